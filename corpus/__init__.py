@@ -1,0 +1,1 @@
+"""Games, books, editions and cards, and the import that turns files into citable sections."""

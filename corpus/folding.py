@@ -1,0 +1,26 @@
+"""Comparing text the way people mean it."""
+
+import re
+import unicodedata
+
+_PLAIN = str.maketrans(
+    {"‘": "'", "’": "'", "ʼ": "'", "`": "'", "´": "'", "“": '"', "”": '"', "–": "-", "—": "-", "‑": "-", "−": "-"}
+)
+_ACCENTS = re.compile("[\u0300-\u036f\u00ad\u200b\ufeff]")
+
+
+def plain(text: str) -> str:
+    """The same wording with straight quotes and dashes and single spaces."""
+    return " ".join(text.translate(_PLAIN).split())
+
+
+def fold(text: str) -> str:
+    """`plain`, without letter case or accents."""
+    if text.isascii():
+        return plain(text).lower()
+    return plain(_ACCENTS.sub("", unicodedata.normalize("NFKD", text.translate(_PLAIN)))).casefold()
+
+
+def name_key(text: str) -> str:
+    """`fold`, without punctuation: the key by which a name, term or question is looked up."""
+    return " ".join(re.findall(r"\w+", fold(text).replace("'", ""))) or fold(text)
