@@ -1,0 +1,59 @@
+"""Opens a PDF, or says why it cannot be opened, and draws its pages."""
+
+import io
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from corpus.errors import InvalidInput, NotFound
+
+MAX_PICTURE_SIDE = 5000  # pixels
+
+# PDFium keeps global state, so no two threads may be inside it, even for different documents.
+PDFIUM_LOCK = threading.RLock()
+
+
+@contextmanager
+def opened(name: str, data: bytes) -> Iterator[pdfium.PdfDocument]:
+    """The caller holds `PDFIUM_LOCK` whenever it uses the document."""
+    if not data.strip():
+        raise InvalidInput(f"{name} is empty. Download or export it again.")
+    if b"%PDF-" not in data[:1024]:
+        raise InvalidInput(f"{name} is not a PDF, whatever its name says. Download or export it again.")
+    with PDFIUM_LOCK:
+        try:
+            pdf = pdfium.PdfDocument(data)
+        except pdfium.PdfiumError as error:
+            if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+                raise InvalidInput(f"{name} is encrypted. Save a copy without the password and import that.") from None
+            raise damaged(name) from None
+    try:
+        yield pdf
+    finally:
+        with PDFIUM_LOCK:
+            pdf.close()
+
+
+def damaged(name: str) -> InvalidInput:
+    return InvalidInput(f"{name} is a damaged or incomplete PDF. Download or export it again.")
+
+
+def render_page(data: bytes, page: int, width: int = 1200) -> bytes:
+    """A page, counted from 1, as a PNG `width` pixels wide (less if a side would pass `MAX_PICTURE_SIDE`)."""
+    with opened("The source file", data) as pdf, PDFIUM_LOCK:
+        if not 1 <= page <= len(pdf):
+            raise NotFound(f"There is no page {page}: the PDF has pages 1 to {len(pdf)}.")
+        try:
+            with closing(pdf[page - 1]) as sheet:
+                scale = min(max(width, 16) / sheet.get_width(), MAX_PICTURE_SIDE / max(sheet.get_size()))
+                # The renderer rounds up, so an exact ratio could come out a pixel too wide.
+                with closing(sheet.render(scale=scale * (1 - 1e-9))) as bitmap:
+                    picture = bitmap.to_pil().convert("RGB")
+        except pdfium.PdfiumError:
+            raise NotFound(f"Page {page} of the PDF is damaged and cannot be shown.") from None
+    png = io.BytesIO()
+    picture.save(png, "PNG", compress_level=3)
+    return png.getvalue()
