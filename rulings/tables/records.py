@@ -1,0 +1,154 @@
+"""What a table, an FAQ or a corpus folder says, before it is matched against the database."""
+
+import datetime
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Kind = Literal["cards", "terms", "errata", "legality", "rulings"]
+KINDS: tuple[Kind, ...] = ("cards", "terms", "errata", "legality", "rulings")  # in the order of storing
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where a record was read. Rows count as a spreadsheet shows them, so the header is usually row 1."""
+
+    file: str
+    number: int = 0
+    unit: str = "row"  # or "item", "line", "question"
+    sheet: str = ""
+
+    def __str__(self) -> str:
+        parts = [
+            self.file,
+            self.sheet and f"sheet {self.sheet}",
+            self.number and f"{self.unit} {self.number}",
+        ]
+        return ", ".join(part for part in parts if part)
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """Something the importer should know that did not stop the import."""
+
+    place: Place
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}"
+
+
+@dataclass(frozen=True, slots=True)
+class CardRef:
+    """A card as a file names it: by the source's id or a printing's code, by name, or both."""
+
+    name: str = ""
+    key: str = ""
+    stats: tuple[tuple[str, str], ...] = ()  # what tells namesakes apart: (("pitch", "1"),)
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.key})" if self.name and self.key else self.name or self.key
+
+
+@dataclass(frozen=True, slots=True)
+class RuleRef:
+    text: str  # as written; in a ruling it may list several: "350.1, 419.4"
+    book: str = ""  # a slug or title; empty for whichever book has the number
+    from_number: bool = False  # a spreadsheet held it as a number, so 2.1 may have been typed as 2.10
+
+
+@dataclass(frozen=True, slots=True)
+class PrintingRecord:
+    code: str = ""
+    set_name: str = ""
+    rarity: str = ""
+    image_url: str = ""
+
+
+@dataclass
+class CardRecord:
+    place: Place
+    name: str
+    key: str = ""  # the source's id
+    # The source tells cards from printings, so another key is another card however alike they are.
+    distinct: bool = False
+    type_line: str = ""
+    text: str = ""  # the rules text, of every face
+    texts: dict[str, str] = field(default_factory=dict)  # further text boxes by name: {"flavor_text": ...}
+    stats: dict[str, Any] = field(default_factory=dict)
+    tags: list[str] = field(default_factory=list)
+    aliases: list[str] = field(default_factory=list)  # other names, such as those of its faces
+    printings: list[PrintingRecord] = field(default_factory=list)
+
+
+@dataclass
+class TermRecord:
+    place: Place
+    name: str
+    definition: str = ""
+    key: str = ""
+    short_definition: str = ""
+    category: str = ""
+    aliases: list[str] = field(default_factory=list)
+    rule: RuleRef | None = None
+
+
+@dataclass
+class ErratumRecord:
+    place: Place
+    before: str
+    after: str
+    card: CardRef | None = None
+    rule: RuleRef | None = None
+    key: str = ""
+    card_field: str = ""  # as the file calls it; empty for the rules text
+    date: datetime.date | None = None
+    revoked: datetime.date | None = None
+    note: str = ""
+    source_name: str = ""
+    source_url: str = ""
+    patch_note: str = ""  # a slug
+
+
+@dataclass
+class LegalityRecord:
+    place: Place
+    card: CardRef
+    format: str  # its name
+    status: str  # "banned", "restricted", "suspended", "not_legal", or "legal", which lifts any of those
+    key: str = ""
+    format_slug: str = ""
+    date: datetime.date | None = None
+    announced: datetime.date | None = None
+    reason: str = ""
+    source_url: str = ""
+    patch_note: str = ""
+
+
+@dataclass
+class RulingRecord:
+    place: Place
+    answer: str
+    question: str = ""
+    key: str = ""
+    number: str = ""  # the publisher's: "Q119"
+    kind: str = ""  # "card", "general" or "policy"; empty to go by whether it names a card
+    topic: str = ""
+    headings: list[str] = field(default_factory=list)  # above it, nearest first: one may name its card
+    cards: list[CardRef] = field(default_factory=list)
+    rules: list[RuleRef] = field(default_factory=list)
+    official: bool = False
+    source_name: str = ""
+    source_url: str = ""
+    date: datetime.date | None = None
+    status: str = ""  # a ruling's status; empty for published, or draft in a draft import
+    status_note: str = ""  # why it was withdrawn or superseded
+
+
+@dataclass
+class Records:
+    cards: list[CardRecord] = field(default_factory=list)
+    terms: list[TermRecord] = field(default_factory=list)
+    errata: list[ErratumRecord] = field(default_factory=list)
+    legality: list[LegalityRecord] = field(default_factory=list)
+    rulings: list[RulingRecord] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
