@@ -1,0 +1,1 @@
+"""Reading the corpus: lookups, search and answers."""

@@ -1,0 +1,26 @@
+"""Making a change known: to caches, to the feed and to the search index."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from corpus.models import ChangeEvent, Game, Item
+from corpus.models.base import new_stamp
+from corpus.signals import content_changed
+
+
+def announce(game: Game, items: Sequence[Item], action: str = "changed", *, public: bool | None = None) -> None:
+    """Call inside the transaction that changes `items`, and before deleting them.
+
+    The feed lists only what readers can see. Pass `public=True` for what they could see until now.
+    """
+    if not items:
+        return
+    game.stamp = new_stamp()
+    Game.objects.filter(pk=game.pk).update(stamp=game.stamp)
+    ChangeEvent.objects.bulk_create(
+        ChangeEvent(game=game, kind=item.item_kind(), object_id=item.pk, action=action)
+        for item in items
+        if (item.is_public if public is None else public)
+    )
+    for kind, group in groupby(sorted(items, key=lambda item: item.item_kind()), lambda item: item.item_kind()):
+        content_changed.send(Game, game=game, kind=kind, ids=[item.pk for item in group])

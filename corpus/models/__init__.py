@@ -1,0 +1,37 @@
+from corpus.models.base import ImportedItem, Item
+from corpus.models.books import Book, Edition, Lineage, Section, SourceFile
+from corpus.models.cards import Card, PatchNote, Printing
+from corpus.models.games import ChangeEvent, Game, Role, Symbol, VocabularyEntry
+from corpus.models.imports import Import, ImportUpload
+from corpus.models.jobs import Job, Schedule
+from corpus.models.legality import Format, Legality
+from corpus.models.members import ApiToken, Invitation, Membership
+from corpus.models.terms import Term
+
+__all__ = [
+    "ApiToken",
+    "Book",
+    "Card",
+    "ChangeEvent",
+    "Edition",
+    "Format",
+    "Game",
+    "Import",
+    "ImportUpload",
+    "ImportedItem",
+    "Invitation",
+    "Item",
+    "Job",
+    "Legality",
+    "Lineage",
+    "Membership",
+    "PatchNote",
+    "Printing",
+    "Role",
+    "Schedule",
+    "Section",
+    "SourceFile",
+    "Symbol",
+    "Term",
+    "VocabularyEntry",
+]

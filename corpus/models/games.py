@@ -1,0 +1,122 @@
+from typing import Self
+
+from django.db import models
+from django.db.models import Q
+
+from corpus.actors import Actor, is_account, is_unrestricted
+from corpus.models.base import Item, LinesField, LinkField, history, new_stamp
+
+
+class Role(models.TextChoices):
+    CONTRIBUTOR = "contributor"  # writes drafts
+    EDITOR = "editor"  # also publishes, reviews and moderates
+    OWNER = "owner"  # also manages the game and its members
+
+    @property
+    def and_up(self) -> list[str]:
+        return Role.values[Role.values.index(self.value) :]
+
+
+class GameQuerySet(models.QuerySet["Game"]):
+    def managed_by(self, actor: Actor, role: Role = Role.CONTRIBUTOR) -> Self:
+        """The games in which the actor holds at least this role, archived ones included."""
+        if is_unrestricted(actor):
+            return self.all()
+        if not is_account(actor):
+            return self.none()
+        return self.filter(memberships__user=actor, memberships__role__in=role.and_up)
+
+    def readable_by(self, reader: Actor) -> Self:
+        """The games that open for someone who has their address."""
+        return self._open_to(reader, [Game.Visibility.PUBLIC, Game.Visibility.UNLISTED])
+
+    def listed_for(self, reader: Actor) -> Self:
+        return self._open_to(reader, [Game.Visibility.PUBLIC])
+
+    def _open_to(self, reader: Actor, visibilities: list["Game.Visibility"]) -> Self:
+        theirs = Q(pk__in=Game.objects.managed_by(reader).values("pk"))
+        return self.filter(Q(visibility__in=visibilities) | theirs, archived=False)
+
+
+class Game(Item):
+    class Visibility(models.TextChoices):
+        PUBLIC = "public"
+        UNLISTED = "unlisted", "Unlisted: anyone with the link"
+        MEMBERS = "members", "Members only"
+
+    game_path = ""
+
+    name = models.CharField(max_length=200)
+    slug = models.SlugField(max_length=80, unique=True, allow_unicode=True, help_text="Its name in addresses.")
+    description = models.TextField(blank=True)
+    visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.PUBLIC)
+    archived = models.BooleanField(default=False, help_text="Hides the game from readers and keeps its data.")
+    is_demo = models.BooleanField(default=False, editable=False)
+    attribution = models.TextField(blank=True, help_text="Whose rules these are. Shown on every page.")
+    attribution_url = LinkField("attribution link")
+    show_source_pages = models.BooleanField(
+        default=False, help_text="Let readers see the page of the source PDF behind a citation."
+    )
+    piece_name = models.CharField("pieces are called", max_length=40, default="card")
+    piece_name_plural = models.CharField("in the plural", max_length=40, default="cards")
+    scope = LinesField("in scope", help_text="Subjects that the assistant answers, one to a line.")
+    out_of_scope = LinesField(help_text="Further subjects that it declines, one to a line.")
+    guidance = LinesField(help_text="Advice to the assistant on this game, one point to a line.")
+    profile = models.JSONField(default=dict, blank=True, editable=False)  # the rest of an imported profile
+    stamp = models.CharField(max_length=16, default=new_stamp, editable=False)  # changes with any content
+
+    objects = GameQuerySet.as_manager()
+    history = history("stamp", "profile")
+
+    class Meta:
+        ordering = ["name", "pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class VocabularyEntry(Item):
+    """What fans say, and the book's word for it."""
+
+    game = models.ForeignKey(Game, models.CASCADE, related_name="vocabulary")
+    use = models.CharField("the book says", max_length=200)
+    instead_of = LinesField("fans say", help_text="One word or phrase to a line.")
+    means = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+        verbose_name = "fan word"
+
+    def __str__(self) -> str:
+        return self.use
+
+
+class Symbol(Item):
+    game = models.ForeignKey(Game, models.CASCADE, related_name="symbols")
+    code = models.CharField(max_length=60, help_text="As it stands in the text, such as {T} or [click].")
+    glyph = models.CharField(max_length=10, blank=True, help_text="A character to show in its place.")
+    meaning = models.CharField(max_length=200)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["game", "code"], name="one_symbol_per_code")]
+
+    def __str__(self) -> str:
+        return self.code
+
+
+class ChangeEvent(models.Model):
+    """An entry in the feed of changes. It holds no text: readers fetch the item, and see it if they may."""
+
+    game = models.ForeignKey(Game, models.CASCADE, related_name="events")
+    at = models.DateTimeField(auto_now_add=True)
+    kind = models.CharField(max_length=20)
+    object_id = models.BigIntegerField()
+    action = models.CharField(max_length=20)
+
+    class Meta:
+        ordering = ["pk"]
+        indexes = [models.Index(fields=["game", "at"])]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.object_id} {self.action}"

@@ -1,0 +1,79 @@
+from datetime import date
+from typing import Self
+
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.db.models import Exists, OuterRef, Q
+from django.db.models.functions import Coalesce
+
+from corpus.actors import Actor
+from corpus.models.base import ImportedItem, Item, ItemQuerySet, LinkField, history
+from corpus.models.cards import Card, PatchNote
+from corpus.models.games import Game
+
+
+class Format(Item):
+    game = models.ForeignKey(Game, models.CASCADE, related_name="formats")
+    name = models.CharField(max_length=200)
+    slug = models.SlugField(max_length=200, allow_unicode=True)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["game", "slug"], name="one_format_per_slug")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class LegalityQuerySet(ItemQuerySet["Legality"]):
+    def begun(self, day: date) -> Self:
+        return self.annotate(start=Coalesce("effective_date", date.min)).filter(start__lte=day)
+
+    def known_on(self, day: date, reader: Actor) -> Self:
+        """Every entry that had started or been announced by then."""
+        known = Q(effective_date=None) | Q(effective_date__lte=day) | Q(announced_date__lte=day)
+        return self.readable_by(reader).filter(known)
+
+    def in_force(self, day: date, reader: Actor) -> Self:
+        """The latest entry for each card in each format."""
+        same_card = Q(card=OuterRef("card")) | Q(card=None, card_name=OuterRef("card_name"))
+        after = Q(start__gt=OuterRef("start")) | Q(start=OuterRef("start"), pk__gt=OuterRef("pk"))
+        later = Legality.objects.begun(day).filter(same_card, after, format=OuterRef("format"))
+        return self.readable_by(reader).begun(day).filter(~Exists(later))
+
+
+class Legality(ImportedItem):
+    """From its date, a card has this status in a format. An unban is a later entry that says "legal"."""
+
+    class Status(models.TextChoices):
+        LEGAL = "legal"
+        BANNED = "banned"
+        RESTRICTED = "restricted"
+        SUSPENDED = "suspended"
+        NOT_LEGAL = "not_legal", "Not in the format"
+
+    game = models.ForeignKey(Game, models.CASCADE, related_name="legality")
+    format = models.ForeignKey(Format, models.RESTRICT, related_name="entries")
+    card = models.ForeignKey(Card, models.RESTRICT, null=True, blank=True, related_name="legality")
+    card_name = models.CharField(max_length=300, blank=True, help_text="Only for a card that is not listed.")
+    status = models.CharField(max_length=12, choices=Status, default=Status.BANNED)
+    announced_date = models.DateField(null=True, blank=True)
+    effective_date = models.DateField(null=True, blank=True)
+    reason = models.TextField(blank=True)
+    source_url = LinkField("source link")
+    patch_note = models.ForeignKey(PatchNote, models.SET_NULL, null=True, blank=True, related_name="legality")
+
+    objects = LegalityQuerySet.as_manager()
+    history = history("imported")
+
+    class Meta:
+        verbose_name = "legality entry"
+        verbose_name_plural = "legality"
+        indexes = [models.Index(fields=["format", "card"]), models.Index(fields=["format", "card_name"])]
+
+    def __str__(self) -> str:
+        return f"{self.card or self.card_name}: {self.get_status_display().lower()} in {self.format}"
+
+    def clean(self) -> None:
+        if not self.card_id and not self.card_name:
+            raise ValidationError("Choose a card, or give the name of one that is not listed.")

@@ -1,0 +1,1 @@
+"""Answer stages, Claude and the question log."""

@@ -1,0 +1,1 @@
+"""What changes or interprets a printed text: errata, rulings and their review."""

@@ -1,0 +1,5 @@
+from rulings.models.errata import Erratum
+from rulings.models.rulings import Citation, Ruling
+from rulings.models.submissions import Submission
+
+__all__ = ["Citation", "Erratum", "Ruling", "Submission"]

@@ -1,0 +1,71 @@
+from datetime import date
+from typing import Self
+
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.db.models import F, Q
+
+from corpus.actors import Actor
+from corpus.models import Book, Card, Game, ImportedItem, Lineage, PatchNote
+from corpus.models.base import ItemQuerySet, LinkField, history
+
+
+class ErratumQuerySet(ItemQuerySet["Erratum"]):
+    def published(self) -> Self:
+        return self.filter(is_draft=False)
+
+    def begun(self, day: date, reader: Actor) -> Self:
+        """In force, or revoked since."""
+        return self.readable_by(reader).published().filter(Q(effective_date=None) | Q(effective_date__lte=day))
+
+    def in_force(self, day: date, reader: Actor) -> Self:
+        return self.begun(day, reader).filter(Q(revoked_date=None) | Q(revoked_date__gt=day))
+
+
+class Erratum(ImportedItem):
+    """A change to the wording of one rule or card. The stored text is never rewritten."""
+
+    game = models.ForeignKey(Game, models.CASCADE, related_name="errata")
+    lineage = models.ForeignKey(
+        Lineage, models.RESTRICT, null=True, blank=True, related_name="errata", verbose_name="rule"
+    )
+    card = models.ForeignKey(Card, models.RESTRICT, null=True, blank=True, related_name="errata")
+    field = models.CharField(max_length=100, blank=True, help_text="Which part of the card, if not its text.")
+    # An imported erratum whose rule or card is not there yet keeps the name that it gave.
+    cited_as = models.CharField(max_length=300, blank=True, editable=False)
+    cites_card = models.BooleanField(default=False, editable=False)
+    book = models.ForeignKey(Book, models.SET_NULL, null=True, blank=True, editable=False, related_name="+")
+    before = models.TextField(blank=True, help_text="The words to replace, as they stand in the text.")
+    after = models.TextField(blank=True, help_text="Their replacement. Leave it empty to strike them out.")
+    note = models.TextField(blank=True, help_text="Why, for readers.")
+    effective_date = models.DateField(null=True, blank=True, help_text="Empty: it has always applied.")
+    revoked_date = models.DateField(null=True, blank=True, help_text="From this day it no longer applies.")
+    source_name = models.CharField("source", max_length=300, blank=True)
+    source_url = LinkField("source link")
+    patch_note = models.ForeignKey(PatchNote, models.SET_NULL, null=True, blank=True, related_name="errata")
+    is_draft = models.BooleanField("draft", default=False, help_text="Readers do not see a draft.")
+    # How often "after" stood in the text when an editor checked it. Only a further one means "absorbed".
+    prior_matches = models.PositiveSmallIntegerField(default=0, editable=False)
+    # The fingerprint of a text that it does not fit, beside which an editor has chosen to keep it.
+    kept_beside = models.CharField(max_length=16, blank=True, editable=False)
+
+    objects = ErratumQuerySet.as_manager()
+    history = history("imported")
+
+    class Meta:
+        verbose_name_plural = "errata"
+        ordering = [F("effective_date").asc(nulls_first=True), "pk"]  # the order in which they apply
+        constraints = [models.CheckConstraint(condition=Q(lineage=None) | Q(card=None), name="one_target")]
+
+    def __str__(self) -> str:
+        return f"“{self.before[:40]}” → “{self.after[:40]}”"
+
+    def clean(self) -> None:
+        if self.lineage_id and self.card_id:
+            raise ValidationError("An erratum changes a rule or a card, not both.")
+        if self.effective_date and self.revoked_date and self.revoked_date < self.effective_date:
+            raise ValidationError({"revoked_date": "It cannot be revoked before it takes effect."})
+
+    @property
+    def is_public(self) -> bool:
+        return not self.is_draft
