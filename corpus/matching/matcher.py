@@ -15,7 +15,7 @@ from corpus.matching.tree import ROOT, Item, Tree
 # A pair scores its wordings' similarity (0 to 1) plus these, and matches from _ENOUGH up.
 _SAME_PARENT = 0.14
 _SAME_NEIGHBOUR = 0.08  # on each side
-_SAME_TITLE = 0.3
+_SAME_TITLE = 0.46  # under the same parent, which together is enough
 _SAME_CHILDREN = 0.6  # times the share of them
 _OTHER_TITLE = -0.15
 _REPEATED_ELSEWHERE = -0.39  # boilerplate under another parent must wait for every better claim
@@ -25,7 +25,7 @@ _MOST_SIBLING_PAIRS = 900  # longer lists rely on neighbours and rare words, whi
 
 
 def match_sections(old: Sequence[Item], new: Sequence[Item]) -> dict[str, str]:
-    """Each new ref that has a predecessor, with that predecessor's ref. Both lists are in the book's order."""
+    """From new refs to their predecessors' refs, one to one. Both lists are in the book's order."""
     pairs = _Matcher(Tree(old), Tree(new)).run()
     return {item.ref: old[pairs[index]].ref for index, item in enumerate(new) if index in pairs}
 
