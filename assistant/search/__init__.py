@@ -1,0 +1,1 @@
+"""The search index and ranking. Readers come in through `assistant.lookups.search`."""

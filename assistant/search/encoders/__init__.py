@@ -1,0 +1,1 @@
+"""The embedding model and the reranker, run on CTranslate2 without PyTorch."""

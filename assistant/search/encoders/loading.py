@@ -1,0 +1,63 @@
+"""The models that this process has loaded. Nothing heavy is imported until one is asked for."""
+
+import threading
+import time
+from typing import TYPE_CHECKING, cast
+
+from django.conf import settings
+
+from assistant.search.encoders.cache import RETRY_SECONDS, ModelUnavailable, StillDownloading, converted
+
+if TYPE_CHECKING:
+    from assistant.search.encoders.inference import Embedder, Encoder, Reranker
+
+_loaded: dict[str, "Encoder"] = {}
+_failed: dict[str, tuple[float, str]] = {}
+_loading = threading.Lock()
+
+
+def embedder(name: str = "", *, wait: bool = True) -> "Embedder":
+    """Raises ModelUnavailable; without `wait`, also while another thread or process downloads it."""
+    return cast("Embedder", _load(name or settings.SEARCH_EMBEDDING_MODEL, reranker=False, wait=wait))
+
+
+def reranker(*, wait: bool = True) -> "Reranker":
+    if not settings.SEARCH_RERANKER_MODEL:
+        raise ModelUnavailable("the reranker is turned off")
+    return cast("Reranker", _load(settings.SEARCH_RERANKER_MODEL, reranker=True, wait=wait))
+
+
+def unload(name: str) -> None:
+    _loaded.pop(name, None)
+
+
+def _load(name: str, *, reranker: bool, wait: bool) -> "Encoder":
+    if not settings.SEARCH_MODELS:
+        raise ModelUnavailable("the search models are turned off")
+    if model := _loaded.get(name):
+        return model
+    retry_at, reason = _failed.get(name, (0, ""))
+    if time.monotonic() < retry_at:
+        raise ModelUnavailable(reason)
+    try:
+        return _open(name, reranker, wait)
+    except StillDownloading:
+        raise
+    except ModelUnavailable as error:
+        _failed[name] = time.monotonic() + RETRY_SECONDS, str(error)
+        raise
+
+
+def _open(name: str, reranker: bool, wait: bool) -> "Encoder":
+    folder = converted(name, settings.SEARCH_MODEL_DIR, reranker=reranker, wait=wait)
+    with _loading:
+        if name not in _loaded:
+            try:
+                from assistant.search.encoders.inference import Embedder, Reranker
+
+                _loaded[name] = (Reranker if reranker else Embedder)(folder, settings.SEARCH_THREADS)
+            except Exception as error:  # CTranslate2, tokenizers and NumPy each report damage their own way
+                raise ModelUnavailable(
+                    f"the model {name} could not be loaded ({error}); delete {folder} to fetch it again"
+                ) from error
+        return _loaded[name]
