@@ -1,0 +1,183 @@
+"""Recognising what a table holds, and which column feeds which field."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from corpus.errors import InvalidInput
+from corpus.folding import fold
+from rulings.tables.options import TableOptions
+from rulings.tables.records import KINDS, Kind
+from rulings.tables.table import Table
+from rulings.tables.values import legality_status, text_of
+from rulings.tables.vocabulary import NAMES, column_key, words
+
+FIELDS: dict[Kind, tuple[str, ...]] = {kind: tuple(NAMES[kind]) for kind in KINDS}
+# Each kind needs a column for one field of each group.
+REQUIRED: dict[Kind, tuple[tuple[str, ...], ...]] = {
+    "rulings": (("answer",),),
+    "errata": (("after",), ("rule", "card", "card_id")),
+    "legality": (("card", "card_id"),),
+    "terms": (("name",), ("definition",)),
+    "cards": (("name",),),
+}
+_LISTS = ("rules", "cards", "aliases")  # "Card 1" and "Card 2" both count
+_TITLES: dict[Kind, str] = {
+    "errata": r"errat|correction",
+    "legality": r"\bban(s|ned|lists?)?\b|restricted|suspended|legality|forbidden",
+    "rulings": r"ruling|faq|\bq a\b|clarification",
+    "terms": r"glossar|keyword|\bterms?\b|definition",
+    "cards": r"\bcard|piece",
+}
+_VAGUE_ANSWERS = ("comment", "text", "body", "content", "explanation")
+
+
+class Unrecognised(InvalidInput):
+    """The columns need a kind or a mapping from the importer."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    kind: Kind
+    fields: dict[str, list[str]]  # the columns of each field; a row's first filled one counts
+    unused: list[str]
+
+    def missing(self) -> list[str]:
+        return [group[0] for group in REQUIRED[self.kind] if not any(field in self.fields for field in group)]
+
+
+def recognise(table: Table, options: TableOptions) -> Layout:
+    kind = options.kind or guess_kind(table, options)
+    listed = ", ".join(table.columns[:30])
+    if kind is None:
+        raise Unrecognised(
+            f"{table.place()}: cannot tell what this table holds from its columns ({listed}). Give it a header row "
+            "such as “question, answer”, or name the kind with --kind and the columns with --map FIELD=COLUMN."
+        )
+    layout = lay_out(table, kind, options.mapping)
+    if missing := layout.missing():
+        raise Unrecognised(
+            f"{table.place()}: found no column for the {missing[0]} of these {kind} among: {listed}. "
+            f"Name it with --map {missing[0]}=COLUMN."
+        )
+    return layout
+
+
+def lay_out(table: Table, kind: Kind, mapping: Mapping[str, str]) -> Layout:
+    fields = {_field_named(kind, name): _columns_named(table, column) for name, column in mapping.items()}
+    free = [column for column in table.columns if not any(column in taken for taken in fields.values())]
+    for field, names in NAMES[kind].items():
+        if field in fields:
+            continue
+        ranked = sorted((rank, n, c) for n, c in enumerate(free) if (rank := _rank(c, field, names)) is not None)
+        chosen: list[str] = []
+        for *_, column in ranked:
+            if _suits(table, field, column) and (not chosen or _complements(table, field, chosen, column)):
+                chosen.append(column)
+                free.remove(column)
+        fields[field] = chosen
+    return Layout(kind, {field: columns for field, columns in fields.items() if columns}, free)
+
+
+def guess_kind(table: Table, options: TableOptions) -> Kind | None:
+    mapped = {column_key(name) for name, column in options.mapping.items() if column}
+    keys = {column_key(column) for column in table.columns} | mapped
+    fitting = {
+        kind: layout
+        for kind in KINDS
+        if all(_find_field(kind, name) for name in options.mapping)
+        and not (layout := lay_out(table, kind, options.mapping)).missing()
+    }
+
+    def has(kind: Kind, *fields: str) -> bool:
+        return kind in fitting and any(field in fitting[kind].fields for field in fields)
+
+    title = " ".join(words(f"{table.sheet} {PurePath(table.file).stem} {table.title}"))
+    titled = [kind for kind, pattern in _TITLES.items() if kind in fitting and re.search(pattern, title)]
+    card_like = has("cards", "text") and has("cards", "type", "set", "rarity") and not mapped & {"answer", "after"}
+    if has("errata", "before") and not card_like:
+        return "errata"
+    plain_answer = has("rulings", "answer") and column_key(fitting["rulings"].fields["answer"][0]) in _VAGUE_ANSWERS
+    if has("rulings", "question") or ("rulings" in fitting and not plain_answer and not has("cards", "text")):
+        return "rulings"
+    if "legality" in fitting and not has("cards", "text") and _lists_bans(table, fitting["legality"], options):
+        return "legality"
+    if "terms" in fitting and keys & {"term", "keyword", "word", "definition", "meaning"} and not card_like:
+        return "terms"
+    if titled and not (card_like and titled[0] in ("errata", "legality", "rulings")):
+        return titled[0]
+    if has("terms", "definition") and keys & {"description"} and keys <= {"id", "uniqueid", "name", "description"}:
+        return "terms"
+    if has("cards", "text", "type", "set", "rarity", "id", "printing") or keys & {"cost", "power"}:
+        return "cards" if "cards" in fitting else None
+    return "rulings" if has("rulings", "cards", "card_id", "rules") else None
+
+
+def _lists_bans(table: Table, layout: Layout, options: TableOptions) -> bool:
+    if options.format or any(field in layout.fields for field in ("format", "announced", "until")):
+        return True
+    statuses = [row.cells.get(column) for column in layout.fields.get("status", []) for row in table.rows[:50]]
+    return any(legality_status(text_of(status)) for status in statuses) or any(
+        column_key(column) not in ("active", "isactive") for column in layout.fields.get("active", [])
+    )
+
+
+def _rank(column: str, field: str, names: list[str]) -> int | None:
+    key = column_key(column)
+    if field in _LISTS:
+        key = key.rstrip("0123456789")
+    if key in names:
+        return names.index(key)
+    if field == "official" and key.endswith(("rulesteamverified", "isofficial")):
+        return len(names)
+    return None
+
+
+def _suits(table: Table, field: str, column: str) -> bool:
+    """Lists of objects and single values go by the same names: "rulings" may be either."""
+    values = [row.cells[column] for row in table.rows if column in row.cells]
+    if field == "legalities":
+        return all(isinstance(value, dict) for value in values)
+    if field in ("faces", "rulings", "printings"):
+        return all(isinstance(value, list) for value in values)
+    if field == "answer":
+        return not any(isinstance(value, list) and isinstance(value[0], dict) for value in values)
+    return True
+
+
+def _complements(table: Table, field: str, chosen: list[str], column: str) -> bool:
+    """A second column serves a list, or a field for which each row fills only one of the two."""
+    if field in _LISTS:
+        return column_key(column).rstrip("0123456789s") == column_key(chosen[0]).rstrip("0123456789s")
+    if field not in ("answer", "question", "text", "date"):
+        return False
+    if field == "answer" and column_key(column) in _VAGUE_ANSWERS and table.unit == "row":
+        return False  # a comment on a question that has no answer yet
+    filled = [row for row in table.rows if column in row.cells]
+    return bool(filled) and not any(other in row.cells for row in filled for other in chosen)
+
+
+def _find_field(kind: Kind, name: str) -> str | None:
+    key = column_key(name)
+    exact = (field for field in NAMES[kind] if column_key(field) == key)
+    return next(exact, None) or next((field for field, names in NAMES[kind].items() if key in names), None)
+
+
+def _field_named(kind: Kind, name: str) -> str:
+    field = _find_field(kind, name)
+    if field is None:
+        raise InvalidInput(f"--map: {kind} have no field “{name}”. They have: {', '.join(FIELDS[kind])}.")
+    return field
+
+
+def _columns_named(table: Table, name: str) -> list[str]:
+    if not name:
+        return []
+    for form in (str, fold, column_key):
+        for column in table.columns:
+            if form(column) == form(name):
+                return [column]
+    raise Unrecognised(
+        f"{table.place()} has no column “{name}”, which --map names. It has: {', '.join(table.columns[:30])}."
+    )

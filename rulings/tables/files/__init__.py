@@ -1,0 +1,36 @@
+"""From a file's bytes to its tables."""
+
+from collections.abc import Iterable
+from pathlib import PurePath
+
+from corpus.errors import InvalidInput
+from corpus.readers.decoding import decode
+from corpus.readers.limits import MAX_TEXT_BYTES, check_size
+from rulings.tables.files.delimited import read_delimited
+from rulings.tables.files.json_lists import looks_like_json, read_json
+from rulings.tables.files.workbooks import read_workbook
+from rulings.tables.table import MAX_JSON_BYTES, Table
+
+_JSON = (".json", ".jsonl", ".ndjson")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+SUFFIXES = (".csv", ".tsv", ".tab", *_JSON, *_WORKBOOKS)
+
+
+def is_table(name: str) -> bool:
+    return PurePath(name).suffix.lower() in SUFFIXES
+
+
+def read_tables(name: str, data: bytes, expected: Iterable[str] = ()) -> list[Table]:
+    """Goes by the content, since files are often misnamed. `expected` are column names that mark the header."""
+    suffix = PurePath(name).suffix.lower()
+    check_size(name, len(data), MAX_JSON_BYTES if suffix in _JSON else MAX_TEXT_BYTES)
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return read_workbook(name, data, list(expected))
+    if data.startswith(b"%PDF"):
+        raise InvalidInput(f"{name} is a PDF, not a table. Give it a name that ends in .pdf.")
+    text = decode(name, data)
+    if text.lstrip()[:14].lower().startswith(("<!doctype", "<html", "<?xml")):
+        raise InvalidInput(f"{name} is a web page or XML, not a table. Save the table itself as CSV or XLSX.")
+    if suffix in _JSON or looks_like_json(text):
+        return read_json(name, text)
+    return [read_delimited(name, text, list(expected))]
