@@ -20,6 +20,7 @@ _SAME_CHILDREN = 0.6  # times the share of them
 _OTHER_TITLE = -0.15
 _REPEATED_ELSEWHERE = -0.39  # boilerplate under another parent must wait for every better claim
 _ENOUGH = 0.6
+_ENOUGH_IN_PLACE = 0.5  # of the shorter wording, for a rule rewritten between the same neighbours
 
 _MOST_SIBLING_PAIRS = 900  # longer lists rely on neighbours and rare words, which keeps the work linear
 
@@ -94,8 +95,18 @@ class _Matcher:
                 yield old + step, new + step
 
     def _offer(self, old: int, new: int) -> None:
-        if self._are_free(old, new) and (score := self._score(old, new)) >= _ENOUGH:
+        if not self._are_free(old, new):
+            return
+        score = self._score(old, new)
+        if score >= _ENOUGH or self._is_rewritten_in_place(old, new):
             heapq.heappush(self.queue, (-score, old, new))
+
+    def _is_rewritten_in_place(self, old: int, new: int) -> bool:
+        return (
+            self.old_of.get(self.new.parents[new]) == self.old.parents[old]
+            and all(self._same_neighbour(old, new, step, same_parent=True) for step in (-1, 1))
+            and self.similarity.carried_over(old, new) >= _ENOUGH_IN_PLACE
+        )
 
     def _score(self, old: int, new: int) -> float:
         score = self.similarity.between(old, new)

@@ -36,6 +36,15 @@ class Similarity:
             self._known[old, new] = self._compare(self._old[old], self._new[new])
         return self._known[old, new]
 
+    def carried_over(self, old: int, new: int) -> float:
+        """How much of the shorter wording is in the other, leaving out words as small as "a" and "the"."""
+        old_words, new_words = (
+            {word for word in words if len(word) > 3 or not word.isascii()}
+            for words in (self._old[old], self._new[new])
+        )
+        shorter = min(self._weigh(old_words), self._weigh(new_words))
+        return round(self._weigh(old_words & new_words) / shorter, 6) if shorter else 0.0
+
     def likely_pairs(self, old: Iterable[int], new: Iterable[int]) -> Iterator[tuple[int, int]]:
         """Pairs that share rare words or phrases, found without comparing everything with everything."""
         holders = defaultdict(list)

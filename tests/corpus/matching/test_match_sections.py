@@ -1,4 +1,7 @@
+import pytest
+
 from corpus.matching import Item, match_sections
+from tests.corpus.matching.revising import invented_book, revise, share_right
 
 
 def book(rules):
@@ -24,6 +27,32 @@ def test_the_same_number_is_not_enough():
 
 def test_a_short_rule_is_reworded_in_place():
     assert match({"4.1": "Draw a card."}, {"4.1": "Draw two cards."}) == {"4.1": "4.1"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "matched"),
+    [
+        ("Draw one card.", "Each player draws two cards at the start of their turn.", True),
+        ("Games last 40 minutes.", "A game is played in two halves of 25 minutes each.", True),
+        ("A player may concede at any time.", "The youngest player goes first.", False),
+        ("Attack.", "Defend.", False),
+    ],
+)
+def test_a_lone_rule_rewritten_in_place_must_keep_some_of_its_words(old, new, matched):
+    assert match({"1": old}, {"1": new}) == ({"1": "1"} if matched else {})
+
+
+def test_a_rule_that_moved_is_not_taken_for_a_rewrite_of_its_old_place():
+    old = {"1": "Setup|", "1.1": "Draw seven cards.", "2": "Play|", "2.1": "Pass."}
+    new = {"1": "Setup|", "1.1": "Before anyone may draw, both of them shuffle their cards.", "2": "Play|"}
+    assert match(old, new | {"2.1": "Pass.", "2.2": "Draw six cards."})["2.2"] == "1.1"
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_book_renumbered_and_reworded_at_random_is_matched(seed):
+    old = invented_book(seed)
+    new, truth = revise(old, seed, reworded=0.4)
+    assert share_right(match_sections(old, new), truth) >= 0.99
 
 
 def test_a_rule_is_moved_and_reworded():
