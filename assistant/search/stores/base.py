@@ -1,0 +1,155 @@
+"""What both back ends provide.
+
+An index holds no text. It has an entry for each passage and the days on which it is in force, and, under the
+digest of a wording, that wording's words and its vector. A wording that two editions share is stored once.
+"""
+
+import threading
+from abc import ABC, abstractmethod
+from collections import OrderedDict, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from assistant.search.words import stems_of
+
+FORMAT = 1  # raise this when passages or words are made differently, and every index rebuilds itself
+CACHED_ENTRIES = 60_000  # over all games, at about 3 kB each
+
+
+class NoIndex(Exception):
+    """The index is missing, damaged or in an older format."""
+
+
+class Entry(NamedTuple):
+    kind: str
+    owner: int  # the item's id; for sections, the lineage of the one that heads the passage
+    part: int  # its place among the owner's passages
+    digest: int
+    length: int  # in words
+    book: int  # 0 for what belongs to no book
+    start: int  # the first day in force, as an ordinal
+    end: int  # the first day out of force
+    rules: tuple[int, ...]  # the lineages whose text it shows
+
+
+class Snapshot(ABC):
+    """One generation of an index. Arrays have a row for each entry. Safe to share between threads."""
+
+    def __init__(self, stamp: str, generation: int, model: str, entries: Sequence[Entry]) -> None:
+        self.stamp = stamp
+        self.generation = generation
+        self.model = model  # whose vectors searches use; empty until there are any
+        self.entries = entries
+        self.kinds = np.array([entry.kind for entry in entries], dtype="U8")
+        numbers = np.array([entry[1:8] for entry in entries], dtype=np.int64).reshape(-1, 7).T.copy()
+        self.owners, _, self.digests, self.lengths, self.books, self._starts, self._ends = numbers
+
+    def in_force(self, day: date) -> np.ndarray:
+        return (self._starts <= day.toordinal()) & (day.toordinal() < self._ends)
+
+    @cached_property
+    def rows_of_rule(self) -> dict[int, list[int]]:
+        rows = defaultdict(list)
+        for row, entry in enumerate(self.entries):
+            for lineage in entry.rules:
+                rows[lineage].append(row)
+        return dict(rows)
+
+    @cached_property
+    def forms(self) -> dict[str, list[str]]:
+        """The indexed words by their stem."""
+        forms = defaultdict(list)
+        for word, stem in zip(self.words, stems_of(self.words), strict=True):
+            forms[stem].append(word)
+        return dict(forms)
+
+    def places_in(self, stored: np.ndarray) -> np.ndarray:
+        """Where each entry's digest stands in `stored`, or -1."""
+        if not len(stored):
+            return np.full(len(self.entries), -1)
+        order = np.argsort(stored)
+        places = order[np.searchsorted(stored, self.digests, sorter=order).clip(max=len(stored) - 1)]
+        return np.where(stored[places] == self.digests, places, -1)
+
+    @property
+    @abstractmethod
+    def words(self) -> list[str]:
+        """Every indexed word, sorted. Some may no longer be in any entry."""
+
+    @abstractmethod
+    def counts(self, groups: Sequence[Sequence[str]]) -> np.ndarray:
+        """For each group of words, how often they occur in each entry."""
+
+    @abstractmethod
+    def cosines(self, vector: np.ndarray) -> np.ndarray:
+        """NaN for an entry that has no vector yet."""
+
+
+class Store(ABC):
+    """The index of one game. Each method is atomic, and safe between threads, processes and crashes."""
+
+    def __init__(self, game_id: int) -> None:
+        self.game_id = game_id
+
+    def read(self) -> Snapshot:
+        """The latest generation, loaded only if this process does not hold it already. Raises NoIndex."""
+        with _caching:
+            held = _snapshots.get(self.game_id)
+        latest = self._read(held)
+        with _caching:
+            _snapshots[self.game_id] = latest
+            _snapshots.move_to_end(self.game_id)
+            while (
+                sum(len(other.entries) for other in _snapshots.values()) - len(latest.entries)
+                > CACHED_ENTRIES
+            ):
+                _snapshots.popitem(last=False)
+        return latest
+
+    @abstractmethod
+    def _read(self, held: Snapshot | None) -> Snapshot: ...
+
+    @abstractmethod
+    def locked(self) -> AbstractContextManager[object]:
+        """Hold this from reading the database until `replace`, so that old text never overwrites new."""
+
+    @abstractmethod
+    def worded(self) -> set[int]:
+        """The digests whose words are stored."""
+
+    @abstractmethod
+    def embedded(self, model: str) -> set[int]:
+        """The digests that have a vector of this model."""
+
+    @abstractmethod
+    def add_words(self, words: Mapping[int, list[str]]) -> None: ...
+
+    @abstractmethod
+    def add_vectors(self, model: str, digests: Sequence[int], vectors: np.ndarray) -> None: ...
+
+    @abstractmethod
+    def replace(self, removed: Collection[Entry], added: Collection[Entry]) -> None:
+        """Make a new generation. The words of `added` are stored already."""
+
+    @abstractmethod
+    def use_model(self, model: str) -> None: ...
+
+    @abstractmethod
+    def tidy(self, models: Collection[str]) -> None:
+        """Give back the space of wordings that no entry has, and of the vectors of other models."""
+
+    @abstractmethod
+    def clear(self) -> None: ...
+
+    def is_untidy(self) -> bool:
+        """Whether edits have made `tidy` worth running before its daily turn."""
+        return False
+
+
+_snapshots: OrderedDict[int, Snapshot] = OrderedDict()
+_caching = threading.Lock()
