@@ -70,7 +70,9 @@ def lay_out(table: Table, kind: Kind, mapping: Mapping[str, str]) -> Layout:
     for field, names in NAMES[kind].items():
         if field in fields:
             continue
-        ranked = sorted((rank, n, c) for n, c in enumerate(free) if (rank := _rank(c, field, names)) is not None)
+        ranked = sorted(
+            (rank, n, c) for n, c in enumerate(free) if (rank := _rank(c, field, names)) is not None
+        )
         chosen: list[str] = []
         for *_, column in ranked:
             if _suits(table, field, column) and (not chosen or _complements(table, field, chosen, column)):
@@ -95,19 +97,31 @@ def guess_kind(table: Table, options: TableOptions) -> Kind | None:
 
     title = " ".join(words(f"{table.sheet} {PurePath(table.file).stem} {table.title}"))
     titled = [kind for kind, pattern in _TITLES.items() if kind in fitting and re.search(pattern, title)]
-    card_like = has("cards", "text") and has("cards", "type", "set", "rarity") and not mapped & {"answer", "after"}
+    card_like = (
+        has("cards", "text") and has("cards", "type", "set", "rarity") and not mapped & {"answer", "after"}
+    )
     if has("errata", "before") and not card_like:
         return "errata"
-    plain_answer = has("rulings", "answer") and column_key(fitting["rulings"].fields["answer"][0]) in _VAGUE_ANSWERS
+    plain_answer = (
+        has("rulings", "answer") and column_key(fitting["rulings"].fields["answer"][0]) in _VAGUE_ANSWERS
+    )
     if has("rulings", "question") or ("rulings" in fitting and not plain_answer and not has("cards", "text")):
         return "rulings"
-    if "legality" in fitting and not has("cards", "text") and _lists_bans(table, fitting["legality"], options):
+    if (
+        "legality" in fitting
+        and not has("cards", "text")
+        and _lists_bans(table, fitting["legality"], options)
+    ):
         return "legality"
     if "terms" in fitting and keys & {"term", "keyword", "word", "definition", "meaning"} and not card_like:
         return "terms"
     if titled and not (card_like and titled[0] in ("errata", "legality", "rulings")):
         return titled[0]
-    if has("terms", "definition") and keys & {"description"} and keys <= {"id", "uniqueid", "name", "description"}:
+    if (
+        has("terms", "definition")
+        and keys & {"description"}
+        and keys <= {"id", "uniqueid", "name", "description"}
+    ):
         return "terms"
     if has("cards", "text", "type", "set", "rarity", "id", "printing") or keys & {"cost", "power"}:
         return "cards" if "cards" in fitting else None
@@ -117,7 +131,9 @@ def guess_kind(table: Table, options: TableOptions) -> Kind | None:
 def _lists_bans(table: Table, layout: Layout, options: TableOptions) -> bool:
     if options.format or any(field in layout.fields for field in ("format", "announced", "until")):
         return True
-    statuses = [row.cells.get(column) for column in layout.fields.get("status", []) for row in table.rows[:50]]
+    statuses = [
+        row.cells.get(column) for column in layout.fields.get("status", []) for row in table.rows[:50]
+    ]
     return any(legality_status(text_of(status)) for status in statuses) or any(
         column_key(column) not in ("active", "isactive") for column in layout.fields.get("active", [])
     )

@@ -54,6 +54,7 @@ class RuleRef:
     text: str  # as written; in a ruling it may list several: "350.1, 419.4"
     book: str = ""  # a slug or title; empty for whichever book has the number
     from_number: bool = False  # a spreadsheet held it as a number, so 2.1 may have been typed as 2.10
+    maybe_number: bool = False  # it is text, in a column that a spreadsheet may once have held as numbers
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +108,7 @@ class ErratumRecord:
     source_name: str = ""
     source_url: str = ""
     patch_note: str = ""  # a slug
+    is_draft: bool = False
 
 
 @dataclass
@@ -122,6 +124,7 @@ class LegalityRecord:
     reason: str = ""
     source_url: str = ""
     patch_note: str = ""
+    implied: bool = False  # "legal" in a card list: worth an entry only where it replaces one
 
 
 @dataclass
@@ -152,3 +155,13 @@ class Records:
     legality: list[LegalityRecord] = field(default_factory=list)
     rulings: list[RulingRecord] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
+    # By file and sheet, the fields that had no column. An update leaves those as they are.
+    absent: dict[tuple[str, str], set[str]] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return sum(len(getattr(self, kind)) for kind in KINDS)
+
+    def extend(self, other: "Records") -> None:
+        for name in (*KINDS, "notices"):
+            getattr(self, name).extend(getattr(other, name))
+        self.absent |= other.absent

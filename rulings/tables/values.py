@@ -11,8 +11,44 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ufeff\u200b\ud800-\udfff]")
 # Spreadsheets run a cell that starts with one of these, so exports put an apostrophe in front.
 _FORMULA = re.compile(r"['\s]*[=+\-@＝＋－＠]")
 _NOTHING = {"", "-", "--", "–", "—", "n/a", "#n/a", "na", "none", "null", "nan", "\\n"}
-_YES = {"yes", "y", "true", "t", "1", "x", "✓", "✔", "☑", "✅", "ja", "oui", "si", "sim", "wahr", "vrai", "verdadero", "on"}
-_NO = {"no", "n", "false", "f", "0", "✗", "✘", "☐", "❌", "nein", "non", "nao", "falsch", "faux", "falso", "off"}
+_YES = {
+    "yes",
+    "y",
+    "true",
+    "t",
+    "1",
+    "x",
+    "✓",
+    "✔",
+    "☑",
+    "✅",
+    "ja",
+    "oui",
+    "si",
+    "sim",
+    "wahr",
+    "vrai",
+    "verdadero",
+    "on",
+}
+_NO = {
+    "no",
+    "n",
+    "false",
+    "f",
+    "0",
+    "✗",
+    "✘",
+    "☐",
+    "❌",
+    "nein",
+    "non",
+    "nao",
+    "falsch",
+    "faux",
+    "falso",
+    "off",
+}
 _STATUSES = {
     "banned": "banned, ban, forbidden, prohibited, illegal",
     "restricted": "restricted, restrict, limited, semi limited, semilimited",

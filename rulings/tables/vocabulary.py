@@ -26,7 +26,9 @@ _DATE = (
     "created, created at, date update, date updated, updated, updated at, updated on, last updated, modified, "
     "timestamp, datum, fecha"
 )
-_SOURCE = "source, source name, author, ruled by, answered by, issued by, judge, credit, publisher, origin, quelle"
+_SOURCE = (
+    "source, source name, author, ruled by, answered by, issued by, judge, credit, publisher, origin, quelle"
+)
 _URL = "url, source url, source link, link, permalink, href, uri, web, website, reference url"
 _NOTE = "note, notes, reason, why, comment, comments, explanation, rationale, remarks, details"
 
@@ -105,7 +107,9 @@ _NAMES: dict[Kind, dict[str, str]] = {
         "effect, effects, card effect, ability text, body text, full text, ability, abilities, rules, description, "
         "desc, text en",
         "type": "type line, type text, card type, type, types, card type id, type name, type code, supertype, kind",
-        "id": "oracle id, unique id, card id, card number, card no, card code, code, " + _ID + ", number, no, num",
+        "id": "oracle id, unique id, card id, card number, card no, card code, code, "
+        + _ID
+        + ", number, no, num",
         "printing": "printing, printing id, printing code, print id, product id, variant id",
         "set": "set name, set, expansion, edition, pack name, pack, pack code, set code, set id, series",
         "collector_number": "collector number, collector no, set number, number in set",
@@ -136,3 +140,13 @@ NAMES: dict[Kind, dict[str, list[str]]] = {
     for kind, fields in _NAMES.items()
 }
 KNOWN = frozenset(key for fields in NAMES.values() for keys in fields.values() for key in keys)
+EXPORTED: dict[Kind, tuple[str, ...]] = {
+    "rulings": (
+        *("number", "question", "answer", "rules", "book", "cards", "topic", "kind", "official"),
+        *("source", "url", "date", "status", "status_note", "id"),
+    ),
+    "errata": (
+        *("rule", "book", "card", "field", "before", "after", "date", "revoked", "note"),
+        *("source", "url", "status", "id"),
+    ),
+}

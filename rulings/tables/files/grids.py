@@ -37,7 +37,9 @@ def find_header(grid: Sequence[Sequence[Any]], expected: list[str]) -> tuple[int
 
 def table_of(name: str, grid: Sequence[Sequence[Any]], expected: list[str], sheet: str = "") -> Table:
     start, _ = find_header(grid, expected)
-    width = max((n + 1 for cells in grid[start:] for n, cell in enumerate(cells) if is_filled(cell)), default=0)
+    width = max(
+        (n + 1 for cells in grid[start:] for n, cell in enumerate(cells) if is_filled(cell)), default=0
+    )
     check_shape(name, 0, width)
     header = [line_of(cell) for cell in grid[start][:width]] if grid else []
     header += [""] * (width - len(header))
@@ -51,7 +53,9 @@ def table_of(name: str, grid: Sequence[Sequence[Any]], expected: list[str], shee
     repeated = {column: cell for column, cell in zip(columns, header, strict=True) if cell}
     for number, cells in enumerate(grid[start + 1 :], start + 2):
         filled = {column: cell for column, cell in zip(columns, cells, strict=False) if is_filled(cell)}
-        if not filled or (filled.keys() == repeated.keys() and all(line_of(filled[c]) == repeated[c] for c in filled)):
+        if not filled or (
+            filled.keys() == repeated.keys() and all(line_of(filled[c]) == repeated[c] for c in filled)
+        ):
             continue
         if len(filled) == 1 < width and str(cells[0]).startswith(("# ", "//")):
             table.notices.append(Notice(table.place(number), "left out, as a comment."))

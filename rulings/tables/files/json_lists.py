@@ -15,7 +15,13 @@ _BETWEEN = re.compile(r"[\s,\x1e]*")
 _STRING = r'("[^"\\\n]*(?:\\.[^"\\\n]*)*")'
 _COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*[\]}])")
-_CONTENT = {*NAMES["rulings"]["answer"], *NAMES["errata"]["after"], *NAMES["cards"]["text"], "definition", "question"}
+_CONTENT = {
+    *NAMES["rulings"]["answer"],
+    *NAMES["errata"]["after"],
+    *NAMES["cards"]["text"],
+    "definition",
+    "question",
+}
 _NAMING = {*NAMES["cards"]["name"], *NAMES["terms"]["name"]}
 _LISTS = {"cards", "data", "items", "results", "records", "rows", "entries"}
 
@@ -47,7 +53,9 @@ def read_json(name: str, text: str) -> list[Table]:
                 f"{name}, line {worse.lineno}, column {worse.colno}: this is not valid JSON "
                 f"({worse.msg.removesuffix(' at').lower()}). Mend it there, or export the file again."
             ) from None
-        notices.append(Notice(Place(name, error.lineno, "line"), "skipped a stray comma or a comment near here."))
+        notices.append(
+            Notice(Place(name, error.lineno, "line"), "skipped a stray comma or a comment near here.")
+        )
 
     if len(values) > 1 and all(_is_record(value) for _, value in values):
         tables = [_table(name, "", values, "line")]
@@ -78,7 +86,9 @@ def _values(name: str, text: str) -> list[tuple[int, Any]]:
         except json.JSONDecodeError:
             raise
         except (RecursionError, ValueError):
-            raise InvalidInput(f"{name}, line {line}: the JSON nests too deeply or holds too long a number.") from None
+            raise InvalidInput(
+                f"{name}, line {line}: the JSON nests too deeply or holds too long a number."
+            ) from None
         values.append((line, value))
         check_shape(name, len(values))
     return values
@@ -121,16 +131,38 @@ def _lists(name: str, value: Any, label: str, depth: int) -> list[tuple[str, lis
     if any(map(_is_objects, value.values())):  # beside a list, a lone object describes the file
         found = [(key, items) for key, items in found if items != [value.get(key)]]
     if found and all(_is_objects(items) and not _names_kind(key) for key, items in found) and len(found) > 1:
-        return [(label, [{"heading": key, **item} for key, items in found for item in items if isinstance(item, dict)])]
+        return [
+            (
+                label,
+                [
+                    {"heading": key, **item}
+                    for key, items in found
+                    for item in items
+                    if isinstance(item, dict)
+                ],
+            )
+        ]
     return found
 
 
 def _is_flat(value: Any) -> bool:
-    return isinstance(value, dict) and not any(isinstance(part, dict) or _is_objects(part) for part in value.values())
+    return isinstance(value, dict) and not any(
+        isinstance(part, dict) or _is_objects(part) for part in value.values()
+    )
 
 
 def _names_kind(label: str) -> bool:
-    return column_key(label) in {*NAMES, *_LISTS, "faq", "faqs", "glossary", "keywords", "bans", "banlist", "sets"}
+    return column_key(label) in {
+        *NAMES,
+        *_LISTS,
+        "faq",
+        "faqs",
+        "glossary",
+        "keywords",
+        "bans",
+        "banlist",
+        "sets",
+    }
 
 
 def _keyed(key: str, item: dict[str, Any]) -> dict[str, Any]:
@@ -156,8 +188,13 @@ def _table(name: str, label: str, items: list[tuple[int, Any]], unit: str) -> Ta
             table.notices.append(Notice(table.place(number), "left out, because it is not an object."))
             continue
         for part in _ungrouped(item):
-            cells = {columns.setdefault(key.strip().lower(), key.strip()): cell for key, cell in _flat(name, part, "", 0)}
-            if cells := {column: cell for column, cell in cells.items() if is_filled(cell) and cell not in ([], {})}:
+            cells = {
+                columns.setdefault(key.strip().lower(), key.strip()): cell
+                for key, cell in _flat(name, part, "", 0)
+            }
+            if cells := {
+                column: cell for column, cell in cells.items() if is_filled(cell) and cell not in ([], {})
+            }:
                 table.rows.append(Row(number, cells))
         check_shape(name, len(table.rows), len(columns))
     table.columns = list(columns.values())
@@ -167,7 +204,9 @@ def _table(name: str, label: str, items: list[tuple[int, Any]], unit: str) -> Ta
 def _ungrouped(item: dict[str, Any]) -> list[dict[str, Any]]:
     """{"card": "X", "rulings": [...]} is a row for each ruling, and a set with its "cards" one for each card."""
     lists = [key for key, part in item.items() if _is_objects(part)]
-    if len(lists) != 1 or any(column_key(key) in _CONTENT - {"description"} for key in item if key not in lists):
+    if len(lists) != 1 or any(
+        column_key(key) in _CONTENT - {"description"} for key in item if key not in lists
+    ):
         return [item]
     [key] = lists
     parts = [part for part in item[key] if isinstance(part, dict)]
@@ -176,7 +215,9 @@ def _ungrouped(item: dict[str, Any]) -> list[dict[str, Any]]:
     if column_key(key) in ("rulings", "questions", "faq", "faqs", "items", "entries") and len(item) <= 5:
         shared = {"card id" if column_key(n) == "id" else n: part for n, part in item.items() if n != key}
         if column_key(key) != "rulings":
-            shared = {"heading" if column_key(n) == "name" else n: p for n, p in shared.items() if n != "card id"}
+            shared = {
+                "heading" if column_key(n) == "name" else n: p for n, p in shared.items() if n != "card id"
+            }
         return [{**shared, **part} for part in parts]
     return [item]
 

@@ -37,14 +37,18 @@ def read_workbook(name: str, data: bytes, expected: list[str]) -> list[Table]:
     except PasswordError:
         raise InvalidInput(f"{name} is encrypted. Save a copy without the password.") from None
     except (CalamineError, zipfile.BadZipFile, zlib.error, etree.XMLSyntaxError, ValueError):
-        raise InvalidInput(f"{name} is damaged, or is not a spreadsheet. Save it again as XLSX or CSV.") from None
+        raise InvalidInput(
+            f"{name} is damaged, or is not a spreadsheet. Save it again as XLSX or CSV."
+        ) from None
     if not tables:
         raise InvalidInput(f"{name} is empty.")
     tables[0].notices += hidden
     return tables
 
 
-def _fill_merged(grid: list[list[Any]], ranges: list[tuple[tuple[int, int], tuple[int, int]]], header: int) -> None:
+def _fill_merged(
+    grid: list[list[Any]], ranges: list[tuple[tuple[int, int], tuple[int, int]]], header: int
+) -> None:
     """A cell merged down several rows, such as a card's name beside its rulings, belongs to each of them."""
     for (top, left), (bottom, _) in ranges:
         if header < top < len(grid) and left < len(grid[top]):
