@@ -28,7 +28,9 @@ def opened(name: str, data: bytes) -> Iterator[pdfium.PdfDocument]:
             pdf = pdfium.PdfDocument(data)
         except pdfium.PdfiumError as error:
             if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-                raise InvalidInput(f"{name} is encrypted. Save a copy without the password and import that.") from None
+                raise InvalidInput(
+                    f"{name} is encrypted. Save a copy without the password and import that."
+                ) from None
             raise damaged(name) from None
     try:
         yield pdf
