@@ -54,11 +54,7 @@ def across_gutters(pieces: list[Piece], walls: list[float], main: float, rules: 
         return _lines(printed) if by_row or shared == len(columns[0]) else []
     brief = any(median(len(line.text) for line in column) <= 8 for column in columns if len(column) > 2)
     lined_up = len(full) >= 0.6 * len(cells) and (by_row or (brief and shared >= 0.8 * len(printed)))
-    if (
-        lined_up
-        and len(full) >= (3 if len(columns) == 2 and not _has_head(cells) else 2)
-        and not _holds_rules(cells)
-    ):
+    if lined_up and _is_filled(cells, full) and not _holds_rules(cells):
         return _tables(cells)
     if by_row and len(printed) < 3:
         return _lines(printed)
@@ -165,12 +161,15 @@ def _cells(rows: list[Row], rules: list[Box]) -> Cells:
     return cells
 
 
-def _has_head(cells: Cells) -> bool:
-    return (
-        all(cell and cell[0].bold for cell in cells[0])
-        and not cells[-1][-1][:1] == []
-        and not cells[-1][-1][0].bold
-    )
+def _is_filled(cells: Cells, full: Cells) -> bool:
+    """Whether there are cells enough, and close enough, to be more than labels that happen to line up."""
+    if sum(bool(cell) for row in full for cell in row) < 0.55 * len(full) * len(cells[0]):
+        return False
+    if len(full) != 2:
+        return len(full) > 2
+    head, body = ([cell[0] for cell in row if cell] for row in full)
+    headed = all(line.bold for line in head) and not body[-1].bold
+    return (headed or len(head) == len(body) > 2) and body[0].base - head[0].base < 4 * body[0].size
 
 
 def _holds_rules(cells: Cells) -> bool:
@@ -187,11 +186,11 @@ def _holds_rules(cells: Cells) -> bool:
 def _tables(cells: Cells) -> list[Block]:
     """Rows of a single cell above and below a table are the lines around it, and so is a heading inside it."""
     full = [at for at, row in enumerate(cells) if sum(map(bool, row)) >= 2]
-    size = cell_size(cells[full[-1]])
+    size = _row_size(cells[full[-1]])
     blocks: list[Block] = []
     table: Cells = []
     for at, row in enumerate(cells):
-        if at in full or (full[0] < at < full[-1] and cell_size(row) < 1.1 * size):
+        if at in full or (full[0] < at < full[-1] and _row_size(row) < 1.1 * size):
             table.append(row)
             continue
         if table:
@@ -201,7 +200,7 @@ def _tables(cells: Cells) -> list[Block]:
     return [*blocks, [table_piece(table)]] if table else blocks
 
 
-def cell_size(row: list[list[Piece]]) -> float:
+def _row_size(row: list[list[Piece]]) -> float:
     return max(line.size for cell in row for line in cell)
 
 
@@ -220,7 +219,7 @@ def _are_side_headings(left: list[Piece], right: list[Piece]) -> bool:
     return (
         _is_prose(right)
         and max(piece.width for piece in left) < 0.6 * max(piece.width for piece in right)
-        and all(len(label) <= 4 for label in labels)
+        and all(len(label) <= 4 and not label[0].text[0].islower() for label in labels)
         and all(any(abs(label[0].top - start.top) < 0.7 * start.size for start in starts) for label in labels)
     )
 

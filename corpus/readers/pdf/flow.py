@@ -104,7 +104,8 @@ def _page_lines(placed: list[Placed], sheet: Sheet, leading: dict[int, float]) -
         line.indent, line.ocr = round(max(piece.left - item.column.left, 0), 1), sheet.ocr
         following = placed[at + 1].piece if at + 1 < len(placed) else None
         line.short = item.column.right - piece.right > _room_needed(piece, following)
-        line.starts_block = item.opens or piece.text.startswith(BULLET)
+        interrupted = at and _carries_on(placed[at - 1].piece.text, piece.text) and not lines[-1].short
+        line.starts_block = (item.opens and not interrupted) or piece.text.startswith(BULLET)
         if at:
             usual = leading.get(round(piece.size), leading.get(0, _USUAL_LEADING))
             line.starts_block |= _is_set_apart(placed[at - 1], item, lines[-1], usual, sheet.ocr)
@@ -132,7 +133,7 @@ def _is_set_apart(before: Placed, item: Placed, previous: Line, leading: float, 
     if step < 0.5 or b.left > a.right + 10 * b.size or b.right < a.left - 10 * b.size:
         is_prose = min(a.text.count(" "), 4) == 4
         return a.italic != b.italic or not is_prose or (previous.short and not carries_on)
-    if carries_on and not previous.short and step < 2 * leading and a.text.count(" ") >= 4:
+    if carries_on and not previous.short and step < 1.6 * leading and a.text.count(" ") >= 4:
         return False
     return step > leading + (0.35 if ocr else 0.17)
 

@@ -27,6 +27,9 @@ _SYMBOL = dict(
 _SYMBOL |= {code: chr(code) for code in b"0123456789+-=<>()[]/%.,:"}
 _WINGDINGS = dict(zip(b"\xfc\xfb\xfe\xfd\xe0\xdf\xe8\xe7\xab", "✓✗☑☒→←→←★", strict=True))
 
+# Zapf Dingbats' numbered discs, where the file claims that the font has the Macintosh alphabet.
+_NUMBERED_DISCS = str.maketrans(bytes(range(0xB6, 0xC0)).decode("mac_roman"), "❶❷❸❹❺❻❼❽❾❿")
+
 _CLEANED: dict[int, str | None] = {
     code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)
 }
@@ -73,6 +76,8 @@ def _embedded_style(handle: Any) -> int:
 
 def spell(text: str, font: str) -> str:
     """A word's characters as a reader would type them."""
+    if "ZapfDingbats" in font:
+        text = text.translate(_NUMBERED_DISCS)
     if text.isascii() and text.isprintable():
         return text
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_CLEANED)

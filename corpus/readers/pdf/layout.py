@@ -213,13 +213,40 @@ def _keep_paragraphs_whole(placed: list[Placed]) -> list[Placed]:
             result.append(item)
             while id(result[-1]) in following:
                 result.append(following[id(result[-1])])
+    return _headings_by_their_text(result, by_order)
+
+
+def _headings_by_their_text(placed: list[Placed], by_order: dict[int, Placed]) -> list[Placed]:
+    headings = {}
+    for item, following in pairwise(placed):
+        text = by_order.get(item.piece.last + 1)
+        if text is not None and text is not following and _heads(item.piece, text.piece):
+            headings[id(text)] = item
+    moved = {id(item) for item in headings.values()}
+    result: list[Placed] = []
+    for item in placed:
+        if id(item) not in moved:
+            at = len(result)
+            result.append(item)
+            while id(result[at]) in headings:
+                result.insert(at, headings[id(result[at])])
     return result
 
 
-def _runs_on(line: Piece, after: Piece) -> bool:
+def _heads(heading: Piece, text: Piece) -> bool:
     return (
-        not (line.rows or after.rows)
-        and abs(line.size - after.size) < 0.3
+        heading.size > 1.15 * text.size
+        and 0 < text.top - heading.bottom < 1.5 * text.size
+        and abs(heading.left - text.left) < 2 * text.size
+        and text.width > heading.width
+    )
+
+
+def _runs_on(line: Piece, after: Piece) -> bool:
+    if line.rows or after.rows:
+        return False
+    return (
+        abs(line.size - after.size) < 0.3
         and 0.8 < (after.base - line.base) / line.size < 1.6
         and min(line.right, after.right) - max(line.left, after.left) > 0.5 * min(line.width, after.width)
         and bool(re.search(r"(\S+ ){3}", line.text))

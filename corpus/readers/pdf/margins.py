@@ -23,6 +23,7 @@ _PAGE_NUMBER = re.compile(
 )
 _LONE_NUMBER = re.compile(r"(?<![\w.])\d{1,4}(?![\w)]|\.\d)")
 _LABELLED = re.compile(r"(?i)(rule|law|section|article|chapter|part|step|phase|round|scenario|no\.|§) ?$")
+_PART_TITLE = re.compile(r"index|glossary|definitions|(table of )?contents|(appendix|annex) \w+")
 _SLUG = re.compile(r"(?i)\.(indd|indb|qxd|qxp)\b.*\d[/.-]\d")
 
 
@@ -67,6 +68,9 @@ def strip_margins(sheets: list[Sheet], body_size: float) -> None:
             running = [
                 edge for slot in _slots(edges) for edge in _running(slot, top, layer, body_size, len(sheets))
             ]
+            if layer == 0:
+                running += _strays(edges, running)
+                running = _without_titles(running, body_size, len(sheets)) if top else running
             for edge in running:
                 _drop(edge.sheet, edge.pieces, "page number" if edge.is_number else "running head")
             remaining = [edge.sheet for edge in running]
@@ -210,6 +214,41 @@ def _running(slot: list[_Edge], top: bool, layer: int, body_size: float, pages: 
         if top and not is_outer(e) and (is_large(e) or _heads_table(e)) and not repeats(e, (-1, -2))
     ]
     return [edge for edge in slot if edge in numbers or (edge in proven and edge not in kept)]
+
+
+def _strays(edges: list[_Edge], running: list[_Edge]) -> list[_Edge]:
+    """Heads like many others that are set a little out of place, or in the wrong type."""
+    offsets = defaultdict(list)
+    for edge in running:
+        offsets[edge.pattern].append(edge.offset)
+    known = set(running)
+    return [
+        edge
+        for edge in edges
+        if edge not in known and edge.apart and len(usual := offsets[edge.pattern]) >= 10
+        if abs(edge.offset - usual[len(usual) // 2]) < 0.6 * edge.line.size
+    ]
+
+
+def _without_titles(heads: list[_Edge], body_size: float, pages: int) -> list[_Edge]:
+    """A part such as an index may have no title but its running head, which then stays on its first page."""
+    heads = sorted(heads, key=lambda edge: edge.sheet.number)
+    patterns = Counter(edge.pattern for edge in heads)
+    seen: set[str] = set()
+    titles = set()
+    for edge in heads:
+        text = edge.line.text.casefold()
+        if (
+            text not in seen
+            and _PART_TITLE.fullmatch(text)
+            and patterns[edge.pattern] < pages / 2
+            and edge.line.size >= 0.93 * body_size
+            and not any(p.text.casefold().startswith(text) for p in edge.sheet.pieces if p not in edge.pieces)
+            and not (edge.inner and edge.inner[0].text[0].islower())
+        ):
+            titles.add(edge)
+        seen.add(text)
+    return [edge for edge in heads if edge not in titles]
 
 
 def _is_sentence(text: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise, takewhile
 from typing import TypeVar
@@ -15,7 +15,7 @@ S = TypeVar("S", bound=Span)
 
 # A list mark or a rule's number. A bare number is not one: it may as well be a table's cell.
 MARKER = re.compile(
-    r"[•*–—-]|§? ?\(?(\d{1,4}[a-z]{0,2}|[A-Za-z]{1,2}|[ivxl]+|[IVXL]+)[.)]|(\(\w{1,4}\))+"
+    r"[•*–—①-⑳❶-➓-]|§? ?\(?(\d{1,4}[a-z]{0,2}|[A-Za-z]{1,2}|[ivxl]+|[IVXL]+)[.)]|(\(\w{1,4}\))+"
     r"|[A-Z]{0,3}\d*(\.\w{1,4}){1,6}\.?(\(\w{1,4}\))*|§ ?\d\S*|[QA]\d*:"
 )
 _WORD_GAP = 0.75  # ems; any narrower gap is a space
@@ -157,7 +157,11 @@ def _continues(
         opening = "".join(word.text for word in line)
         if is_bullet(opening, line[0].font):
             return in_turn or gap < 3
-        if MARKER.fullmatch(opening) and any(re.search(r"[^\W\d]", word.text) for word in run):
+        if (
+            MARKER.fullmatch(opening)
+            and (in_turn or gap < 4)
+            and any(re.search(r"[^\W\d]", word.text) for word in run)
+        ):
             return True
     if in_turn and _icon_between(before, span, marks):
         return True
@@ -181,15 +185,15 @@ def _starts_column(before: Span, span: Span, near: list[Span]) -> bool:
 
 
 def _piece(words: list[Word], marks: Sequence[Box]) -> Piece:
-    sizes: Counter[float] = Counter()
+    sizes: dict[float, float] = defaultdict(float)
     for word in words:
-        sizes[word.size] += len(word.text)
+        sizes[word.size] += len(word.text.strip(". ")) or 0.1
     size = max(sizes, key=sizes.__getitem__)
     base = next(word.base for word in words if word.size == size)
     first, left = words[0], words[0].left
     parts = [first.text]
     for before, word in pairwise(words):
-        apart = word.spaced or word.left - before.right > SPACE * max(word.size, before.size)
+        apart = word.spaced or word.left - before.right > SPACE * min(word.size, before.size)
         parts.append(" " + word.text if apart else word.text)
     if len(sizes) > 1:
         _mark_raised(words, parts, size, base)
@@ -224,6 +228,8 @@ def _mark_emphasis(piece: Piece, words: list[Word], parts: list[str]) -> None:
     opening = list(takewhile(lambda word: word.bold or word.italic, lettered))
     if piece.bold or piece.italic or not opening:
         return
+    if piece.text[0].islower() and not MARKER.fullmatch(parts[0]):
+        return  # a stressed word in mid-sentence
     end = words.index(opening[-1]) + 1
     while end < len(words) and words[end] not in lettered and (words[end].bold or words[end].italic):
         end += 1

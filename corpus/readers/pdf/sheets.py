@@ -1,5 +1,6 @@
 """Reads one page, with no knowledge of the others."""
 
+import re
 from collections import Counter, defaultdict
 from contextlib import closing
 from itertools import groupby, pairwise
@@ -18,6 +19,7 @@ from corpus.readers.pdf.visibility import INVISIBLE, lie_over_print, struck_out,
 
 _STAMP_WORDS = 15  # a scan may carry this much real text: a page number, or a line added by a library
 _OUTLINED_LETTERS = 150
+_DISCS = re.compile("[①-⑳❶-➓ ]+")
 
 
 def read_sheet(pdf: pdfium.PdfDocument, number: int) -> Sheet:
@@ -69,6 +71,7 @@ def _arrange(sheet: Sheet, words: list[Word], angle: int, lines: list[Box], mark
         by_angle[word.angle].append(word)
     tables, loose = ruled_tables(by_angle.pop(angle, []), lines)
     sheet.pieces = tables + make_pieces(loose, marks)
+    _drop_callouts(sheet)
     sheet.icons = count_icons(loose, marks)
     sheet.rules = merged([line for line in lines if line.width > max(line.height, 20)])
     curved = []
@@ -89,3 +92,12 @@ def _along_curve(letters: list[Word]) -> Piece:
         " " * (b.spaced or b.order > a.order + 2) + b.text for a, b in pairwise(letters)
     )
     return Piece(text, first.left, first.right, first.base, first.size, first.order, first.bold)
+
+
+def _drop_callouts(sheet: Sheet) -> None:
+    """Numbered discs scattered over a picture, which would otherwise pass for a column of headings."""
+    for disc in [piece for piece in sheet.pieces if _DISCS.fullmatch(piece.text)]:
+        labels = (p for p in sheet.pieces if p.level_with(disc) and not _DISCS.fullmatch(p.text))
+        if not any(0 < piece.left - disc.right < 3 * piece.size for piece in labels):
+            sheet.pieces.remove(disc)
+            sheet.left_out.append(LeftOut("mark on a picture", disc.text, sheet.number))

@@ -9,7 +9,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from corpus.readers.pdf.artwork import Artwork, flipped
-from corpus.readers.pdf.geometry import Box, Word
+from corpus.readers.pdf.geometry import Box, Word, around
 from corpus.readers.pdf.glyphs import Ink
 
 INVISIBLE = "invisible text"
@@ -17,7 +17,7 @@ PRINTERS_MARK = "printer's mark"
 DUPLICATE = "text printed twice"
 STRUCK = "struck-through text"
 
-_TINY = 2.0  # points
+_TINY = 1.6  # points
 _FAINT = 14  # levels out of 255: a smaller difference in colour cannot be read
 _PROOF_SIDE = 1000  # pixels
 
@@ -36,7 +36,9 @@ def unseen(page: pdfium.PdfPage, words: list[Word], inks: dict[int, Ink], art: A
     doubtful = _doubtful(inks, art)
     reasons, suspects = {}, []
     for word in words:
-        centre = word.box.turned(-word.angle).centre
+        centre = (word.left + word.right) / 2, word.base - 0.3 * word.size
+        if word.angle:
+            centre = word.box.turned(-word.angle).centre
         if word.size < _TINY or not paper.holds(*centre):
             reasons[word.order] = INVISIBLE
         elif not trimmed.holds(*centre):
@@ -79,7 +81,11 @@ def struck_out(words: list[Word], lines: list[Box]) -> dict[int, str]:
             and 0.17 < (word.base - y) / word.size < 0.42
             and line.height < 0.25 * word.size
         ]
-        if crossed and sum(word.width + 0.6 * word.size for word in crossed) > 0.9 * line.width:
+        if not crossed:
+            continue
+        extent, em = around(word.box for word in crossed), crossed[0].size
+        fits = max(abs(extent.left - line.left), abs(extent.right - line.right)) < 0.6 * em
+        if fits and sum(word.width + em for word in crossed) > line.width:
             reasons |= {word.order: STRUCK for word in crossed}
     return reasons
 
@@ -123,17 +129,17 @@ def _patch(picture: np.ndarray, paper: Box, word: Word) -> np.ndarray:
 
 def _duplicates(words: list[Word]) -> dict[int, str]:
     """Copies drawn over a word to make a shadow, an outline or a heavier weight."""
-    seen: dict[tuple[str, int], list[Word]] = defaultdict(list)
+    seen: dict[str, list[Word]] = defaultdict(list)
     reasons = {}
-    for word in words:
-        row = round(word.base / 8)
-        for near in (row - 1, row, row + 1):
-            for other in seen.get((word.text, near), ()):
-                if (
-                    abs(word.left - other.left) < min(0.25 * word.size, 0.5 * word.width)
-                    and abs(word.base - other.base) < 0.25 * word.size
-                    and word.angle == other.angle
-                ):
-                    reasons[word.order] = DUPLICATE
-        seen[word.text, row].append(word)
+    for word in sorted(words, key=lambda word: word.base):
+        alike = seen[word.text]
+        for other in reversed(alike):
+            if word.base - other.base > 0.25 * word.size:
+                break
+            if (
+                abs(word.left - other.left) < min(0.25 * word.size, 0.5 * word.width)
+                and word.angle == other.angle
+            ):
+                reasons[min(word.order, other.order)] = DUPLICATE
+        alike.append(word)
     return reasons
