@@ -11,6 +11,7 @@ MAX_TEXT_BYTES = 50 * MEGABYTE  # text, Markdown and HTML, which hold no picture
 MAX_UNPACKED_BYTES = 400 * MEGABYTE
 MAX_UNPACKED_XML_BYTES = 150 * MEGABYTE
 MAX_ZIP_MEMBERS = 10_000
+MAX_LINES = 1_000_000
 MAX_CHAPTERS = 2_000
 MAX_NESTING = 200  # elements inside elements
 MAX_DEPTH = 12  # sections inside sections; deeper items stay in their parent's text

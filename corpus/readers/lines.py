@@ -13,12 +13,14 @@ class Line:
     bold: bool = False  # the whole line
     italic: bool = False
     lead: str = ""  # the bold or italic words that open an otherwise plain line
-    indent: float = 0.0  # from its column's left edge: points in a PDF, else characters or list depth
+    indent: float = 0.0  # from its column's left edge: points in a PDF, else characters
     heading: int = 0  # the level, where the format itself marks a heading
     starts_block: bool = False  # certainly not a continuation: after a blank line, a gap or a paragraph mark
     short: bool = False  # ends well before its column's right edge
     table: bool = False  # a table row, written "| cell | cell |"; a table's first row starts a block
     ocr: bool = False
+    list_depth: int = 0  # how many lists it is inside, where the format marks lists
+    numbered: bool = False  # the format's automatic numbering gave it the label that it starts with
 
 
 @dataclass(frozen=True, slots=True)

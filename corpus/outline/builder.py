@@ -1,0 +1,141 @@
+"""The steps from a document's lines to its outline."""
+
+from collections import Counter
+
+from corpus.outline import drafts as drafting
+from corpus.outline.accounting import account
+from corpus.outline.candidates import Candidate, find_candidates, split_double_labels
+from corpus.outline.contents import without_contents
+from corpus.outline.drafts import Draft, each
+from corpus.outline.glossary import is_glossary, split_entries, take_entries
+from corpus.outline.labels import HUNDREDS, PATH
+from corpus.outline.naming import Namer
+from corpus.outline.nodes import DanglingReference, Node, Outline, walk
+from corpus.outline.paragraphs import Joiner
+from corpus.outline.prose import could_be_title
+from corpus.outline.sequence import Start, choose_starts
+from corpus.outline.typography import Typography
+from corpus.outline.wording import node_of
+from corpus.readers.lines import Document, LeftOut, Line
+from corpus.refs import RefEntry, RefIndex
+
+_MOST_WARNINGS = 20
+
+
+def build_outline(document: Document) -> Outline:
+    outline = Outline([], document.title, warnings=list(document.warnings))
+    if not document.lines:
+        return outline
+    joiner, typography = Joiner(document), Typography(document)
+    lines, rejected = without_contents(document.lines, typography)
+    lines = split_double_labels(typography.join_headings(lines, joiner))
+    roots, doubts = _draft(lines, typography, document.wrapped)
+    split_entries(roots, joiner)
+    glossaries = [draft for draft in each(roots) if draft.children and is_glossary(_heading_of(draft))]
+    if len(glossaries) != 1 or roots != glossaries:
+        roots = drafting.unwrap(roots)
+    roots, titles = _without_titles(roots)
+    outline.title = titles[0] if titles and not document.pages else document.title or next(iter(titles), "")
+    rejected += [LeftOut("title", title) for title in titles if title != outline.title]
+    roots = drafting.split_unheaded(roots)
+
+    nodes = {draft: node_of(draft, joiner) for draft in each(roots)}
+    namer = Namer(roots, {draft: node.title for draft, node in nodes.items()})
+    for draft, node in nodes.items():
+        node.ref, node.children = namer.refs[draft], [nodes[child] for child in draft.children]
+    outline.roots = [nodes[root] for root in roots]
+    outline.scheme = _scheme(roots)
+    doubts += [f"The number {number} is used twice. The second is cited as {ref}." for number, ref in namer.repeated]
+    outline.warnings += doubts[:_MOST_WARNINGS]
+    if len(doubts) > _MOST_WARNINGS:
+        outline.warnings.append(f"{len(doubts) - _MOST_WARNINGS:,} more numbers are repeated or out of order.")
+
+    index = RefIndex(RefEntry(n.ref, n.label, n.title, p.ref if p else None) for n, p in walk(outline.roots))
+    outline.dangling = _dangling(outline.roots, index)
+    holders = [nodes[draft] for draft in glossaries if draft in nodes]
+    outline.glossary = take_entries(outline.roots, holders, index)
+    remaining = {node for node, _ in walk(outline.roots)}
+    rejected += [LeftOut("title", node.title, node.page) for node in holders if node not in remaining]
+    terms = (text for entry in outline.glossary for text in (entry.name, entry.definition))
+    account(outline, document, rejected, [outline.title, *terms])
+    return outline
+
+
+def _draft(lines: list[Line], typography: Typography, wrapped: bool) -> tuple[list[Draft], list[str]]:
+    candidates = find_candidates(lines, typography, wrapped)
+    starts = choose_starts(candidates)
+    rules = [s.candidate.line for s in starts if s.reading and (s.candidate.titled or s.reading.style == PATH)]
+    pictures: list[Draft] = []
+    if len(rules) >= 20:
+        lines, pictures = drafting.split_picture_pages(lines, rules[-1])
+    roots = drafting.assemble(lines, starts)
+    drafting.name_chapters(roots)
+    drafting.flatten_steps(roots)
+    return [*drafting.fold_empty_headings(roots), *pictures], _doubts(lines, candidates, starts)
+
+
+def _doubts(lines: list[Line], candidates: list[Candidate], starts: list[Start]) -> list[str]:
+    """Numbers that start a paragraph as a rule's would, and do not fit the sequence."""
+    chosen = {start.candidate.line: start for start in starts}
+    if not any(start.reading and start.reading.style == PATH for start in starts):
+        return []
+    doubts = []
+    for candidate in candidates:
+        label, start = candidate.label, chosen.get(candidate.line)
+        if label and label.is_path and candidate.line < len(lines):
+            page = lines[candidate.line].page
+            place = f"{label.text} on page {page}" if page else label.text
+            if start and start.out_of_order:
+                doubts.append(f"The number {place} is out of order. Check it for a misprint.")
+            elif not start and candidate.evidence >= 2:
+                doubts.append(f"The number {place} does not fit the sequence, so it stays in the text before it.")
+    return doubts
+
+
+def _heading_of(draft: Draft) -> str:
+    return draft.lines[0].text[draft.label.end if draft.label else 0 :]
+
+
+def _without_titles(roots: list[Draft]) -> tuple[list[Draft], list[str]]:
+    """Headings over nothing before the first rule are the book's title."""
+    kept: list[Draft] = []
+    titles: list[str] = []
+    begun = False
+    for root in roots:
+        begun |= bool(root.label or root.children)
+        text = root.lines[0].text
+        if not begun and len(root.lines) == 1 and (root.is_heading or could_be_title(text)):
+            titles.append(text)
+        else:
+            if root is roots[0] and root.is_heading and not root.children and root.rank >= max(r.rank for r in roots):
+                titles.append(text)
+            kept.append(root)
+    return (kept, titles) if kept else (roots, [])
+
+
+def _dangling(roots: list[Node], index: RefIndex) -> list[DanglingReference]:
+    found = (
+        DanglingReference(node.ref, text[reference.start : reference.end])
+        for node, _ in walk(roots)
+        for text in (node.text, *node.examples)
+        for reference in index.references(text, within=node.ref)
+        if reference.ref is None
+    )
+    return list(dict.fromkeys(found))
+
+
+def _scheme(roots: list[Draft]) -> str:
+    kinds: Counter[str] = Counter()
+    for draft in each(roots):
+        if draft.label and draft.label.word and draft.style != PATH:
+            kinds["worded levels"] += 1
+        elif draft.label and draft.style == PATH:
+            kinds["dotted numbers" if "." in draft.label.number else "compound numbers"] += bool(draft.label.text)
+        elif draft.label:
+            kinds["numbers" if draft.style == HUNDREDS or "1" in draft.style else "letters"] += 1
+    if kinds.total():
+        common = [kind for kind, count in kinds.items() if count >= 0.05 * kinds.total()]
+        return " and ".join(kind for kind in common if kind != "numbers" or len(common) == 1)
+    if any(draft.is_heading for draft in each(roots)):
+        return "headings"
+    return "pages" if roots[0].lines[0].page else "paragraphs"

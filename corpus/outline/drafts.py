@@ -1,0 +1,195 @@
+"""The tree while it is still made of lines, and the mending that needs the whole of it in view."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+
+from corpus.outline.labels import HUNDREDS, PATH, Label, Reading
+from corpus.outline.prose import could_be_title, ends_sentence
+from corpus.outline.sequence import Start
+from corpus.readers.lines import Line
+
+_PART_LENGTH = 2_000  # characters in each part of a book that has neither numbers, headings nor pages
+
+
+@dataclass(eq=False)
+class Draft:
+    lines: list[Line]  # the first holds its label or heading, if it has one
+    label: Label | None = None
+    reading: Reading | None = None
+    rank: float = 0  # its prominence; above 0 for any unnumbered heading
+    titled: bool = False
+    name: str = ""  # stands in for a heading that the book does not print
+    children: list["Draft"] = field(default_factory=list)
+
+    @property
+    def style(self) -> str:
+        return self.reading.style if self.reading else ""
+
+    @property
+    def is_heading(self) -> bool:
+        return not self.label and self.rank > 0
+
+    @property
+    def is_item(self) -> bool:
+        return bool(self.label and not self.label.word and self.style not in (PATH, HUNDREDS))
+
+    @property
+    def length(self) -> int:
+        return sum(len(line.text) for draft in each([self]) for line in draft.lines)
+
+
+def each(drafts: Iterable[Draft]) -> Iterator[Draft]:
+    for draft in drafts:
+        yield draft
+        yield from each(draft.children)
+
+
+def assemble(lines: list[Line], starts: list[Start]) -> list[Draft]:
+    by_line = {start.candidate.line: start for start in starts}
+    drafts: dict[int, Draft] = {}
+    parents: dict[Draft, Draft] = {}
+    current = Draft([])
+    roots = [current]
+    for n, line in enumerate(lines):
+        if start := by_line.get(n):
+            candidate = start.candidate
+            current = drafts[n] = Draft([line], rank=candidate.heading, titled=True)
+            if start.reading:
+                current.label, current.reading = candidate.label, start.reading
+                current.rank, current.titled = candidate.prominence, candidate.titled
+            if start.parent is None:
+                roots.append(current)
+            else:
+                parents[current] = drafts[start.parent]
+                parents[current].children.append(current)
+            continue
+        owner = current
+        # Where the format marks lists, text after a list is not part of its last item.
+        while owner.is_item and owner in parents and not owner.titled and line.list_depth < owner.lines[0].list_depth:
+            owner = parents[owner]
+        owner.lines.append(line)
+    return roots if roots[0].lines else roots[1:]
+
+
+def name_chapters(roots: list[Draft]) -> None:
+    """A heading whose rules all start "13." is chapter 13, though the page leaves the number out."""
+    chapters = {}
+    for draft in each(roots):
+        numbered = [child for child in draft.children if child.label]
+        heads = {re.split(r"\W", child.label.number)[0] for child in numbered if child.label}
+        if draft.is_heading and len(heads) == 1 and all(child.style == PATH for child in numbered):
+            chapters[draft] = heads.pop()
+    taken = Counter([*chapters.values(), *(d.label.number for d in each(roots) if d.label and not d.is_item)])
+    headed = {d.label.number for d in each(roots) if d.label and any(c.style == PATH for c in each(d.children))}
+    for draft, number in chapters.items():
+        if len(chapters) > 1 and taken[number] == 1 and number.isdigit() and number not in headed:
+            draft.reading = Reading(PATH, (int(number),))
+            draft.label = Label("", number, "", True, 0, (draft.reading,))
+
+
+def flatten_steps(roots: list[Draft]) -> None:
+    """In a book of headings, a numbered list is a list of steps within a section, not a set of rules."""
+    lists: dict[Draft, list[Draft]] = {}
+
+    def visit(draft: Draft) -> None:
+        items = [child for child in draft.children if child.is_item]
+        holds_rules = any(d.label and not d.is_item for d in each(items))
+        is_headed = sum(item.titled and (len(item.lines) > 1 or bool(item.children)) for item in items) * 2 > len(items)
+        if items and not holds_rules and not is_headed:
+            lists[draft] = items
+        for child in draft.children:
+            if not child.label:
+                visit(child)
+
+    for root in roots:
+        if not root.label:
+            visit(root)
+    if sum(item.length for items in lists.values() for item in items) * 2 > sum(root.length for root in roots):
+        return
+    for draft, items in lists.items():
+        steps, kept = set(items), list[Draft]()
+        for child in draft.children:
+            if child in steps:
+                _dissolve(child, kept[-1] if kept else draft, kept)
+            else:
+                kept.append(child)
+        draft.children = kept
+
+
+def _dissolve(item: Draft, into: Draft, kept: list[Draft]) -> None:
+    first = replace(item.lines[0], starts_block=True, lead="")
+    into.lines += [first, *item.lines[1:]]
+    for child in item.children:
+        if child.label:
+            _dissolve(child, kept[-1] if kept else into, kept)
+        else:
+            kept.append(child)
+
+
+def fold_empty_headings(drafts: list[Draft], parent: Draft | None = None) -> list[Draft]:
+    """A heading over nothing is a caption, and stays with the text before it."""
+    kept: list[Draft] = []
+    for draft in drafts:
+        draft.children = fold_empty_headings(draft.children, draft)
+        before = kept[-1] if kept else parent
+        empty = draft.is_heading and len(draft.lines) == 1 and not draft.children and not draft.lines[0].heading
+        if empty and before:
+            while before is not parent and before.children:
+                before = before.children[-1]
+            before.lines.append(replace(draft.lines[0], starts_block=True))
+        else:
+            kept.append(draft)
+    return kept
+
+
+def unwrap(roots: list[Draft]) -> list[Draft]:
+    """The book's title stands over everything, but is no level of its outline."""
+    total = sum(root.length for root in roots)
+    for n, root in enumerate(roots):
+        if root.is_heading and root.children and root.length > 0.75 * total:
+            if any(other.rank == root.rank and other.children for other in roots if other is not root):
+                break
+            children, root.children = root.children, []
+            return unwrap([*roots[: n + 1], *children, *roots[n + 1 :]])
+    return roots
+
+
+def split_unheaded(roots: list[Draft]) -> list[Draft]:
+    """Text under no heading is cited by its page, or failing that by its part."""
+    first = roots[0]
+    if first.label or first.children or (first.is_heading and len(roots) > 1):
+        return roots
+    pages = [list(lines) for _, lines in groupby(first.lines, lambda line: line.page)]
+    if first.lines[0].page and (len(pages) > 1 or len(roots) == 1) and not (first.is_heading and len(pages) == 1):
+        return [*(Draft(lines, name=f"Page {lines[0].page}") for lines in pages), *roots[1:]]
+    if len(roots) > 1:
+        first.name = "Preamble"
+        return roots
+    parts: list[list[Line]] = [[]]
+    length = 0
+    for line in first.lines:
+        if length > _PART_LENGTH and ends_sentence(parts[-1][-1].text) and not line.text[0].islower():
+            parts.append([])
+            length = 0
+        parts[-1].append(line)
+        length += len(line.text)
+    if first.is_heading and len(parts) == 1:
+        return roots
+    return [Draft(lines, name=f"Part {n}") for n, lines in enumerate(parts, 1)]
+
+
+def split_picture_pages(lines: list[Line], last_rule: int) -> tuple[list[Line], list[Draft]]:
+    """Pages of captions after the last rule, whose heading is part of a picture, are not that rule's text."""
+    pages = [list(group) for _, group in groupby(lines[last_rule:], lambda line: line.page)][1:]
+    pictures: list[Draft] = []
+    while pages:
+        page = pages.pop()
+        prose = sum(len(line.text) for line in page if len(line.text) > 60 or line.text.endswith("."))
+        captions = sum(could_be_title(line.text, 40) for line in page)
+        if prose > 0.35 * sum(len(line.text) for line in page) or (captions < 3 and len(page) > 3):
+            break
+        pictures.insert(0, Draft(page, name=f"Page {page[0].page}"))
+    return lines[: len(lines) - sum(len(draft.lines) for draft in pictures)], pictures

@@ -1,0 +1,77 @@
+"""Divides a section's lines into its title, its text and its examples."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from corpus.outline.drafts import Draft
+from corpus.outline.nodes import Node
+from corpus.outline.paragraphs import Joiner
+from corpus.outline.prose import EXAMPLE, could_be_title, ends_sentence, is_bulleted, is_title_case
+from corpus.readers.lines import Line
+
+_RUN_IN_CAPITALS = re.compile(r"([A-Z][A-Z0-9 ,'’/&()-]{3,70})[.:] (?=[A-Z(“\"])")
+
+
+def node_of(draft: Draft, joiner: Joiner) -> Node:
+    """The draft's own content, as yet without a ref or children."""
+    title, blocks = _title_and_blocks(draft, joiner)
+    node = Node("", draft.label.text if draft.label else "", title, page=draft.lines[0].page)
+    node.needs_proofreading = any(line.ocr for line in draft.lines)
+    text: list[Line] = []
+    in_example = False
+    for block in blocks:
+        # An example that is the whole of a rule is its text.
+        if (text or title) and not block.table and EXAMPLE.match(f"{block.text}:"):
+            node.examples.append(block.text)
+            in_example = True
+        elif in_example and not block.table and _carries_on(node.examples[-1], block):
+            node.examples[-1] += f"\n\n{block.text}"
+        else:
+            text.append(block)
+            in_example = False
+    node.text = as_text(text)
+    return node
+
+
+def as_text(blocks: Sequence[Line]) -> str:
+    parts = []
+    for n, block in enumerate(blocks):
+        same_table = n and block.table and blocks[n - 1].table and not block.starts_block
+        parts += ["\n" if same_table else "\n\n", block.text]
+    return "".join(parts[1:])
+
+
+def _carries_on(example: str, block: Line) -> bool:
+    introduces = example.endswith(":") or bool(EXAMPLE.fullmatch(f"{example}:"))
+    return introduces or (is_bulleted(block.text) and ":\n\n" in example)
+
+
+def _title_and_blocks(draft: Draft, joiner: Joiner) -> tuple[str, list[Line]]:
+    first, *others = draft.lines
+    if draft.is_heading:
+        return first.text.removesuffix(":"), joiner.join(others)
+    if not draft.label:
+        return draft.name, joiner.join(draft.lines)
+    end = draft.label.end
+    words = first.text[end:]
+    lines = [replace(first, text=words, lead=first.lead[end:]), *others] if words else others
+    if words and draft.titled and (draft.rank or not others or not others[0].text[0].islower()):
+        return words, joiner.join(others)
+    blocks = joiner.join(lines)
+    if not blocks or blocks[0].table:
+        return "", blocks
+    opening = blocks[0].text
+    has_more = len(blocks) > 1 or bool(draft.children)
+    if could_be_title(opening, 80) and not ends_sentence(opening) and has_more and opening.count(" ") < 8:
+        return opening, blocks[1:]
+    is_named = blocks[0].bold or opening.isupper() or bool(draft.label.word and is_title_case(opening))
+    if is_named and has_more and could_be_title(opening.removesuffix(".")):
+        return opening.removesuffix("."), blocks[1:]
+    capitals = _RUN_IN_CAPITALS.match(opening) if draft.label.word else None
+    lead = capitals[0] if capitals else blocks[0].lead
+    title, rest = lead.rstrip(" .:—–-"), opening[len(lead.rstrip(" .:—–-")) :]
+    if opening.startswith(lead) and could_be_title(title, 70) and (gap := re.match(r"[.:] | ?[—–] ?| - ", rest)):
+        if rest[gap.end() :] and not rest[gap.end()].islower():
+            return title, [replace(blocks[0], text=rest[gap.end() :]), *blocks[1:]]
+    return "", blocks

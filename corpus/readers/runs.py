@@ -1,0 +1,51 @@
+"""Builds lines from the runs of styled text and the table cells that formats are made of."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from corpus.readers.lines import Line
+
+_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff\u200e\u200f\x00-\x08\x0e-\x1b]")
+_RULE_NUMBER = re.compile(r"[A-Z]?\d+(?:\.\w+)+\.?|\(\w{1,4}\)")
+
+
+class Run(NamedTuple):
+    text: str
+    bold: bool = False
+    italic: bool = False
+    size: float = 0.0
+
+
+def tidy(text: str) -> str:
+    return " ".join(_INVISIBLE.sub("", text).split())
+
+
+def line_of(runs: Sequence[Run]) -> Line | None:
+    text = tidy("".join(run.text for run in runs))
+    if not text:
+        return None
+    worded = [run for run in runs if any(map(str.isalnum, run.text))] or runs
+    sizes: Counter[float] = Counter()
+    for run in worded:
+        sizes[run.size] += len(run.text)
+    line = Line(text, size=max(sizes, key=sizes.__getitem__), starts_block=True)
+    line.bold = all(run.bold for run in worded)
+    line.italic = all(run.italic for run in worded)
+    if not (line.bold or line.italic):
+        plain = (n for n, run in enumerate(runs) if run.text.strip() and not (run.bold or run.italic))
+        line.lead = tidy("".join(run.text for run in runs[: next(plain, 0)]))
+    return line
+
+
+def table_lines(rows: Sequence[Sequence[str]]) -> list[Line]:
+    rows = [row for row in rows if any(row)]
+    filled = [[cell for cell in row if cell] for row in rows]
+    numbered = [row for row in filled if len(row) == 2 and _RULE_NUMBER.fullmatch(row[0])]
+    if len(numbered) * 2 > len(rows) and any(row[1].endswith(".") for row in numbered):
+        # Not data: the table only lines the rules up beside their numbers.
+        return [Line(" ".join(row), starts_block=True) for row in filled]
+    width = max(map(len, rows), default=0)
+    padded = ([cell.replace("|", "¦") for cell in row] + [""] * (width - len(row)) for row in rows)
+    return [Line(f"| {' | '.join(row)} |", table=True, starts_block=n == 0) for n, row in enumerate(padded)]
