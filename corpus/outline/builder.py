@@ -45,10 +45,14 @@ def build_outline(document: Document) -> Outline:
         node.ref, node.children = namer.refs[draft], [nodes[child] for child in draft.children]
     outline.roots = [nodes[root] for root in roots]
     outline.scheme = _scheme(roots)
-    doubts += [f"The number {number} is used twice. The second is cited as {ref}." for number, ref in namer.repeated]
+    doubts += [
+        f"The number {number} is used twice. The second is cited as {ref}." for number, ref in namer.repeated
+    ]
     outline.warnings += doubts[:_MOST_WARNINGS]
     if len(doubts) > _MOST_WARNINGS:
-        outline.warnings.append(f"{len(doubts) - _MOST_WARNINGS:,} more numbers are repeated or out of order.")
+        outline.warnings.append(
+            f"{len(doubts) - _MOST_WARNINGS:,} more numbers are repeated or out of order."
+        )
 
     index = RefIndex(RefEntry(n.ref, n.label, n.title, p.ref if p else None) for n, p in walk(outline.roots))
     outline.dangling = _dangling(outline.roots, index)
@@ -64,7 +68,9 @@ def build_outline(document: Document) -> Outline:
 def _draft(lines: list[Line], typography: Typography, wrapped: bool) -> tuple[list[Draft], list[str]]:
     candidates = find_candidates(lines, typography, wrapped)
     starts = choose_starts(candidates)
-    rules = [s.candidate.line for s in starts if s.reading and (s.candidate.titled or s.reading.style == PATH)]
+    rules = [
+        s.candidate.line for s in starts if s.reading and (s.candidate.titled or s.reading.style == PATH)
+    ]
     pictures: list[Draft] = []
     if len(rules) >= 20:
         lines, pictures = drafting.split_picture_pages(lines, rules[-1])
@@ -88,7 +94,9 @@ def _doubts(lines: list[Line], candidates: list[Candidate], starts: list[Start])
             if start and start.out_of_order:
                 doubts.append(f"The number {place} is out of order. Check it for a misprint.")
             elif not start and candidate.evidence >= 2:
-                doubts.append(f"The number {place} does not fit the sequence, so it stays in the text before it.")
+                doubts.append(
+                    f"The number {place} does not fit the sequence, so it stays in the text before it."
+                )
     return doubts
 
 
@@ -107,7 +115,12 @@ def _without_titles(roots: list[Draft]) -> tuple[list[Draft], list[str]]:
         if not begun and len(root.lines) == 1 and (root.is_heading or could_be_title(text)):
             titles.append(text)
         else:
-            if root is roots[0] and root.is_heading and not root.children and root.rank >= max(r.rank for r in roots):
+            if (
+                root is roots[0]
+                and root.is_heading
+                and not root.children
+                and root.rank >= max(r.rank for r in roots)
+            ):
                 titles.append(text)
             kept.append(root)
     return (kept, titles) if kept else (roots, [])
@@ -130,7 +143,9 @@ def _scheme(roots: list[Draft]) -> str:
         if draft.label and draft.label.word and draft.style != PATH:
             kinds["worded levels"] += 1
         elif draft.label and draft.style == PATH:
-            kinds["dotted numbers" if "." in draft.label.number else "compound numbers"] += bool(draft.label.text)
+            kinds["dotted numbers" if "." in draft.label.number else "compound numbers"] += bool(
+                draft.label.text
+            )
         elif draft.label:
             kinds["numbers" if draft.style == HUNDREDS or "1" in draft.style else "letters"] += 1
     if kinds.total():

@@ -54,8 +54,16 @@ def find_candidates(lines: list[Line], typography: Typography, wrapped: bool) ->
         candidate = Candidate(n, label, prominence=typography.prominence(line), heading=heading)
         if label:
             words = line.text[label.end :]
-            candidate.evidence = _layout(lines, n, wrapped) + _wording(label, words) + bool(candidate.prominence)
-            ends = not wrapped or line.short or n + 1 == len(lines) or lines[n + 1].starts_block or n + 1 in labels
+            candidate.evidence = (
+                _layout(lines, n, wrapped) + _wording(label, words) + bool(candidate.prominence)
+            )
+            ends = (
+                not wrapped
+                or line.short
+                or n + 1 == len(lines)
+                or lines[n + 1].starts_block
+                or n + 1 in labels
+            )
             candidate.titled = bool(line.heading) or (
                 could_be_title(words) and (bool(candidate.prominence) or (ends and is_title_case(words)))
             )
@@ -96,7 +104,9 @@ def _layout(lines: list[Line], n: int, wrapped: bool) -> float:
     if n == 0 or line.numbered or line.heading:
         return 2.5
     before = lines[n - 1]
-    points_here = _POINTS_AHEAD.search(before.text[-14:]) and not (before.bold or before.heading or before.short)
+    points_here = _POINTS_AHEAD.search(before.text[-14:]) and not (
+        before.bold or before.heading or before.short
+    )
     if not wrapped or (line.starts_block and before.page == line.page):
         return 2
     if points_here and not could_be_title(before.text, 40):

@@ -69,9 +69,14 @@ def _contents_end(lines: list[Line], entries: list[_Entry], start: int, last_see
     def recurs(n: int) -> bool:
         label = read_label(lines[n].text)
         title = name_key(entries[n].key[len(name_key(label.text)) :]) if label else ""
-        return not entries[n].sentence and max(last_seen.get(key, 0) for key in (entries[n].key, title or " ")) > n
+        return (
+            not entries[n].sentence
+            and max(last_seen.get(key, 0) for key in (entries[n].key, title or " ")) > n
+        )
 
-    if entries[start].sentence or not (headed or entries[start].paged or last_seen[entries[start].key] > start):
+    if entries[start].sentence or not (
+        headed or entries[start].paged or last_seen[entries[start].key] > start
+    ):
         return start
     paged = sum(entry.paged for entry in entries[start : start + 8]) >= 3 - headed
     found: list[int] = []
@@ -82,7 +87,11 @@ def _contents_end(lines: list[Line], entries: list[_Entry], start: int, last_see
             break
         if not entry.paged and entry.key in seen and last_seen[entry.key] == n:
             break  # the book itself has begun
-        if entry.sentence and (found or not headed) and not (paged and entries[min(n + 1, len(lines) - 1)].paged):
+        if (
+            entry.sentence
+            and (found or not headed)
+            and not (paged and entries[min(n + 1, len(lines) - 1)].paged)
+        ):
             break
         if entry.paged if paged else recurs(n):
             found.append(n)
@@ -116,8 +125,12 @@ def _index_end(lines: list[Line], entries: list[_Entry], start: int, typography:
     last, count = start, 0
     for n in range(start + 1, len(lines)):
         line = lines[n]
-        if n - last > 8 or (rank and count and len(line.text) > 2 and typography.prominence(line) >= rank > 1):
+        if n - last > 8 or (
+            rank and count and len(line.text) > 2 and typography.prominence(line) >= rank > 1
+        ):
             break
-        if re.search(r"\d[\w().]{0,12}[,;]?[ |]*$", line.text[-20:]) or re.search(r"\bsee\b", line.text, re.I):
+        if re.search(r"\d[\w().]{0,12}[,;]?[ |]*$", line.text[-20:]) or re.search(
+            r"\bsee\b", line.text, re.I
+        ):
             last, count = n, count + 1
     return last + 1 if count >= 4 and count * 5 >= (last - start) * 2 else start

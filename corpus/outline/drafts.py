@@ -68,7 +68,12 @@ def assemble(lines: list[Line], starts: list[Start]) -> list[Draft]:
             continue
         owner = current
         # Where the format marks lists, text after a list is not part of its last item.
-        while owner.is_item and owner in parents and not owner.titled and line.list_depth < owner.lines[0].list_depth:
+        while (
+            owner.is_item
+            and owner in parents
+            and not owner.titled
+            and line.list_depth < owner.lines[0].list_depth
+        ):
             owner = parents[owner]
         owner.lines.append(line)
     return roots if roots[0].lines else roots[1:]
@@ -83,7 +88,9 @@ def name_chapters(roots: list[Draft]) -> None:
         if draft.is_heading and len(heads) == 1 and all(child.style == PATH for child in numbered):
             chapters[draft] = heads.pop()
     taken = Counter([*chapters.values(), *(d.label.number for d in each(roots) if d.label and not d.is_item)])
-    headed = {d.label.number for d in each(roots) if d.label and any(c.style == PATH for c in each(d.children))}
+    headed = {
+        d.label.number for d in each(roots) if d.label and any(c.style == PATH for c in each(d.children))
+    }
     for draft, number in chapters.items():
         if len(chapters) > 1 and taken[number] == 1 and number.isdigit() and number not in headed:
             draft.reading = Reading(PATH, (int(number),))
@@ -97,7 +104,9 @@ def flatten_steps(roots: list[Draft]) -> None:
     def visit(draft: Draft) -> None:
         items = [child for child in draft.children if child.is_item]
         holds_rules = any(d.label and not d.is_item for d in each(items))
-        is_headed = sum(item.titled and (len(item.lines) > 1 or bool(item.children)) for item in items) * 2 > len(items)
+        is_headed = sum(
+            item.titled and (len(item.lines) > 1 or bool(item.children)) for item in items
+        ) * 2 > len(items)
         if items and not holds_rules and not is_headed:
             lists[draft] = items
         for child in draft.children:
@@ -107,7 +116,9 @@ def flatten_steps(roots: list[Draft]) -> None:
     for root in roots:
         if not root.label:
             visit(root)
-    if sum(item.length for items in lists.values() for item in items) * 2 > sum(root.length for root in roots):
+    if sum(item.length for items in lists.values() for item in items) * 2 > sum(
+        root.length for root in roots
+    ):
         return
     for draft, items in lists.items():
         steps, kept = set(items), list[Draft]()
@@ -135,7 +146,9 @@ def fold_empty_headings(drafts: list[Draft], parent: Draft | None = None) -> lis
     for draft in drafts:
         draft.children = fold_empty_headings(draft.children, draft)
         before = kept[-1] if kept else parent
-        empty = draft.is_heading and len(draft.lines) == 1 and not draft.children and not draft.lines[0].heading
+        empty = (
+            draft.is_heading and len(draft.lines) == 1 and not draft.children and not draft.lines[0].heading
+        )
         if empty and before:
             while before is not parent and before.children:
                 before = before.children[-1]
@@ -163,7 +176,11 @@ def split_unheaded(roots: list[Draft]) -> list[Draft]:
     if first.label or first.children or (first.is_heading and len(roots) > 1):
         return roots
     pages = [list(lines) for _, lines in groupby(first.lines, lambda line: line.page)]
-    if first.lines[0].page and (len(pages) > 1 or len(roots) == 1) and not (first.is_heading and len(pages) == 1):
+    if (
+        first.lines[0].page
+        and (len(pages) > 1 or len(roots) == 1)
+        and not (first.is_heading and len(pages) == 1)
+    ):
         return [*(Draft(lines, name=f"Page {lines[0].page}") for lines in pages), *roots[1:]]
     if len(roots) > 1:
         first.name = "Preamble"

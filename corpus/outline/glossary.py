@@ -45,7 +45,9 @@ def split_entries(roots: list[Draft], joiner: Joiner) -> None:
         draft.lines, draft.children = draft.lines[:1], []
         for block, entry in zip(blocks, found, strict=True):
             if entry:
-                name, definition = (replace(block, text=text, table=False, starts_block=True) for text in entry)
+                name, definition = (
+                    replace(block, text=text, table=False, starts_block=True) for text in entry
+                )
                 draft.children.append(Draft([name, definition], rank=1, titled=True))
             else:
                 (draft.children[-1] if draft.children else draft).lines.append(block)

@@ -37,7 +37,9 @@ class Namer:
         self._name_self_standing(drafts)
         for draft in drafts:
             if draft not in self.refs:
-                self._claim(draft, self._by_ancestors(draft, draft.label) if draft.label else self._by_title(draft))
+                self._claim(
+                    draft, self._by_ancestors(draft, draft.label) if draft.label else self._by_title(draft)
+                )
 
     def _claim(self, draft: Draft, wanted: str) -> None:
         ref = wanted = wanted[-_LONGEST_REF:]
@@ -68,7 +70,11 @@ class Namer:
                 above = {self._numbered_ancestor(draft) for draft in run}
                 runs_on = len(runs[style]) == 1 and len(above) > 1
                 at_top = above == {None} and (" " in style or style == self._main_style)
-                if style in (PATH, HUNDREDS) or runs_on or (at_top and (len(runs[style]) == 1 or " " in style)):
+                if (
+                    style in (PATH, HUNDREDS)
+                    or runs_on
+                    or (at_top and (len(runs[style]) == 1 or " " in style))
+                ):
                     self._name_run(run, style)
                 elif None in above and style == self._main_style:
                     self._name_run([draft for draft in run if draft not in self._parents], style)
@@ -120,7 +126,9 @@ class Namer:
     def _scope(self, draft: Draft) -> Draft | None:
         """The appendix or part within which a number such as 1.1 is counted."""
         parent = self._parents.get(draft)
-        return self._scope(parent) if parent and (parent.style == PATH or self._heads_paths(parent)) else parent
+        return (
+            self._scope(parent) if parent and (parent.style == PATH or self._heads_paths(parent)) else parent
+        )
 
     def _joined(self, parent: Draft, draft: Draft, label: Label) -> str:
         above, number = self.refs[parent], _number(label)

@@ -49,7 +49,9 @@ class Joiner:
     def continues(self, before: Line, line: Line) -> bool:
         if not self._document.wrapped or line.starts_block or line.table or before.table:
             return False
-        if is_bulleted(line.text) and (line.text[0] not in "–—-" or before.short or ends_sentence(before.text)):
+        if is_bulleted(line.text) and (
+            line.text[0] not in "–—-" or before.short or ends_sentence(before.text)
+        ):
             return False
         if line.text[0].islower():
             return not (before.short and ends_sentence(before.text) and read_label(line.text))
@@ -133,7 +135,11 @@ class Joiner:
         """Many books are set without hyphenation, and then every hyphen is the author's."""
         joined = hyphenated = 0
         for line, after in pairwise(self._document.lines):
-            if line.text[-1] == "-" and (head := _BROKEN.search(line.text[-40:])) and (tail := _WORD.match(after.text)):
+            if (
+                line.text[-1] == "-"
+                and (head := _BROKEN.search(line.text[-40:]))
+                and (tail := _WORD.match(after.text))
+            ):
                 joined += bool(self._words[(head[1] + tail[0]).lower()])
                 hyphenated += bool(self._words[f"{head[1]}-{tail[0]}".lower()])
         return joined * 4 >= hyphenated

@@ -103,9 +103,13 @@ def _extend(parse: _Parse, candidate: Candidate) -> Iterator[_Parse]:
     yield parse
 
 
-def _opened(parse: _Parse, candidate: Candidate, reading: Reading, score: float, keep: int, alone: bool) -> _Parse:
+def _opened(
+    parse: _Parse, candidate: Candidate, reading: Reading, score: float, keep: int, alone: bool
+) -> _Parse:
     stack = parse.stack
-    start = Start(candidate, reading if reading.style else None, stack[keep - 1].candidate.line if keep else None)
+    start = Start(
+        candidate, reading if reading.style else None, stack[keep - 1].candidate.line if keep else None
+    )
     return _Parse(
         parse.score + score - _cost_of_closing(stack, keep),
         (*stack[:keep], _Open(reading.style, reading.value, candidate, alone)),
@@ -202,7 +206,13 @@ def _item_moves(parse: _Parse, candidate: Candidate, reading: Reading) -> Iterat
         yield score - 0.01 * (len(stack) - n), n, False
     for n, item in enumerate(stack):
         # The book's first chapter had no heading of its own, or this one is punctuated differently.
-        if item.style == PATH and not same and style[0] != "(" and "a" not in style[:1] and "i" not in style[:1]:
+        if (
+            item.style == PATH
+            and not same
+            and style[0] != "("
+            and "a" not in style[:1]
+            and "i" not in style[:1]
+        ):
             if value[0] > item.value[0] and (candidate.titled or distinctive):
                 headed = n and stack[n - 1].heads(item.value)
                 yield _fit(item.value[:1], reading) - 1, n - bool(headed), False

@@ -70,10 +70,19 @@ class Typography:
             return self.prominence(line)
         if line.table or line.list_depth or not could_be_title(line.text) or n + 1 == len(lines):
             return 0
-        if EXAMPLE.match(f"{line.text}:") or NOTE.match(f"{line.text}:") or sum(map(str.isalpha, line.text)) < 2:
+        if (
+            EXAMPLE.match(f"{line.text}:")
+            or NOTE.match(f"{line.text}:")
+            or sum(map(str.isalpha, line.text)) < 2
+        ):
             return 0
         before, after = lines[n - 1] if n else None, lines[n + 1]
-        if self._wrapped and after.text[0].islower() and not after.starts_block and not read_label(after.text):
+        if (
+            self._wrapped
+            and after.text[0].islower()
+            and not after.starts_block
+            and not read_label(after.text)
+        ):
             return 0
         if before and self._wrapped and not line.starts_block and ends_midway(before.text):
             return 0

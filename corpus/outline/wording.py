@@ -71,7 +71,11 @@ def _title_and_blocks(draft: Draft, joiner: Joiner) -> tuple[str, list[Line]]:
     capitals = _RUN_IN_CAPITALS.match(opening) if draft.label.word else None
     lead = capitals[0] if capitals else blocks[0].lead
     title, rest = lead.rstrip(" .:—–-"), opening[len(lead.rstrip(" .:—–-")) :]
-    if opening.startswith(lead) and could_be_title(title, 70) and (gap := re.match(r"[.:] | ?[—–] ?| - ", rest)):
+    if (
+        opening.startswith(lead)
+        and could_be_title(title, 70)
+        and (gap := re.match(r"[.:] | ?[—–] ?| - ", rest))
+    ):
         if rest[gap.end() :] and not rest[gap.end()].islower():
             return title, [replace(blocks[0], text=rest[gap.end() :]), *blocks[1:]]
     return "", blocks

@@ -48,7 +48,10 @@ def _is_front_page(name: str) -> bool:
 
 def _linked_order(contents: dict[str, bytes]) -> list[str]:
     for front in sorted(filter(_is_front_page, contents), key=len):
-        targets = (unquote((href or link).decode("utf-8", "replace")) for href, link in _LINK.findall(contents[front]))
+        targets = (
+            unquote((href or link).decode("utf-8", "replace"))
+            for href, link in _LINK.findall(contents[front])
+        )
         paths = (posixpath.normpath(posixpath.join(posixpath.dirname(front), target)) for target in targets)
         linked = dict.fromkeys(path for path in paths if path in contents)
         if len(linked) * 2 >= len(contents):
@@ -63,7 +66,9 @@ def _numbered_order(chapters: dict[str, Document]) -> list[str]:
         return names
     numbers = {}
     for name, chapter in chapters.items():
-        if match := next(filter(None, (_OPENING_NUMBER.match(line.text) for line in chapter.lines[:3])), None):
+        if match := next(
+            filter(None, (_OPENING_NUMBER.match(line.text) for line in chapter.lines[:3])), None
+        ):
             numbers[name] = int(match[1])
     if len(set(numbers.values())) < max(len(numbers), len(names) / 2):
         return names

@@ -23,7 +23,9 @@ _UNSUPPORTED = {
     b"\x89PNG": "is a picture. Save it as a PDF to have its text recognised.",
     b"\xff\xd8\xff": "is a picture. Save it as a PDF to have its text recognised.",
 }
-_PAGE = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head|body)\b", re.I | re.S)
+_PAGE = re.compile(
+    r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head|body)\b", re.I | re.S
+)
 _FRAGMENT = re.compile(r"\s*<(?:h[1-6]|p|div|[ou]l|table|section|article|main)[\s>]", re.I)
 _TAG = re.compile(r"</?[a-z][a-z0-9]*(?:\s[^<>]*)?/?>", re.I)
 _MARKDOWN = re.compile(r"^#{1,6} +\w", re.M)
@@ -57,7 +59,9 @@ def _read(name: str, data: bytes, progress: Progress) -> Document:
     check_size(name, len(data), MAX_TEXT_BYTES)
     text = decode(name, data, declared_encoding(data))
     if (count := text.count("\n")) > MAX_LINES:
-        raise InvalidInput(f"{name} has {count:,} lines, and the limit is {MAX_LINES:,}. Split it into parts.")
+        raise InvalidInput(
+            f"{name} has {count:,} lines, and the limit is {MAX_LINES:,}. Split it into parts."
+        )
     progress("Reading the text", 0, 0)
     if _PAGE.match(text) or (suffix in _HTML_SUFFIXES and _TAG.search(text)):
         return read_html(name, text)

@@ -17,14 +17,27 @@ _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = {
     *_HEADINGS,
     *("p", "div", "li", "ul", "ol", "dl", "dt", "dd", "pre", "blockquote", "hr", "center", "address"),
-    *("section", "article", "main", "aside", "header", "footer", "figure", "figcaption", "details", "summary"),
+    *(
+        "section",
+        "article",
+        "main",
+        "aside",
+        "header",
+        "footer",
+        "figure",
+        "figcaption",
+        "details",
+        "summary",
+    ),
     *("table", "caption", "tr", "td", "th", "form", "fieldset", "body"),
 }
 _NOT_TEXT = {"head", "script", "style", "template", "svg", "iframe", "object", "select", "noscript", "title"}
 _BOLD = {"b", "strong", "dt", "summary", "dfn"}
 _ITALIC = {"i", "em"}
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
-_FURNITURE = re.compile(r"nav|navbar|navigation|menu|breadcrumbs?|cookie-\w+|skip-link|mw-editsection|headerlink")
+_FURNITURE = re.compile(
+    r"nav|navbar|navigation|menu|breadcrumbs?|cookie-\w+|skip-link|mw-editsection|headerlink"
+)
 _OWN_NUMBER = re.compile(r"[A-Z]?\d+(?:\.\d+)+[a-z]?\b[.)]? ?[A-Z]|\w*\d\w*\+*\) |\(\w{1,4}\) ")
 _NUMBER_ALONE = re.compile(r"\s*(?:[A-Z]?\d+(?:\.\w+)*[.)]|\d+(?:\.\w+)+|\(\w{1,4}\))")
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -142,7 +155,9 @@ class _Reader:
         is_list = tag in ("ol", "ul")
         return _Setting(
             depth=outer.depth + 1,
-            bold=outer.bold or tag in _BOLD or bool(style and re.search(r"weight\s*:\s*(bold|[6-9]00)", style)),
+            bold=outer.bold
+            or tag in _BOLD
+            or bool(style and re.search(r"weight\s*:\s*(bold|[6-9]00)", style)),
             italic=outer.italic or tag in _ITALIC,
             heading=_HEADINGS.get(tag, outer.heading),
             preformatted=outer.preformatted or tag == "pre",

@@ -8,7 +8,9 @@ from lxml.html import HtmlElement
 from corpus.numerals import to_letters, to_roman
 
 _TYPES = {"a": "lower-alpha", "A": "upper-alpha", "i": "lower-roman", "I": "upper-roman", "1": "decimal"}
-_LIST_STYLE = re.compile(r"list-style(?:-type)?\s*:[^;}]*?((?:lower|upper)-(?:alpha|latin|roman)|decimal|none)")
+_LIST_STYLE = re.compile(
+    r"list-style(?:-type)?\s*:[^;}]*?((?:lower|upper)-(?:alpha|latin|roman)|decimal|none)"
+)
 _CSS_STEP = re.compile(r"(\w*)(?:([.#])([\w-]+))?")
 
 
@@ -66,7 +68,9 @@ class ListCounter:
         number = str(self._value)
         if style.startswith(("lower", "upper")):
             number = to_roman(self._value) if style.endswith("roman") else to_letters(self._value)
-        self.label = item.get("data-label") or f"{self._prefix}{number.upper() if 'upper' in style else number}."
+        self.label = (
+            item.get("data-label") or f"{self._prefix}{number.upper() if 'upper' in style else number}."
+        )
         return self.label
 
 

@@ -29,7 +29,9 @@ class RefIndex:
             numeric = any(map(str.isdigit, typed))
             query = " ".join(step.token for step in steps_of(typed)) if numeric else name_key(typed)
             choices, scorer = (self._numbers, fuzz.ratio) if numeric else (self._names, fuzz.WRatio)
-            alike = process.extract(query, choices, scorer=scorer, limit=limit, score_cutoff=55 if numeric else 75)
+            alike = process.extract(
+                query, choices, scorer=scorer, limit=limit, score_cutoff=55 if numeric else 75
+            )
             found += [ref for _, _, ref in alike]
         return list(dict.fromkeys(found))[:limit]
 

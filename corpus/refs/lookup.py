@@ -96,7 +96,9 @@ class Lookup:
             return same
         # People say "rule" of anything, unless the book has rules of its own by that name.
         loose = word not in self.words
-        return [ref for ref in refs if not self.word_of(ref) or (loose and self.word_of(ref) not in APPENDICES)]
+        return [
+            ref for ref in refs if not self.word_of(ref) or (loose and self.word_of(ref) not in APPENDICES)
+        ]
 
     def has_items(self, ref: str) -> bool:
         return any((ref, first) in self._children for first in "1ai")
@@ -166,7 +168,11 @@ class Lookup:
     def _lettered(self) -> set[str | None]:
         """Parents among whose children I, V and X are letters."""
         own = self._own_steps
-        return {entry.parent for ref, entry in self.entries.items() if own[ref] and own[ref][0].token in "abh" and self.word_of(ref) not in APPENDICES}
+        return {
+            entry.parent
+            for ref, entry in self.entries.items()
+            if own[ref] and own[ref][0].token in "abh" and self.word_of(ref) not in APPENDICES
+        }
 
     @cached_property
     def _titles(self) -> dict[str, list[str]]:
@@ -187,7 +193,9 @@ class Lookup:
             if found := self.below(above, steps) if above and (steps := steps_of(tail)) else []:
                 return found
             titled = self._same_title.get(tail, [])
-            if titled and (found := [ref for ref in titled if {*above, *self.by_number(head)} & {*self.ancestry(ref)}]):
+            if titled and (
+                found := [ref for ref in titled if {*above, *self.by_number(head)} & {*self.ancestry(ref)}]
+            ):
                 return found
         return []
 

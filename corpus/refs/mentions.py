@@ -19,7 +19,9 @@ _HAS_NUMBER = re.compile(r"\d| [IVXL]+\b|[a-z] [A-Z]\b")
 _LISTED = re.compile(r"(?:, [“\"][^”\"]{1,60}[”\"])?(?:,? (?:and|or|and/or|to|through) |[,;] | ?[-–—/&] ?)")
 _CUE = re.compile(r"\b(?:see|see also|per|cf\.|refer to|according to|subject to|pursuant to):? $", re.I)
 _WEAK_CUE = re.compile(r"(?:\b(?:in|under|of|by|with|from|also|and|or|case|then|apply) |[(\[])$", re.I)
-_NOT_A_RULE = re.compile(r"\b(?:version|v|ver\.|edition|release|patch|update|figure|fig\.|table|diagram|page) ?$", re.I)
+_NOT_A_RULE = re.compile(
+    r"\b(?:version|v|ver\.|edition|release|patch|update|figure|fig\.|table|diagram|page) ?$", re.I
+)
 _OTHER_BOOK_AFTER = re.compile(
     r",? (?:of|in) (?:the )?(?!(?:Rule|Section|Article|Law|Chapter|Part|Appendix)\b)((?:[A-Z][\w:’'™®-]* ?){1,7})"
 )
@@ -55,7 +57,10 @@ class Mentions:
         previous: Reference | None = None
         word = ""
         for match in _MENTION.finditer(text) if _HAS_NUMBER.search(text) else ():
-            before, after = text[max(match.start() - 60, 0) : match.start()], text[match.end() : match.end() + 90]
+            before, after = (
+                text[max(match.start() - 60, 0) : match.start()],
+                text[match.end() : match.end() + 90],
+            )
             listed = bool(previous and _LISTED.fullmatch(text, previous.end, match.start()))
             other = _OTHER_BOOK_AFTER.match(after)
             if other and _BOOK_WORD.search(other[1]) and other[1].strip() != "Rules":
@@ -85,10 +90,16 @@ class Mentions:
         if not ours and (word not in ("rule", "section", "§", "chapter", "regulation") and len(steps) == 1):
             return None
         # The link covers the number alone, unless the words are part of the name.
-        start = match.start() + (number.start() if number and not ours and len({s.word for s in steps} - {""}) == 1 else 0)
+        start = match.start() + (
+            number.start() if number and not ours and len({s.word for s in steps} - {""}) == 1 else 0
+        )
         if ref := self._resolve(typed, within, before):
             return Reference(start, match.end(), ref)
-        if number and (short := re.match(r"(.*\d[a-z]?)-\w+$", typed)) and (ref := self._resolve(short[1], within)):
+        if (
+            number
+            and (short := re.match(r"(.*\d[a-z]?)-\w+$", typed))
+            and (ref := self._resolve(short[1], within))
+        ):
             if "9-9" not in self._shapes and not ours:  # the first of a range
                 return Reference(start, match.start() + short.end(1), ref)
         is_numbered = bool(self._shapes or self._lookup.words)
@@ -96,7 +107,11 @@ class Mentions:
         return Reference(start, match.end(), None) if fits else None
 
     def _listed(self, match: re.Match[str], word: str, after: str, within: str | None) -> Reference | None:
-        if match[0].isdigit() and len(match[0]) < 3 and re.match(r" (?!and |or |for |above|below)[a-z]", after):
+        if (
+            match[0].isdigit()
+            and len(match[0]) < 3
+            and re.match(r" (?!and |or |for |above|below)[a-z]", after)
+        ):
             return None  # "under rule 4, 2 players…"
         return Reference(*match.span(), self._resolve(f"{word} {match[0]}", within))
 
@@ -111,7 +126,9 @@ class Mentions:
         if not (cued or distinctive or (shape != "999" and shape != "9-9" and _WEAK_CUE.search(before))):
             return None
         ref = self._resolve(number, within)
-        if ref and (cued or distinctive or not re.match(r" (?!and |or |above|below|appl|is |are |then )[a-z]", after)):
+        if ref and (
+            cued or distinctive or not re.match(r" (?!and |or |above|below|appl|is |are |then )[a-z]", after)
+        ):
             return Reference(*match.span(), ref)
         return Reference(*match.span(), None) if cued and not ref else None
 
@@ -124,7 +141,9 @@ class Mentions:
                     return found[0]
         if steps[0].word in lookup.words:
             for above in lookup.ancestry(within):
-                near = [ref for ref in lookup.below([above], steps[:1]) if lookup.word_of(ref) == steps[0].word]
+                near = [
+                    ref for ref in lookup.below([above], steps[:1]) if lookup.word_of(ref) == steps[0].word
+                ]
                 if near and len(found := lookup.below(near, steps[1:])) == 1:
                     return found[0]
         found = lookup.by_number(typed)

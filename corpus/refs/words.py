@@ -25,7 +25,8 @@ _ABBREVIATIONS = ("sect", "sec", "art", "chap", "ch", "reg", "app")
 
 APPENDICES = ("appendix", "annex", "addendum")
 LEVEL_WORD = "|".join(
-    rf"{spelling}\.?" if spelling in _ABBREVIATIONS else spelling for spelling in sorted(_WORDS, key=len, reverse=True)
+    rf"{spelling}\.?" if spelling in _ABBREVIATIONS else spelling
+    for spelling in sorted(_WORDS, key=len, reverse=True)
 )
 UNIT = re.compile(
     r"[%°×\"”′″]|(?:x|[mck]?m|k?g|lbs?|oz|ft|in\.|yds?|s|secs?|mins?|h|hrs?|mph|psi|bar|pts?|ml|l"

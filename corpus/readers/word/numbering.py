@@ -73,7 +73,9 @@ class Numbering:
         def number(match: re.Match[str]) -> str:
             shown = int(match[1]) - 1
             form = levels[shown].form if shown in levels else "none"
-            return _written(counts.get(shown, 1), "decimal" if level.legal and form != "decimalZero" else form)
+            return _written(
+                counts.get(shown, 1), "decimal" if level.legal and form != "decimalZero" else form
+            )
 
         return re.sub("%([1-9])", number, level.pattern).strip()
 

@@ -26,7 +26,9 @@ def read_docx(name: str, data: bytes, progress: Progress = silent) -> Document:
     members = check_zip(name, data)
     main = next((member for member in members if re.fullmatch(r"word/document\d*\.xml", member)), None)
     if main is None:
-        raise InvalidInput(f"{name} is an archive, but not a DOCX file. Unpack it, or save it as DOCX or PDF.")
+        raise InvalidInput(
+            f"{name} is an archive, but not a DOCX file. Unpack it, or save it as DOCX or PDF."
+        )
     progress("Reading the text", 0, 0)
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -131,7 +133,9 @@ class _Reader:
                 text += (child.text or "").replace("\n", " ")
             elif child.tag in _CHARACTERS:
                 text += _CHARACTERS[child.tag]
-            elif child.tag == f"{W}sym" and re.fullmatch("[0-9A-Ca-cE-Fe-f][0-9A-Fa-f]{3}", code := child.get(f"{W}char", "")):
+            elif child.tag == f"{W}sym" and re.fullmatch(
+                "[0-9A-Ca-cE-Fe-f][0-9A-Fa-f]{3}", code := child.get(f"{W}char", "")
+            ):
                 text += chr(int(code, 16))
             elif child.tag in _NOTES:
                 note = self._notes.pop((_NOTES[child.tag], child.get(f"{W}id")), None)
