@@ -20,7 +20,9 @@ class Draft:
 def invented_book(seed, chapters=12):
     """A small vocabulary, short rules and repeated boilerplate, so that many rules look alike."""
     chance = random.Random(seed)
-    words = ["".join(chance.choices(["ka", "lo", "mi", "ren", "tu", "vo", "zar", "pe"], k=3)) for _ in range(300)]
+    words = [
+        "".join(chance.choices(["ka", "lo", "mi", "ren", "tu", "vo", "zar", "pe"], k=3)) for _ in range(300)
+    ]
     weights = [1 / rank for rank in range(1, 301)]
 
     def phrase(least, most):
@@ -41,7 +43,9 @@ def revise(items, seed, *, reworded=0.2, words_changed=0.25, removed=0.04, added
     """The next edition, wholly renumbered, and the true map from its refs to the old ones."""
     chance = random.Random(seed)
     words = [word for item in items for word in item.text.split()]
-    drafts = {None: Draft(None, "", "")} | {item.ref: Draft(item.ref, item.title, item.text) for item in items}
+    drafts = {None: Draft(None, "", "")} | {
+        item.ref: Draft(item.ref, item.title, item.text) for item in items
+    }
     parents = {item.parent for item in items}
     for item in items:
         draft, leaf = drafts[item.ref], item.ref not in parents
