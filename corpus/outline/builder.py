@@ -7,12 +7,12 @@ from corpus.outline.accounting import account
 from corpus.outline.candidates import Candidate, find_candidates, split_double_labels
 from corpus.outline.contents import without_contents
 from corpus.outline.drafts import Draft, each
-from corpus.outline.glossary import is_glossary, split_entries, take_entries
+from corpus.outline.glossary import find_glossaries, take_entries
 from corpus.outline.labels import HUNDREDS, PATH
 from corpus.outline.naming import Namer
 from corpus.outline.nodes import DanglingReference, Node, Outline, walk
 from corpus.outline.paragraphs import Joiner
-from corpus.outline.prose import could_be_title
+from corpus.outline.prose import could_be_title, is_title_case
 from corpus.outline.sequence import Start, choose_starts
 from corpus.outline.typography import Typography
 from corpus.outline.wording import node_of
@@ -30,12 +30,11 @@ def build_outline(document: Document) -> Outline:
     lines, rejected = without_contents(document.lines, typography)
     lines = split_double_labels(typography.join_headings(lines, joiner))
     roots, doubts = _draft(lines, typography, document.wrapped)
-    split_entries(roots, joiner)
-    glossaries = [draft for draft in each(roots) if draft.children and is_glossary(_heading_of(draft))]
-    if len(glossaries) != 1 or roots != glossaries:
-        roots = drafting.unwrap(roots)
+    glossaries = find_glossaries(roots, joiner)
+    roots = drafting.unwrap(roots, spared=glossaries)
+    printed_title = _printed_title(roots)
     roots, titles = _without_titles(roots)
-    outline.title = titles[0] if titles and not document.pages else document.title or next(iter(titles), "")
+    outline.title = (document.title or printed_title) if document.pages else (printed_title or document.title)
     rejected += [LeftOut("title", title) for title in titles if title != outline.title]
     roots = drafting.split_unheaded(roots)
 
@@ -56,7 +55,7 @@ def build_outline(document: Document) -> Outline:
 
     index = RefIndex(RefEntry(n.ref, n.label, n.title, p.ref if p else None) for n, p in walk(outline.roots))
     outline.dangling = _dangling(outline.roots, index)
-    holders = [nodes[draft] for draft in glossaries if draft in nodes]
+    holders = [nodes[draft] for draft in glossaries]
     outline.glossary = take_entries(outline.roots, holders, index)
     remaining = {node for node, _ in walk(outline.roots)}
     rejected += [LeftOut("title", node.title, node.page) for node in holders if node not in remaining]
@@ -68,16 +67,10 @@ def build_outline(document: Document) -> Outline:
 def _draft(lines: list[Line], typography: Typography, wrapped: bool) -> tuple[list[Draft], list[str]]:
     candidates = find_candidates(lines, typography, wrapped)
     starts = choose_starts(candidates)
-    rules = [
-        s.candidate.line for s in starts if s.reading and (s.candidate.titled or s.reading.style == PATH)
-    ]
-    pictures: list[Draft] = []
-    if len(rules) >= 20:
-        lines, pictures = drafting.split_picture_pages(lines, rules[-1])
-    roots = drafting.assemble(lines, starts)
+    roots = drafting.assemble(lines, starts, drafting.picture_pages(lines, starts))
     drafting.name_chapters(roots)
     drafting.flatten_steps(roots)
-    return [*drafting.fold_empty_headings(roots), *pictures], _doubts(lines, candidates, starts)
+    return drafting.fold_empty_headings(roots), _doubts(lines, candidates, starts)
 
 
 def _doubts(lines: list[Line], candidates: list[Candidate], starts: list[Start]) -> list[str]:
@@ -88,7 +81,7 @@ def _doubts(lines: list[Line], candidates: list[Candidate], starts: list[Start])
     doubts = []
     for candidate in candidates:
         label, start = candidate.label, chosen.get(candidate.line)
-        if label and label.is_path and candidate.line < len(lines):
+        if label and label.is_path :
             page = lines[candidate.line].page
             place = f"{label.text} on page {page}" if page else label.text
             if start and start.out_of_order:
@@ -100,28 +93,28 @@ def _doubts(lines: list[Line], candidates: list[Candidate], starts: list[Start])
     return doubts
 
 
-def _heading_of(draft: Draft) -> str:
-    return draft.lines[0].text[draft.label.end if draft.label else 0 :]
+def _printed_title(roots: list[Draft]) -> str:
+    first = roots[0]
+    if first.label or first.children:
+        return ""
+    if first.is_heading:
+        stands_alone = len(first.lines) == 1 or all(first.rank > root.rank for root in roots[1:])
+        return first.lines[0].text if stands_alone else ""
+    largest = max(line.size for line in first.lines)
+    title = " ".join(line.text for line in first.lines if line.size == largest) if first.name else first.lines[0].text
+    return title if could_be_title(title) and is_title_case(title) else ""
 
 
 def _without_titles(roots: list[Draft]) -> tuple[list[Draft], list[str]]:
-    """Headings over nothing before the first rule are the book's title."""
+    """Headings over nothing before the first rule are the book's title, and no section."""
     kept: list[Draft] = []
     titles: list[str] = []
     begun = False
     for root in roots:
         begun |= bool(root.label or root.children)
-        text = root.lines[0].text
-        if not begun and len(root.lines) == 1 and (root.is_heading or could_be_title(text)):
-            titles.append(text)
+        if not begun and len(root.lines) == 1 and (root.is_heading or is_title_case(root.lines[0].text[:200])) and could_be_title(root.lines[0].text):
+            titles.append(root.lines[0].text)
         else:
-            if (
-                root is roots[0]
-                and root.is_heading
-                and not root.children
-                and root.rank >= max(r.rank for r in roots)
-            ):
-                titles.append(text)
             kept.append(root)
     return (kept, titles) if kept else (roots, [])
 

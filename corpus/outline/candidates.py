@@ -35,7 +35,7 @@ def split_double_labels(lines: list[Line]) -> list[Line]:
         opens = line.starts_block or not split or ends_sentence(split[-1].text) or split[-1].short
         while opens and (outer := read_label(line.text)) and (outer.punctuated or outer.is_path):
             rest = line.text[outer.end :]
-            if not re.match(r"(?:\([1aAi]\)|[1ai][.)]) \S", rest):
+            if not re.match(r"(?:\([1aAi]\)|[ai]\)|a\.) \S", rest) and (outer.is_path or outer.number.isdigit() or rest[:3] != "1. "):
                 break
             split.append(replace(line, text=line.text[: outer.end].strip(), lead="", short=True))
             line = replace(line, text=rest, lead="", starts_block=True, list_depth=0)
@@ -79,24 +79,35 @@ def find_candidates(lines: list[Line], typography: Typography, wrapped: bool) ->
 
 def _labels(lines: list[Line], typography: Typography) -> dict[int, Label]:
     labels = {n: label for n, line in enumerate(lines) if not line.table and (label := read_label(line.text))}
-    paths = Counter(bool(label.word) for label in labels.values() if label.is_path)
+    plain = {label.number for label in labels.values() if label.is_path and not label.word}
+    worded = [label.number.partition("(")[0] for label in labels.values() if label.is_path and label.word]
+    # "Rule 3.01 Comment:" is no rule in a book whose rules start "3.01".
+    only_cites = len({number for number in worded if number not in plain}) < len(plain)
+    bare = Counter(_bare_kind(label) for label in {label.number: label for label in labels.values()}.values())
     kept = {}
     next_path = ""
     for n, label in reversed(labels.items()):
-        line = lines[n]
-        if label.is_path:
-            if label.word and paths[True] < paths[False] and not line.heading:
-                continue  # "Rule 3.01 Comment:" in a book whose rules start "3.01"
-            next_path = label.number
-        elif not label.punctuated and not line.numbered:
-            # "2 Dice" is a number only as a heading, or above 2.1.
-            words = line.text[label.end :]
-            heads = re.match(rf"{label.number}\D", next_path) and could_be_title(words or "A")
-            sequel = len(label.number) == 3 and words[:1].isupper()
-            if not (heads or sequel or (typography.prominence(line) and could_be_title(words))):
+        line, kind = lines[n], _bare_kind(label)
+        words = line.text[label.end :]
+        heads = re.match(rf"{re.escape(label.number)}\D", next_path) and could_be_title(words or "A")
+        if label.is_path and label.word and only_cites and not line.heading:
+            continue
+        if kind and not line.numbered and not heads:
+            # "2 Dice" and "D20 Tests" are numbers only above 2.1 and D20a, or among others of their kind.
+            is_rule = kind != "9" and words[:1].isupper() and bare[kind] > 2
+            if not (is_rule or (bare[kind] > 1 and typography.prominence(line) and could_be_title(words))):
                 continue
+        if label.is_path:
+            next_path = label.number
         kept[n] = label
     return kept
+
+
+def _bare_kind(label: Label) -> str:
+    """The look of a number that has no punctuation to tell it from a quantity, or "" if it has some."""
+    if label.punctuated or "." in label.number:
+        return ""
+    return "compound" if label.is_path else "999" if len(label.number) == 3 else "9"
 
 
 def _layout(lines: list[Line], n: int, wrapped: bool) -> float:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from corpus.outline.labels import HUNDREDS, PATH, Label, Reading
 from corpus.outline.prose import could_be_title, ends_sentence
@@ -47,25 +47,30 @@ def each(drafts: Iterable[Draft]) -> Iterator[Draft]:
         yield from each(draft.children)
 
 
-def assemble(lines: list[Line], starts: list[Start]) -> list[Draft]:
+def assemble(lines: list[Line], starts: list[Start], pictures: set[int | None]) -> list[Draft]:
     by_line = {start.candidate.line: start for start in starts}
     drafts: dict[int, Draft] = {}
     parents: dict[Draft, Draft] = {}
     current = Draft([])
     roots = [current]
     for n, line in enumerate(lines):
-        if start := by_line.get(n):
+        if line.page in pictures:
+            if not current.name or current.lines[0].page != line.page:
+                roots.append(current := Draft([], name=f"Page {line.page}"))
+        elif start := by_line.get(n):
             candidate = start.candidate
             current = drafts[n] = Draft([line], rank=candidate.heading, titled=True)
             if start.reading:
                 current.label, current.reading = candidate.label, start.reading
                 current.rank, current.titled = candidate.prominence, candidate.titled
-            if start.parent is None:
+            if start.parent not in drafts:
                 roots.append(current)
             else:
                 parents[current] = drafts[start.parent]
                 parents[current].children.append(current)
             continue
+        elif current.name:
+            roots.append(current := Draft([]))
         owner = current
         # Where the format marks lists, text after a list is not part of its last item.
         while (
@@ -158,55 +163,61 @@ def fold_empty_headings(drafts: list[Draft], parent: Draft | None = None) -> lis
     return kept
 
 
-def unwrap(roots: list[Draft]) -> list[Draft]:
+def unwrap(roots: list[Draft], spared: list[Draft]) -> list[Draft]:
     """The book's title stands over everything, but is no level of its outline."""
     total = sum(root.length for root in roots)
     for n, root in enumerate(roots):
-        if root.is_heading and root.children and root.length > 0.75 * total:
+        if root.is_heading and root not in spared and root.children and root.length > 0.75 * total:
             if any(other.rank == root.rank and other.children for other in roots if other is not root):
                 break
             children, root.children = root.children, []
-            return unwrap([*roots[: n + 1], *children, *roots[n + 1 :]])
+            roots = [*roots[: n + 1], *children, *roots[n + 1 :]]
+            return roots if root.lines[0].heading else unwrap(roots, spared)  # a cover has type of many sizes
     return roots
 
 
 def split_unheaded(roots: list[Draft]) -> list[Draft]:
     """Text under no heading is cited by its page, or failing that by its part."""
-    first = roots[0]
-    if first.label or first.children or (first.is_heading and len(roots) > 1):
-        return roots
-    pages = [list(lines) for _, lines in groupby(first.lines, lambda line: line.page)]
-    if (
-        first.lines[0].page
-        and (len(pages) > 1 or len(roots) == 1)
-        and not (first.is_heading and len(pages) == 1)
-    ):
-        return [*(Draft(lines, name=f"Page {lines[0].page}") for lines in pages), *roots[1:]]
-    if len(roots) > 1:
-        first.name = "Preamble"
-        return roots
+    if len(roots) == 1 and not roots[0].label and not roots[0].children:
+        pieces = _by_page(roots[0]) if roots[0].lines[0].page else _by_length(roots[0])
+        return roots if roots[0].is_heading and len(pieces) == 1 else pieces
+    split = []
+    for root in roots:
+        if root.label or root.is_heading or root.name:
+            split.append(root)
+        else:
+            pages = _by_page(root)
+            split += pages if len(pages) > 1 or split else [Draft(root.lines, name="Preamble")]
+    return split
+
+
+def _by_page(draft: Draft) -> list[Draft]:
+    return [Draft(list(lines), name=f"Page {page}") for page, lines in groupby(draft.lines, lambda line: line.page)]
+
+
+def _by_length(draft: Draft) -> list[Draft]:
     parts: list[list[Line]] = [[]]
     length = 0
-    for line in first.lines:
+    for line in draft.lines:
         if length > _PART_LENGTH and ends_sentence(parts[-1][-1].text) and not line.text[0].islower():
             parts.append([])
             length = 0
         parts[-1].append(line)
         length += len(line.text)
-    if first.is_heading and len(parts) == 1:
-        return roots
     return [Draft(lines, name=f"Part {n}") for n, lines in enumerate(parts, 1)]
 
 
-def split_picture_pages(lines: list[Line], last_rule: int) -> tuple[list[Line], list[Draft]]:
-    """Pages of captions after the last rule, whose heading is part of a picture, are not that rule's text."""
-    pages = [list(group) for _, group in groupby(lines[last_rule:], lambda line: line.page)][1:]
-    pictures: list[Draft] = []
-    while pages:
-        page = pages.pop()
-        prose = sum(len(line.text) for line in page if len(line.text) > 60 or line.text.endswith("."))
-        captions = sum(could_be_title(line.text, 40) for line in page)
-        if prose > 0.35 * sum(len(line.text) for line in page) or (captions < 3 and len(page) > 3):
-            break
-        pictures.insert(0, Draft(page, name=f"Page {page[0].page}"))
-    return lines[: len(lines) - sum(len(draft.lines) for draft in pictures)], pictures
+def picture_pages(lines: list[Line], starts: list[Start]) -> set[int | None]:
+    """Pages of captions before the first rule and after the last, such as a cover or a chart of signals."""
+    rules = [s.candidate.line for s in starts if s.reading and (s.candidate.titled or s.reading.style == PATH)]
+    if len(rules) < 20:
+        return set()
+    before = [list(group) for _, group in groupby(lines[: rules[0] + 1], lambda line: line.page)][:-1]
+    after = [list(group) for _, group in groupby(lines[rules[-1] :], lambda line: line.page)][1:]
+    return {page[0].page for page in (*filter(_is_picture, before), *takewhile(_is_picture, reversed(after)))}
+
+
+def _is_picture(page: list[Line]) -> bool:
+    prose = sum(len(line.text) for line in page if len(line.text) > 60 or line.text.endswith("."))
+    captions = sum(could_be_title(line.text, 40) for line in page)
+    return prose <= 0.35 * sum(len(line.text) for line in page) and (captions >= 3 or len(page) <= 3)

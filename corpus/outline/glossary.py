@@ -21,36 +21,40 @@ _DEFINED = re.compile(r"(?:(?:An?|The) )?[“\"]([^”\"]{1,40})[”\"] (?=is |m
 _FEWEST_ENTRIES = 2
 
 
-def is_glossary(title: str) -> bool:
-    return len(title) < 60 and bool(_GLOSSARY.fullmatch(name_key(title)))
-
-
-def split_entries(roots: list[Draft], joiner: Joiner) -> None:
-    """Gives each entry of a glossary a section of its own, where the entries are not headings already."""
-    for draft in list(each(roots)):
+def find_glossaries(roots: list[Draft], joiner: Joiner) -> list[Draft]:
+    """The glossaries, each with a child for every entry."""
+    glossaries = []
+    for draft in roots:
         title = draft.lines[0].text[draft.label.end if draft.label else 0 :]
-        if not (draft.label or draft.is_heading) or not is_glossary(title):
-            continue
-        if any(child.label and not child.is_item for child in each(draft.children)):
-            continue
-        lines = [*draft.lines[1:]]
-        for child in each(draft.children):
-            lines += [replace(child.lines[0], starts_block=True), *child.lines[1:]]
-        blocks = joiner.join(lines)
-        forms = (_in_table, _emphasised, _separated, _in_capitals, _in_quotes)
-        found = max(([form(block) for block in blocks] for form in forms), key=lambda f: sum(map(bool, f)))
-        headed = sum(child.titled and len(child.lines[0].text) > 1 for child in each(draft.children))
-        if sum(map(bool, found)) < max(_FEWEST_ENTRIES, headed * 2):
-            continue
-        draft.lines, draft.children = draft.lines[:1], []
-        for block, entry in zip(blocks, found, strict=True):
-            if entry:
-                name, definition = (
-                    replace(block, text=text, table=False, starts_block=True) for text in entry
-                )
-                draft.children.append(Draft([name, definition], rank=1, titled=True))
-            else:
-                (draft.children[-1] if draft.children else draft).lines.append(block)
+        inner = find_glossaries(draft.children, joiner)
+        if not inner and (draft.label or draft.is_heading) and len(title) < 60 and _GLOSSARY.fullmatch(name_key(title)):
+            _split_entries(draft, joiner)
+            inner = [draft] if draft.children else []
+        glossaries += inner
+    return glossaries
+
+
+def _split_entries(glossary: Draft, joiner: Joiner) -> None:
+    """Gives each entry a section of its own, where the entries are not headings or rules already."""
+    below = list(each(glossary.children))
+    if any(child.label and not child.is_item for child in below):
+        return
+    lines = glossary.lines[1:]
+    for child in below:
+        lines += [replace(child.lines[0], starts_block=True), *child.lines[1:]]
+    blocks = joiner.join(lines)
+    forms = (_in_table, _emphasised, _separated, _in_capitals, _in_quotes)
+    found = max(([form(block) for block in blocks] for form in forms), key=lambda found: sum(map(bool, found)))
+    headed = sum(child.titled and len(child.lines[0].text) > 1 for child in below)
+    if sum(map(bool, found)) < max(_FEWEST_ENTRIES, headed * 2):
+        return
+    glossary.lines, glossary.children = glossary.lines[:1], []
+    for block, entry in zip(blocks, found, strict=True):
+        if entry:
+            name, definition = (replace(block, text=text, table=False, starts_block=True) for text in entry)
+            glossary.children.append(Draft([name, definition], rank=1, titled=True))
+        else:
+            (glossary.children[-1] if glossary.children else glossary).lines.append(block)
 
 
 def _entry(name: str, definition: str) -> tuple[str, str] | None:

@@ -67,7 +67,7 @@ def read_label(text: str) -> Label | None:
     if not number.isdigit() and not number.isalpha():
         readings = _paths(number)
     elif close or (number.isdigit() and not start):
-        if not close and re.search("[—–-]", text[match.end("number") : match.end()]):
+        if not close and re.match(r"\s*[—–-]+\s*[^\W\d]", text[match.end("number") :]):
             close = "-"
         readings = _items(number, f"{opening}{{}}{close}")
     else:

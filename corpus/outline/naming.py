@@ -28,7 +28,15 @@ class Namer:
         self._owners: dict[str, Draft] = {}
         self._copies: Counter[str] = Counter()
         drafts = list(each(roots))
-        self._slugs = Counter(slug(titles[draft]) for draft in drafts if not draft.label)
+        self._slugs: dict[str, list[Draft]] = {}  # the headings nearest the top that have each slug
+        level = roots
+        while level:
+            found = defaultdict(list)
+            for draft in level:
+                if not draft.label:
+                    found[slug(titles[draft])].append(draft)
+            self._slugs = found | self._slugs
+            level = [child for draft in level for child in draft.children]
         weights: Counter[str] = Counter()
         for draft in drafts:
             if draft.label and not self._numbered_ancestor(draft):
@@ -103,8 +111,9 @@ class Namer:
         initial = name[0].upper()
         if is_part and not parent and " " in self._main_style and initial.casefold() not in self._owners:
             return initial  # beside R7-IV, the comments' II-L is C-II-L
-        if parent and (self._slugs[name] > 1 or name.casefold() in self._owners):
-            return f"{self.refs[parent]}-{name}"
+        if parent and (self._slugs[name] != [draft] or name in self._owners):
+            ref = f"{self.refs[parent] if parent.label else slug(self._titles[parent])}-{name}"
+            return f"{self.refs[parent]}-{name}" if ref.casefold() in self._owners else ref
         return name
 
     def _by_ancestors(self, draft: Draft, label: Label) -> str:

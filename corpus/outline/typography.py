@@ -22,6 +22,7 @@ class Typography:
                 sizes[round(line.size * 2) / 2] += len(line.text)
             bold += len(line.text) * line.bold
         self._wrapped = document.wrapped
+        self._has_marked = sum(line.heading > 0 for line in document.lines) > 2
         self._body = max(sizes, key=sizes.__getitem__, default=0.0)
         self._bold_counts = bold < 0.7 * sum(len(line.text) for line in document.lines)
         # With nothing else to go by, headings are known by their wording and the space around them.
@@ -86,6 +87,8 @@ class Typography:
             return 0
         if before and self._wrapped and not line.starts_block and ends_midway(before.text):
             return 0
+        if (line.text.endswith(":") and not is_title_case(line.text)) or (self._has_marked and after.table):
+            return 0  # it introduces a list or a table
         if prominence := self.prominence(line):
             runs_on = self._wrapped and not after.starts_block and not differ_in_type(line, after)
             return 0 if runs_on and not read_label(after.text) and not line.short else prominence
@@ -97,8 +100,6 @@ class Typography:
             return 0
         capitals = text.isupper() and len(text) > 3
         if before is None or line.starts_block:
-            if text.endswith(":") and not (capitals or is_title_case(text)):
-                return 0
             if after.starts_block:
                 return 0.4 + 0.2 * capitals
             prose = len(after.text) > 40 or ends_sentence(after.text) or read_label(after.text)

@@ -33,7 +33,9 @@ def decode(name: str, data: bytes, declared: str = "") -> str:
         raise InvalidInput(f"{name} is not text: it holds binary data. Check that it is the right file.")
     if not text.strip():
         raise InvalidInput(f"{name} is empty.")
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\r\r\n") * 2 > text.count("\r") / 2:  # converted to Windows line endings twice
+        text = text.replace("\r\r\n", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _text_of(name: str, data: bytes, declared: str) -> str:

@@ -116,7 +116,8 @@ class _Reader:
             del lines[1:]
         for line in lines:
             # Some authors use heading styles for every level of rule, only to have them numbered.
-            line.heading = form.heading if len(line.text) < 120 and not line.text.endswith(".") else 0
+            is_sentence = len(line.text) > 120 or re.search(r"[.,;][”\")]*$|; (?:and|or)$", line.text)
+            line.heading = 0 if is_sentence else form.heading
         if lines and label:
             first = lines[0]
             first.text, first.lead = f"{label} {first.text}", first.lead and f"{label} {first.lead}"
