@@ -4,7 +4,7 @@ from collections import Counter
 
 from corpus.outline import drafts as drafting
 from corpus.outline.accounting import account
-from corpus.outline.candidates import Candidate, find_candidates, split_double_labels
+from corpus.outline.candidates import Candidate, find_candidates, join_lone_labels, split_double_labels
 from corpus.outline.contents import without_contents
 from corpus.outline.drafts import Draft, each
 from corpus.outline.glossary import find_glossaries, take_entries
@@ -28,7 +28,7 @@ def build_outline(document: Document) -> Outline:
         return outline
     joiner, typography = Joiner(document), Typography(document)
     lines, rejected = without_contents(document.lines, typography)
-    lines = split_double_labels(typography.join_headings(lines, joiner))
+    lines = split_double_labels(join_lone_labels(typography.join_headings(lines, joiner), typography))
     roots, doubts = _draft(lines, typography, document.wrapped)
     glossaries = find_glossaries(roots, joiner)
     roots = drafting.unwrap(roots, spared=glossaries)
@@ -98,7 +98,7 @@ def _printed_title(roots: list[Draft]) -> str:
     if first.label or first.children:
         return ""
     if first.is_heading:
-        stands_alone = len(first.lines) == 1 or all(first.rank > root.rank for root in roots[1:])
+        stands_alone = len(first.lines) == 1 or all((first.rank, first.lines[0].size) > (root.rank, root.lines[0].size) for root in roots[1:])
         return first.lines[0].text if stands_alone else ""
     largest = max(line.size for line in first.lines)
     title = " ".join(line.text for line in first.lines if line.size == largest) if first.name else first.lines[0].text

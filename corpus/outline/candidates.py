@@ -11,7 +11,8 @@ from corpus.outline.typography import Typography
 from corpus.readers.lines import Line
 from corpus.refs.words import LEVEL_WORD, UNIT
 
-_POINTS_AHEAD = re.compile(rf"\b(?:{LEVEL_WORD}|see|per|page|paragraph|step|case)s?$", re.I)
+_POINTS_AHEAD = re.compile(rf"\b(?:{LEVEL_WORD}|see|per|page|paragraph)s?$", re.I)
+_YEAR = re.compile(r"(?:19|20)\d\d(?:-\d+)*")
 _ITEM_END = re.compile(r"[;,] ?(?:and|or|and/or)$")
 
 
@@ -41,6 +42,23 @@ def split_double_labels(lines: list[Line]) -> list[Line]:
             line = replace(line, text=rest, lead="", starts_block=True, list_depth=0)
         split.append(line)
     return split
+
+
+def join_lone_labels(lines: list[Line], typography: Typography) -> list[Line]:
+    """Makes one line of "Law 1" and the title printed below it."""
+    joined: list[Line] = []
+    for line in lines:
+        before = joined[-1] if joined and len(joined[-1].text) < 25 else None
+        label = read_label(before.text) if before else None
+        if before and label and label.end == len(before.text) and not line.table and not read_label(line.text):
+            stands_out = typography.prominence(line) and (label.word or typography.prominence(before))
+            if could_be_title(line.text) and (stands_out or (label.word and is_title_case(line.text))):
+                look = max(before, line, key=typography.prominence)
+                text = f"{before.text} {line.text}"
+                joined[-1] = replace(look, text=text, page=before.page, starts_block=True, short=True)
+                continue
+        joined.append(line)
+    return joined
 
 
 def find_candidates(lines: list[Line], typography: Typography, wrapped: bool) -> list[Candidate]:
@@ -83,14 +101,19 @@ def _labels(lines: list[Line], typography: Typography) -> dict[int, Label]:
     worded = [label.number.partition("(")[0] for label in labels.values() if label.is_path and label.word]
     # "Rule 3.01 Comment:" is no rule in a book whose rules start "3.01".
     only_cites = len({number for number in worded if number not in plain}) < len(plain)
-    bare = Counter(_bare_kind(label) for label in {label.number: label for label in labels.values()}.values())
+    alike = {
+        (_bare_kind(label), label.number)
+        for n, label in labels.items()
+        if _bare_kind(label) != "9" or typography.prominence(lines[n])
+    }
+    bare = Counter(kind for kind, _ in alike)
     kept = {}
     next_path = ""
     for n, label in reversed(labels.items()):
         line, kind = lines[n], _bare_kind(label)
         words = line.text[label.end :]
         heads = re.match(rf"{re.escape(label.number)}\D", next_path) and could_be_title(words or "A")
-        if label.is_path and label.word and only_cites and not line.heading:
+        if (label.is_path and label.word and only_cites and not line.heading) or _YEAR.fullmatch(label.text):
             continue
         if kind and not line.numbered and not heads:
             # "2 Dice" and "D20 Tests" are numbers only above 2.1 and D20a, or among others of their kind.
@@ -121,7 +144,7 @@ def _layout(lines: list[Line], n: int, wrapped: bool) -> float:
     if not wrapped or (line.starts_block and before.page == line.page):
         return 2
     if points_here and not could_be_title(before.text, 40):
-        return -4
+        return -2.5
     if line.starts_block or before.table or (differ_in_type(before, line) and not ends_midway(before.text)):
         return 2
     if ends_sentence(before.text) or _ITEM_END.search(before.text[-9:]):

@@ -121,10 +121,13 @@ def flatten_steps(roots: list[Draft]) -> None:
     for root in roots:
         if not root.label:
             visit(root)
-    if sum(item.length for items in lists.values() for item in items) * 2 > sum(
-        root.length for root in roots
-    ):
-        return
+    if sum(item.length for items in lists.values() for item in items) * 2 > sum(root.length for root in roots):
+        lists.clear()
+    # So is the odd "1." in a book that spells out the whole number of every rule.
+    paths = [draft for draft in each(roots) if draft.style == PATH]
+    counted = {draft: items for draft in paths if (items := [c for c in draft.children if c.style == "1."])}
+    if len(counted) * 100 < len(paths):
+        lists |= counted
     for draft, items in lists.items():
         steps, kept = set(items), list[Draft]()
         for child in draft.children:

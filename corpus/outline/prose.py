@@ -29,7 +29,7 @@ def could_be_title(text: str, longest: int = 90) -> bool:
     opening = text.lstrip("\"'“‘([")[:1]
     return (
         0 < len(text) <= longest
-        and opening.isalnum()
+        and (opening.isalnum() or opening > "℀")  # a letter, a digit or a game's symbol
         and not opening.islower()
         and text.rstrip("\"'”’)")[-1:] not in ".,;"
         and not ends_midway(text)

@@ -225,7 +225,8 @@ def _item_moves(parse: _Parse, candidate: Candidate, reading: Reading) -> Iterat
         score = _FIRST
     elif latest and not nested and _skipped(latest, value) == 0:
         # Numbers may run on through chapters, but a list seldom resumes inside another.
-        score = _FIRST + 0.25 if distinctive or not parent or not parent.is_item else -1
+        runs_on = distinctive or (style == "1." or candidate.titled) and not (parent and parent.is_item)
+        score = _FIRST + 0.25 if runs_on else -1
     elif distinctive or (candidate.titled and (not latest or candidate.prominence)):
         score = 0.5
     else:

@@ -69,7 +69,7 @@ class Typography:
         line = lines[n]
         if line.heading:
             return self.prominence(line)
-        if line.table or line.list_depth or not could_be_title(line.text) or n + 1 == len(lines):
+        if line.table or line.list_depth or line.text[0] == "(" or not could_be_title(line.text) or n + 1 == len(lines):
             return 0
         if (
             EXAMPLE.match(f"{line.text}:")
@@ -96,7 +96,7 @@ class Typography:
 
     def _by_wording(self, before: Line | None, line: Line, after: Line) -> float:
         text = line.text
-        if len(text) > 60 or text.count(" ") > 7 or re.search(r"[:=] |[\"”]$|\d$", text):
+        if text.count(" ") > 9 or re.search(r"[:=] |\W\d+$|^[\"“].*[\"”]$", text):
             return 0
         capitals = text.isupper() and len(text) > 3
         if before is None or line.starts_block:

@@ -100,8 +100,9 @@ class Lookup:
             ref for ref in refs if not self.word_of(ref) or (loose and self.word_of(ref) not in APPENDICES)
         ]
 
-    def has_items(self, ref: str) -> bool:
-        return any((ref, first) in self._children for first in "1ai")
+    def has_items_like(self, ref: str, token: str) -> bool:
+        first = "1" if token.isdigit() else "i" if from_roman(token) and token[0] in "ivx" else "a"
+        return (ref, first) in self._children and (first != "i" or ref not in self._lettered or len(token) == 1)
 
     def word_of(self, ref: str) -> str:
         steps = self._own_steps[ref]

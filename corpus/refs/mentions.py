@@ -141,9 +141,9 @@ class Mentions:
                     return found[0]
         if steps[0].word in lookup.words:
             for above in lookup.ancestry(within):
-                near = [
-                    ref for ref in lookup.below([above], steps[:1]) if lookup.word_of(ref) == steps[0].word
-                ]
+                near = lookup.below([above], steps[:1])
+                if steps[0].token.isdigit():  # "Rule 2" is never item 2 of the list at hand
+                    near = [ref for ref in near if lookup.word_of(ref) == steps[0].word]
                 if near and len(found := lookup.below(near, steps[1:])) == 1:
                     return found[0]
         found = lookup.by_number(typed)
@@ -152,7 +152,7 @@ class Mentions:
         if not found and typed.endswith(")"):
             # An item that runs on inside its rule's sentence has no section of its own.
             outer = self._resolve(typed[: typed.rindex("(")], within, before)
-            return outer if outer and not lookup.has_items(outer) else None
+            return outer if outer and not lookup.has_items_like(outer, steps[-1].token) else None
         return None
 
 

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 
 from lxml import etree
@@ -19,6 +20,7 @@ from corpus.readers.word.styles import Element, Format, Styles, W, integer, sett
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _MATH_TEXT = "{http://schemas.openxmlformats.org/officeDocument/2006/math}t"
 _CHARACTERS = {f"{W}tab": " ", f"{W}ptab": " ", f"{W}noBreakHyphen": "-", f"{W}br": "\n", f"{W}cr": "\n"}
+_SENTENCE_END = re.compile(r"[.,;][”\")]*$|; (?:and|or)$")
 _NOTES = {f"{W}footnoteReference": "footnotes", f"{W}endnoteReference": "endnotes"}
 
 
@@ -45,6 +47,7 @@ class _Reader:
         self._styles = Styles(self._part("word/styles.xml"))
         self._numbering = Numbering(self._part("word/numbering.xml"))
         self._document = Document([])
+        self._outlined: dict[tuple[str, int], list[Line]] = defaultdict(list)  # by style and outline level
         self._notes = {
             (kind, note.get(f"{W}id")): note
             for kind in _NOTES.values()
@@ -59,10 +62,19 @@ class _Reader:
                 if next(block.iterancestors(f"{W}p", f"{W}tbl"), None) is None:
                     self._document.lines += self._block(block)
                     block.clear()
+        self._mark_headings()
         for member in self._archive.namelist():
             if re.fullmatch(r"word/(header|footer)\d*\.xml", member):
                 self._leave_out("running head", " ".join(self._part(member).itertext(f"{W}t")))
         return self._document
+
+    def _mark_headings(self) -> None:
+        """Some authors give every level of rule a heading's style, only to have it numbered."""
+        for (_, level), lines in self._outlined.items():
+            titles = [line for line in lines if len(line.text) <= 120 and not _SENTENCE_END.search(line.text)]
+            if len(titles) * 2 >= len(lines):
+                for line in titles:
+                    line.heading = level
 
     def _part(self, member: str) -> Element:
         if member not in self._archive.namelist():
@@ -114,10 +126,8 @@ class _Reader:
         if form.heading and len(lines) > 1 and sum(len(line.text) for line in lines) < 120:
             lines[0].text = " ".join(line.text for line in lines)
             del lines[1:]
-        for line in lines:
-            # Some authors use heading styles for every level of rule, only to have them numbered.
-            is_sentence = len(line.text) > 120 or re.search(r"[.,;][”\")]*$|; (?:and|or)$", line.text)
-            line.heading = 0 if is_sentence else form.heading
+        if form.heading:
+            self._outlined[style, form.heading] += lines
         if lines and label:
             first = lines[0]
             first.text, first.lead = f"{label} {first.text}", first.lead and f"{label} {first.lead}"
