@@ -63,6 +63,7 @@ class PrintingRecord:
     set_name: str = ""
     rarity: str = ""
     image_url: str = ""
+    number: str = ""  # within its set
 
 
 @dataclass
@@ -124,7 +125,7 @@ class LegalityRecord:
     reason: str = ""
     source_url: str = ""
     patch_note: str = ""
-    implied: bool = False  # "legal" in a card list: worth an entry only where it replaces one
+    snapshot: bool = False  # a card list says how things stand: worth an entry only where that is news
 
 
 @dataclass

@@ -47,6 +47,10 @@ def parse(table: Table, layout: Layout, options: TableOptions) -> Records:
     if problems:
         raise InvalidInput("\n".join(problems.values()))
     absent = {field for field in FIELDS[layout.kind] if field not in layout.fields}
+    if options.official:
+        absent.discard("official")
+    if options.effective or layout.kind == "legality":
+        absent.discard("date")
     records.absent[table.file, table.sheet] = absent
     return records
 

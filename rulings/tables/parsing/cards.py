@@ -133,7 +133,9 @@ class CardReader:
         code = (
             code or line_of(row.cells.get(self.printing_column or "")) or reader.code(row, "id") or set_name
         )
-        printing = PrintingRecord(code, set_name, reader.line(row, "rarity"), reader.code(row, "image"))
+        printing = PrintingRecord(
+            code, set_name, reader.line(row, "rarity"), reader.code(row, "image"), number
+        )
         return [printing] if printing != PrintingRecord() else []
 
     def _add_faces(self, card: CardRecord, faces: list[Any]) -> None:
@@ -159,7 +161,7 @@ class CardReader:
                         name.replace("_", " ").title() if name.islower() else name,
                         status,
                         date=self.reader.options.effective,
-                        implied=status == "legal",
+                        snapshot=True,
                     )
                 )
 
