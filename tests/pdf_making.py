@@ -64,3 +64,16 @@ def scan(data: bytes, only: Sequence[int] | None = None, turned: int = 0) -> byt
     file = io.BytesIO()
     result.save(file)
     return file.getvalue()
+
+
+def put(canvas: Canvas, text: str, x: float, top: float, size=10.0, font=PLAIN) -> float:
+    """One string, with its baseline `top` points below the top of a letter page. Returns where it ends."""
+    canvas.setFont(font, size)
+    canvas.drawString(x, HEIGHT - top, text)
+    return x + canvas.stringWidth(text, font, size)
+
+
+def prose(subject: str, lines: int) -> list[str]:
+    """A paragraph about 190 points wide, in which no line is like another."""
+    middle = [f"and the {subject} then sails on for {count} miles" for count in range(11, lines + 9)]
+    return [f"The {subject} leaves the harbour at first light", *middle, f"until the {subject} is home."]

@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import median
 
 from corpus.readers.pdf.fonts import BULLET
-from corpus.readers.pdf.geometry import Box, Piece
+from corpus.readers.pdf.geometry import Box, Piece, around
 from corpus.readers.pdf.grids import Cells, table_piece
 from corpus.readers.pdf.pieces import MARKER, cell_text, join, rows_of
 
@@ -31,22 +31,21 @@ def across_gutters(pieces: list[Piece], walls: list[float], main: float, rules: 
         return []
     left, right = [p for p in pieces if p.left < main], [p for p in pieces if p.left > main]
     printed = rows_of(pieces)
-    rows = [
-        [[p for p in row if bisect(walls, (p.left + p.right) / 2) == at] for at in range(len(walls) + 1)]
-        for row in printed
-    ]
+    rows = [[[p for p in row if _column(p, walls) == at] for at in range(len(walls) + 1)] for row in printed]
     columns = [[join(row[at]) for row in rows if row[at]] for at in range(len(walls) + 1)]
     shared = sum(row[0].left < main < row[-1].left for row in printed)
     by_row = crossings(pieces, main) >= max(shared, 2)
     if _is_contents(columns) and shared >= 0.8 * len(columns[-1]):
         return [[join(row)] for row in printed]
+    if by_row and _is_river(printed):
+        return [[join(row) for row in printed]]
     if _has_bullets(left) and _has_bullets(right):
         return []
     if _is_prose(left) and _is_prose(right) and not (by_row and _drawn_by_cell(pieces, main)):
         return _lines(printed) if by_row and len(printed) < 3 else []
     if _is_prose(left) and not by_row:
         return []
-    cells = _cells(rows, rules)
+    cells = (by_row and _cells_as_drawn(pieces, walls, rules)) or _cells(rows, rules)
     full = [row for row in cells if sum(map(bool, row)) >= 2]
     if _is_numbering(columns) and shared >= 0.8 * len(columns[0]):
         return _lines(printed)
@@ -78,6 +77,14 @@ def _is_prose(pieces: list[Piece]) -> bool:
     full = [p for p in pieces if p.text.count(" ") >= 3 and p.width > 8 * p.size and p.width > 0.3 * widest]
     wrapped = sum(piece.text[0].islower() or piece.text[-1] in ".," for piece in pieces)
     return len(full) >= max(2, 0.5 * len(pieces)) and wrapped >= 0.25 * len(pieces)
+
+
+def _is_river(printed: list[list[Piece]]) -> bool:
+    """Wide spaces that happen to line up in a few lines of justified text."""
+    gaps = [(a, b) for row in printed for a, b in pairwise(row)]
+    return 0 < len(gaps) <= 6 and all(
+        b.left - a.right < 3 * b.size and b.order == a.last + 1 and b.text[0].islower() for a, b in gaps
+    )
 
 
 def _has_bullets(pieces: list[Piece]) -> bool:
@@ -125,18 +132,50 @@ def _is_numbering(columns: list[list[Piece]]) -> bool:
     return marked >= 0.8 * len(numbers) and worded > 0.8 * len(columns[1]) and not headed
 
 
+def _cells_as_drawn(pieces: list[Piece], walls: list[float], rules: list[Box]) -> Cells:
+    """Most programs draw a table cell by cell, which shows exactly where cells of several lines end."""
+    rows: list[Row] = []
+    before, was = pieces[0], len(walls) + 1
+    for piece in sorted(pieces, key=lambda piece: piece.order):
+        at = _column(piece, walls)
+        parted = piece.base - before.base > 1.6 * piece.size or piece.bold != before.bold
+        if at < was or (
+            at == was and not piece.level_with(before) and (parted or _is_ruled(before, piece, rules))
+        ):
+            rows.append([[] for _ in range(len(walls) + 1)])
+        rows[-1][at].append(piece)
+        before, was = piece, at
+    cells = [[[join(line) for line in rows_of(cell)] for cell in row] for row in rows]
+    boxes = [around(line.box for cell in row for line in cell) for row in cells]
+    wraps = any(len(cell) > 1 for row in cells for cell in row)
+    by_line = (
+        any(row[0] and row[0][0].text[0].islower() for row in cells)
+        and not cell_text(cells[0][0])[:1].islower()
+    )
+    return cells if wraps and not by_line and all(a.bottom <= b.top + 1 for a, b in pairwise(boxes)) else []
+
+
+def _column(piece: Piece, walls: list[float]) -> int:
+    return bisect(walls, (piece.left + piece.right) / 2)
+
+
+def _is_ruled(upper: Piece, lower: Piece, rules: list[Box]) -> bool:
+    """Whether a line that is more than an underline runs between them."""
+    return any(
+        upper.base < rule.top < lower.base
+        and rule.left < upper.right
+        and rule.right > upper.left
+        and rule.width > upper.width + upper.size
+        for rule in rules
+    )
+
+
 def _cells(rows: list[Row], rules: list[Box]) -> Cells:
     """Printed rows gathered into table rows, whose cells may run to several lines."""
     lines = [[join(cell) if cell else None for cell in row] for row in rows]
     firsts = [next(filter(None, row)) for row in lines]
     steps = [b.base - a.base for a, b in pairwise(firsts)]
-    middle = (
-        min(line.left for line in firsts) + max(p.right for row in rows for cell in row for p in cell)
-    ) / 2
-    ruled = [
-        any(a.base < rule.top < b.base and rule.left < middle < rule.right for rule in rules)
-        for a, b in pairwise(firsts)
-    ]
+    ruled = [_is_ruled(a, b, rules) for a, b in pairwise(firsts)]
     spaced = [
         step > max(1.2 * min(steps), 1.35 * first.size) for step, first in zip(steps, firsts, strict=False)
     ]

@@ -172,27 +172,33 @@ def _storey_break(bands: list[Band], x: float, rules: list[Box]) -> int | None:
     """The band at which the columns start afresh, under a heading or a line that is too short to cross them."""
     pieces = _flat(bands)
     size = sorted(piece.size for piece in pieces)[len(pieces) // 2]
-    drawn_by_column = crossings(pieces, x) < len(bands) / 2
+    by_column = crossings(pieces, x) < len(rows_of(pieces)) / 2
     for at in range(1, len(bands)):
         top, bottom = max(piece.bottom for piece in bands[at - 1]), min(piece.top for piece in bands[at])
         if bottom - top < 0.8 * size:
             continue
         above, below = _flat(bands[:at]), _flat(bands[at:])
-        ends = [max((p.base for p in above if (p.left < x) == side), default=None) for side in (True, False)]
-        if ends[0] is None or ends[1] is None or all(piece.left > x for piece in below):
+        left, right = [p for p in above if p.left < x], [p for p in above if p.left > x]
+        if not right or all(piece.left > x for piece in below):
             continue
-        if any(
-            top < rule.top < bottom and rule.left < x - 4 * size and rule.right > x + 4 * size
-            for rule in rules
-        ):
+        if left and all(piece.left > x and piece.size < 1.25 * size for piece in bands[at]):
+            continue
+        if any(top < r.top < bottom and r.left < x - 4 * size and r.right > x + 4 * size for r in rules):
             return at
-        if drawn_by_column:
-            upper_left = min(piece.order for piece in above if piece.left < x)
-            upper_right = [piece.order for piece in above if piece.left > x]
-            if upper_left < min(upper_right) and max(upper_right) < min(piece.order for piece in below):
+        drawn_first = max(piece.order for piece in above) < min(piece.order for piece in below)
+        if not left:
+            if drawn_first and all(piece.size > 1.25 * size for piece in right):
                 return at
-        elif abs(ends[0] - ends[1]) < 2 * size and all(
-            p.left < x and p.size > 1.25 * size for p in bands[at]
+            continue
+        if by_column and drawn_first and max(p.order for p in left) < max(p.order for p in right):
+            return at
+        # Headings may be drawn apart from the text, and then only the text shows which column goes on.
+        goes_on = min((p.order for p in _flat(bands[at + 1 :]) if p.left < x), default=0)
+        if (
+            len({piece.left < x for piece in bands[at]}) == 1
+            and all(piece.size > 1.25 * size for piece in bands[at])
+            and abs(max(p.base for p in left) - max(p.base for p in right)) < 4 * size
+            and (not by_column or max(p.order for p in left) < min(p.order for p in right) < goes_on)
         ):
             return at
     return None

@@ -8,6 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from corpus.readers.lines import LeftOut
 from corpus.readers.pdf.geometry import Piece, Sheet
@@ -24,6 +25,7 @@ _PAGE_NUMBER = re.compile(
 _LONE_NUMBER = re.compile(r"(?<![\w.])\d{1,4}(?![\w)]|\.\d)")
 _LABELLED = re.compile(r"(?i)(rule|law|section|article|chapter|part|step|phase|round|scenario|no\.|§) ?$")
 _PART_TITLE = re.compile(r"index|glossary|definitions|(table of )?contents|(appendix|annex) \w+")
+_RANGE = re.compile(r"\d\S* ?(to|[-–—]) ?\d")
 _SLUG = re.compile(r"(?i)\.(indd|indb|qxd|qxp)\b.*\d[/.-]\d")
 
 
@@ -37,8 +39,32 @@ class _Edge:
     offset: float  # from the paper's edge to its baseline
     apart: bool  # from the text, by more than the space between lines
     inner: list[Piece]  # the next row
+    scale: float  # of its type, against the book's
     wording: str = ""  # without its page number
-    numbered: bool = False
+    numbered: bool = False  # it holds the page number
+    repeats: bool = False  # a page nearby has the same wording in the same place
+    echo: bool = False  # and that page comes first
+
+    @property
+    def is_outer(self) -> bool:
+        return self.offset < _OUTER_MARGIN * self.sheet.box.height
+
+    @property
+    def is_large(self) -> bool:
+        return self.scale > 1.2
+
+    @property
+    def is_small(self) -> bool:
+        return self.scale < 0.93
+
+    @property
+    def is_modest(self) -> bool:
+        """Whether it looks like a running head, as many a heading does too."""
+        return self.apart and not (self.is_large or self.line.rows or _is_sentence(self.line.text))
+
+    @property
+    def style(self) -> tuple[int, bool]:
+        return round(self.line.size), self.line.bold
 
     @property
     def is_number(self) -> bool:
@@ -64,13 +90,11 @@ def strip_margins(sheets: list[Sheet], body_size: float) -> None:
     for top in (True, False):
         remaining = sheets
         for layer in range(_MOST_ROWS):
-            edges = [edge for sheet in remaining if (edge := _edge(sheet, top))]
-            running = [
-                edge for slot in _slots(edges) for edge in _running(slot, top, layer, body_size, len(sheets))
-            ]
+            edges = [edge for sheet in remaining if (edge := _edge(sheet, top, body_size))]
+            running = [edge for slot in _slots(edges) for edge in _running(slot, top, layer, len(sheets))]
             if layer == 0:
                 running += _strays(edges, running)
-                running = _without_titles(running, body_size, len(sheets)) if top else running
+                running = _without_titles(running, len(sheets)) if top else running
             for edge in running:
                 _drop(edge.sheet, edge.pieces, "page number" if edge.is_number else "running head")
             remaining = [edge.sheet for edge in running]
@@ -83,7 +107,7 @@ def _drop(sheet: Sheet, pieces: list[Piece], reason: str) -> None:
         sheet.left_out.append(LeftOut(reason, " ".join(piece.text for piece in pieces), sheet.number))
 
 
-def _edge(sheet: Sheet, top: bool) -> _Edge | None:
+def _edge(sheet: Sheet, top: bool, body_size: float) -> _Edge | None:
     rows = rows_of(sheet.pieces)
     if not rows:
         return None
@@ -93,7 +117,11 @@ def _edge(sheet: Sheet, top: bool) -> _Edge | None:
     space = min(
         (p.top - line.bottom if top else line.top - p.bottom for p in inner), default=sheet.box.height
     )
-    edge = _Edge(sheet, outer, line, offset, space > 0.8 * min(p.size for p in outer + inner), inner)
+    size = min(piece.size for piece in outer + inner)
+    spaces = sorted(abs(b[0].base - a[0].base) - size for a, b in pairwise(rest))
+    usual = spaces[len(spaces) // 4] if len(spaces) >= 4 else 0
+    apart = space > max(0.8 * size, min(usual, 1.5 * size) + 0.5 * size)
+    edge = _Edge(sheet, outer, line, offset, apart, inner, line.size / body_size)
     if (
         line.depth > 0.1 * sheet.box.height
         or offset > (2 if edge.is_number else 1) * _MARGIN * sheet.box.height
@@ -140,80 +168,99 @@ def _find_page_numbers(slot: list[_Edge]) -> None:
         edge.wording = " ".join(sorted(re.findall(r"\w+", edge.wording.casefold())))
 
 
-def _running(slot: list[_Edge], top: bool, layer: int, body_size: float, pages: int) -> list[_Edge]:
-    """Those of the rows in one place that are not the book's text."""
+def _running(slot: list[_Edge], top: bool, layer: int, pages: int) -> list[_Edge]:
+    """Those of the rows in one place that are not the book's text. `layer` rows lay outside them."""
     _find_page_numbers(slot)
+    _find_repeats(slot)
+    widespread = len(slot) >= max(3, 0.3 * pages)
+    numbers = _page_numbers(slot, top, layer)
+    heads = _constant_heads(slot, layer, widespread, pages)
+    if len(numbers | heads) < 0.5 * len(slot):
+        heads = set()
+    modest = [edge for edge in slot if edge.is_modest]
+    if layer == 0 and _is_changing_head(slot, top, widespread):
+        heads |= set(modest)
+    heads |= _with_page_numbers(slot, top)
+    # The head of a one-page chapter never repeats, but it is in the type of those that do.
+    styles = Counter(edge.style for edge in heads)
+    heads |= {edge for edge in modest if styles[edge.style] >= max(2, 0.5 * len(slot))}
+    # A large title or a table's head, repeated on the pages that follow, is text where it first appears.
+    if top:
+        heads -= {
+            edge
+            for edge in heads
+            if not edge.echo and not edge.is_outer and (edge.is_large or _heads_table(edge))
+        }
+    return [edge for edge in slot if edge in numbers or edge in heads]
+
+
+def _find_repeats(slot: list[_Edge]) -> None:
     wordings = {edge.sheet.number: edge.wording for edge in slot}
-    patterns = Counter(edge.pattern for edge in slot)
+    for edge in slot:
+        steps = [step for step in _NEARBY if wordings.get(edge.sheet.number + step) == edge.wording]
+        edge.repeats, edge.echo = bool(steps), any(step < 0 for step in steps)
 
-    def repeats(edge: _Edge, steps: tuple[int, ...] = _NEARBY) -> bool:
-        return any(wordings.get(edge.sheet.number + step) == edge.wording for step in steps)
 
-    def share(edges: list[_Edge]) -> float:
-        return len(edges) / len(slot)
+def _page_numbers(slot: list[_Edge], top: bool, layer: int) -> set[_Edge]:
+    numbers = [e for e in slot if e.is_number and not (e.is_large and top and not e.is_outer)]
+    lone = {e for e in numbers if e.apart and not e.is_large and layer == 0 and (e.is_outer or not top)}
+    found = lone | {edge for edge in numbers if edge.numbered}
+    return (
+        found if len(found) >= 0.5 * len(slot) else {edge for edge in found if edge.apart and edge.numbered}
+    )
 
-    def is_outer(edge: _Edge) -> bool:
-        return edge.offset < _OUTER_MARGIN * edge.sheet.box.height
 
-    def is_large(edge: _Edge) -> bool:
-        return edge.line.size > 1.2 * body_size
-
-    numbers = [edge for edge in slot if edge.is_number]
-    lone = [e for e in numbers if e.apart and not is_large(e) and layer == 0 and (is_outer(e) or not top)]
-    numbers = [
-        e for e in numbers if e.numbered and not (is_large(e) and top and not is_outer(e)) or e in lone
-    ]
-    if share(numbers) < 0.5:
-        numbers = [edge for edge in numbers if edge.apart and edge.numbered]
-    apart = [edge for edge in slot if edge.apart or is_outer(edge)]
-    modest = [edge for edge in apart if not is_large(edge) and not _is_sentence(edge.line.text)]
-    small = [edge for edge in modest if edge.line.size < 0.93 * body_size]
-    alike = [edge for edge in modest if patterns[edge.pattern] >= 3]
-    repeated = [
-        e for e in slot if repeats(e) and not e.is_number and not _is_rule(e) and not (e.line.rows and layer)
-    ]
-    wide = len(slot) >= max(3, 0.3 * pages)
-    proven = [
+def _constant_heads(slot: list[_Edge], layer: int, widespread: bool, pages: int) -> set[_Edge]:
+    repeated = [edge for edge in slot if edge.repeats and not edge.is_number and not _is_rule(edge)]
+    if len(repeated) >= max(3, 0.8 * pages):
+        return {
+            e for e in repeated if (e.apart and layer == 0) or e.is_outer or not _is_sentence(e.line.text)
+        }
+    return {
         edge
         for edge in repeated
-        if edge in apart and (wide or is_outer(edge) or edge in small or edge.numbered)
-    ]
-    if layer and not wide:
-        proven = [edge for edge in proven if is_outer(edge)]
-    if share(numbers + proven) < 0.5:
-        proven = []
-    if not proven and len(repeated) >= max(3, 0.8 * pages) and layer == 0:
-        proven = [edge for edge in repeated if not _is_sentence(edge.line.text)]
-    # A head that changes on every page gives itself away by its company, its size or its place.
-    folios = [
-        e
-        for e in apart
-        if e.numbered and not is_large(e) and (e in small or not top or not e.line.text[0].isdigit())
-    ]
-    interrupts = [edge for edge in modest if top and edge.inner and edge.inner[0].text[0].islower()]
-    changing = (
-        (share(folios) >= 0.6 and (len(slot) >= 3 or all(map(is_outer, folios))))
-        or (wide and top and share(small) >= 0.8 and layer == 0)
-        or (wide and share(alike) >= 0.6 and share([e for e in alike if is_outer(e) or e in small]) >= 0.6)
-        or (wide and share(modest) >= 0.9 and len(interrupts) >= max(2, 0.1 * len(slot)))
+        if (edge.is_outer and (edge.apart or edge.is_small or layer == 0))
+        or (
+            edge.apart
+            and (edge.is_small or edge.numbered or (widespread and not _is_sentence(edge.line.text)))
+        )
+    }
+
+
+def _with_page_numbers(slot: list[_Edge], top: bool) -> set[_Edge]:
+    """Heads that share their line with the page number. "3 Scoring" atop page 3 may be a heading, though."""
+    found = {
+        edge
+        for edge in slot
+        if edge.numbered and edge.apart and not edge.is_large
+        if edge.is_small or not top or not edge.line.text[0].isdigit() or edge.repeats
+    }
+    sure = len(found) >= 3 or all(edge.is_outer for edge in found)
+    return found if sure and len(found) >= 0.5 * len(slot) else set()
+
+
+def _is_changing_head(slot: list[_Edge], top: bool, widespread: bool) -> bool:
+    """A head that names what is on each page shows by its size, its place, or the sentences that it interrupts."""
+    modest = [edge for edge in slot if edge.is_modest]
+    if not widespread or len(modest) < 0.8 * len(slot):
+        return False
+    patterns = Counter(edge.pattern for edge in modest)
+    alike = [edge for edge in modest if patterns[edge.pattern] >= 2]
+    if sum(
+        edge.is_outer or edge.is_small or bool(_RANGE.search(edge.line.text)) for edge in alike
+    ) >= 0.6 * len(slot):
+        return True
+    interrupts = sum(
+        bool(edge.inner) and edge.inner[0].text[0].islower() and not _is_item(edge.inner[0].text)
+        for edge in modest
     )
-    if len(proven) + len(numbers) < len(slot) and (changing or proven):
-        known = proven + folios + (modest if changing else [])
-        styles = Counter((round(edge.line.size), edge.line.bold) for edge in known)
-        proven = [
-            edge
-            for edge in slot
-            if edge in proven
-            or edge in folios
-            or (edge in modest and (edge.sheet.ocr or styles[round(edge.line.size), edge.line.bold] >= 2))
-        ]
-    # A large title or a table's head, repeated on the pages that follow, is text where it first appears.
-    kept = [
-        e
-        for e in proven
-        if top and not is_outer(e) and (is_large(e) or _heads_table(e)) and not repeats(e, (-1, -2))
-    ]
-    return [edge for edge in slot if edge in numbers or (edge in proven and edge not in kept)]
+    return top and (
+        sum(edge.is_small for edge in modest) >= 0.8 * len(slot) or interrupts >= max(2, 0.1 * len(slot))
+    )
+
+
+def _is_item(text: str) -> bool:
+    return bool(MARKER.fullmatch(text.split()[0]))
 
 
 def _strays(edges: list[_Edge], running: list[_Edge]) -> list[_Edge]:
@@ -230,7 +277,7 @@ def _strays(edges: list[_Edge], running: list[_Edge]) -> list[_Edge]:
     ]
 
 
-def _without_titles(heads: list[_Edge], body_size: float, pages: int) -> list[_Edge]:
+def _without_titles(heads: list[_Edge], pages: int) -> list[_Edge]:
     """A part such as an index may have no title but its running head, which then stays on its first page."""
     heads = sorted(heads, key=lambda edge: edge.sheet.number)
     patterns = Counter(edge.pattern for edge in heads)
@@ -242,7 +289,7 @@ def _without_titles(heads: list[_Edge], body_size: float, pages: int) -> list[_E
             text not in seen
             and _PART_TITLE.fullmatch(text)
             and patterns[edge.pattern] < pages / 2
-            and edge.line.size >= 0.93 * body_size
+            and not edge.is_small
             and not any(p.text.casefold().startswith(text) for p in edge.sheet.pieces if p not in edge.pieces)
             and not (edge.inner and edge.inner[0].text[0].islower())
         ):
@@ -256,7 +303,7 @@ def _is_sentence(text: str) -> bool:
 
 
 def _is_rule(edge: _Edge) -> bool:
-    return bool(MARKER.fullmatch(edge.line.text.split()[0])) and _is_sentence(edge.line.text)
+    return _is_item(edge.line.text) and _is_sentence(edge.line.text)
 
 
 def _heads_table(edge: _Edge) -> bool:
