@@ -5,14 +5,16 @@ from dataclasses import replace
 from itertools import groupby
 
 from corpus.errors import InvalidInput
+from corpus.imports import ImportRun
 from corpus.outline.paragraphs import paragraphs
 from corpus.readers.lines import Document, Line
 from rulings.tables.columns import Unrecognised, recognise
 from rulings.tables.faq_pairs import ANSWER, QUESTION, Pair, find_pairs
 from rulings.tables.files.grids import table_of
-from rulings.tables.options import TableOptions
+from rulings.tables.options import TableOptions, table_options
 from rulings.tables.parsing import parse
 from rulings.tables.records import Notice, Place, Records, RulingRecord
+from rulings.tables.storing import store
 from rulings.tables.table import check_shape
 
 _CALLS_ITSELF_FAQ = re.compile(
@@ -22,7 +24,11 @@ _LONGEST_LIKELY_ANSWER = 2500
 _NOT_IN_A_DOCUMENT = {"rules", "kind", "status", "status_note", "id", "url"}
 
 
-def looks_like_faq(name: str, document: Document) -> bool:
+def import_faq(run: ImportRun, name: str, document: Document) -> None:
+    store(run, read_faq(name, document, table_options(run.options)))
+
+
+def looks_like_faq(document: Document, name: str = "") -> bool:
     """True only where the pairs are most of the text: a rulebook with a page of questions is a rulebook."""
     total = sum(len(line.text) for line in document.lines if not line.heading)
     if (

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from corpus.errors import InvalidInput
+from corpus.imports import Options
 from rulings.tables.records import Kind
 
 
@@ -18,6 +19,19 @@ class TableOptions:
     book: str = ""  # for rule numbers whose row names no book
     effective: datetime.date | None = None  # for rows with no date
     date_order: Literal["dmy", "mdy"] | None = None
+
+
+def table_options(options: Options) -> TableOptions:
+    kind = None if options.kind == "rules" else options.kind
+    return TableOptions(
+        kind,
+        options.mapping,
+        options.official,
+        options.format,
+        options.book,
+        options.effective,
+        options.date_order,
+    )
 
 
 def parse_mapping(values: Iterable[str]) -> dict[str, str]:

@@ -11,7 +11,6 @@ MAX_ROWS = 200_000
 MAX_COLUMNS = 500
 MAX_CELLS = 10_000_000  # of one sheet, counting the empty ones above and left of its last value
 MAX_CELL_LENGTH = 100_000
-MAX_FILES = 10_000
 MAX_JSON_BYTES = 200 * MEGABYTE
 
 

@@ -12,12 +12,6 @@ from rulings.tables.files.workbooks import read_workbook
 from rulings.tables.table import MAX_JSON_BYTES, Table
 
 _JSON = (".json", ".jsonl", ".ndjson")
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-SUFFIXES = (".csv", ".tsv", ".tab", *_JSON, *_WORKBOOKS)
-
-
-def is_table(name: str) -> bool:
-    return PurePath(name).suffix.lower() in SUFFIXES
 
 
 def read_tables(name: str, data: bytes, expected: Iterable[str] = ()) -> list[Table]:
