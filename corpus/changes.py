@@ -23,4 +23,4 @@ def announce(game: Game, items: Sequence[Item], action: str = "changed", *, publ
         if (item.is_public if public is None else public)
     )
     for kind, group in groupby(sorted(items, key=lambda item: item.item_kind()), lambda item: item.item_kind()):
-        content_changed.send(Game, game=game, kind=kind, ids=[item.pk for item in group])
+        content_changed.send(Game, game=game, kind=kind, ids=[item.pk for item in group], action=action)

@@ -1,5 +1,6 @@
 """Comparing text the way people mean it."""
 
+import hashlib
 import re
 import unicodedata
 
@@ -24,3 +25,8 @@ def fold(text: str) -> str:
 def name_key(text: str) -> str:
     """`fold`, without punctuation: the key by which a name, term or question is looked up."""
     return " ".join(re.findall(r"\w+", fold(text).replace("'", ""))) or fold(text)
+
+
+def fingerprint(*wordings: str) -> str:
+    """Short, and the same however the text is wrapped or its quotes are curled. These are stored."""
+    return hashlib.sha256("\n".join(map(plain, wordings)).encode()).hexdigest()[:16]

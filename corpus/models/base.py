@@ -21,8 +21,8 @@ def new_stamp() -> str:
     return secrets.token_hex(8)
 
 
-def history(*excluded: str) -> HistoricalRecords:
-    return HistoricalRecords(cascade_delete_history=True, excluded_fields=["version", *excluded])
+def history(*excluded: str, base: type[models.Model] = models.Model) -> HistoricalRecords:
+    return HistoricalRecords(cascade_delete_history=True, excluded_fields=["version", *excluded], bases=[base])
 
 
 class LinesFormField(forms.CharField):
@@ -86,6 +86,11 @@ class Item(models.Model):
         """False for a draft."""
         return True
 
+    @property
+    def open_to_contributors(self) -> bool:
+        """Whether a contributor may write it. All else takes an editor."""
+        return False
+
     def derive(self) -> None:
         """Fill the fields that follow from the others. Bulk writes must call this themselves."""
 
@@ -97,6 +102,7 @@ class Item(models.Model):
 class ImportedItem(Item):
     """An item that a later import can find again and update without losing an editor's changes."""
 
+    uid = models.CharField(max_length=16, default=new_stamp, editable=False, db_index=True)  # its name in exports
     key = models.CharField(max_length=300, blank=True, editable=False, db_index=True)
     imported = models.JSONField(default=dict, blank=True, editable=False)  # the values as last imported
 

@@ -7,6 +7,7 @@ from django.db.models import F, OuterRef, Q, Subquery
 from django.utils.text import slugify
 
 from corpus.actors import Actor
+from corpus.dates import today
 from corpus.models.base import Item, ItemQuerySet, LinesField, history, new_stamp
 from corpus.models.games import Game
 
@@ -76,9 +77,6 @@ NEWEST_FIRST = (F("effective_date").desc(nulls_last=True), F("pk").desc())
 
 
 class EditionQuerySet(ItemQuerySet["Edition"]):
-    def complete(self) -> Self:
-        return self.exclude(status=Edition.Status.BUILDING)
-
     def published(self) -> Self:
         """Past, present and upcoming."""
         return self.filter(status=Edition.Status.PUBLISHED)
@@ -87,15 +85,17 @@ class EditionQuerySet(ItemQuerySet["Edition"]):
         return self.order_by(*NEWEST_FIRST)
 
     def in_force(self, day: date, reader: Actor) -> Self:
-        """One edition of each book, or none if its first has yet to start."""
+        return self.readable_by(reader).on(day)
+
+    def on(self, day: date) -> Self:
+        """One edition of each book, or none if its first has yet to start, whoever may read them."""
         begun = Edition.objects.published().filter(Q(effective_date=None) | Q(effective_date__lte=day))
         latest = begun.filter(book=OuterRef("book")).newest_first().values("pk")[:1]
-        return self.readable_by(reader).filter(pk=Subquery(latest))
+        return self.filter(pk=Subquery(latest))
 
 
 class Edition(Item):
     class Status(models.TextChoices):
-        BUILDING = "building"  # an import is still writing it; nobody sees it
         DRAFT = "draft"
         PUBLISHED = "published"
 
@@ -121,7 +121,6 @@ class Edition(Item):
         constraints = [
             models.UniqueConstraint(
                 fields=["book", field],
-                condition=~Q(status="building"),
                 name=f"one_edition_per_{field}",
                 violation_error_message="This book has an edition with that label already.",
             )
@@ -135,7 +134,7 @@ class Edition(Item):
         if not self.slug:
             stem = ".".join(slugify(part, allow_unicode=True) for part in self.label.replace("/", "-").split("."))
             self.slug = stem = stem.strip(".") or "edition"
-            taken = set(self.book.editions.complete().values_list("slug", flat=True))
+            taken = set(self.book.editions.values_list("slug", flat=True))
             while self.slug in taken:
                 self.slug = f"{stem}-{new_stamp()[:4]}"
 
@@ -144,9 +143,14 @@ class Edition(Item):
         return self.status == Edition.Status.PUBLISHED
 
     @property
+    def open_to_contributors(self) -> bool:
+        return not self.is_public
+
+    @property
     def position(self) -> tuple[date, int]:
         """Sorts a book's editions from the earliest."""
-        return self.effective_date or date.min, self.pk
+        undated = date.min if self.published_at else today()  # A draft would start when it is published.
+        return self.effective_date or undated, self.pk
 
     def touch(self) -> None:
         """Call after writing sections in bulk, so that no process goes on reading its cached tree."""
@@ -191,6 +195,8 @@ class Section(Item):
     text = models.TextField(blank=True)
     examples = models.JSONField(default=list, blank=True)
     page = models.PositiveIntegerField(null=True, blank=True)
+    see_also = LinesField(help_text="Refs of related rules that its text does not name, one to a line.")
+    keywords = LinesField(help_text="One to a line.")
     needs_proofreading = models.BooleanField(default=False, help_text="Its text was read from a scan.")
     deprecated = models.BooleanField(default=False, help_text="Kept for the record, never served as current.")
     deprecation_note = models.TextField(blank=True)
@@ -220,3 +226,7 @@ class Section(Item):
     @property
     def is_public(self) -> bool:
         return self.edition.is_public
+
+    @property
+    def open_to_contributors(self) -> bool:
+        return not self.is_public

@@ -26,7 +26,7 @@ class Import(models.Model):
     total = models.PositiveIntegerField(default=0)
     report = models.JSONField(default=dict)  # corpus.imports.Report
     error = models.TextField(blank=True)
-    journal = models.JSONField(default=list, encoder=DjangoJSONEncoder)  # corpus.imports.journal
+    journal = models.JSONField(default=dict, encoder=DjangoJSONEncoder)  # corpus.imports.journal
     edition = models.ForeignKey(Edition, models.SET_NULL, null=True, related_name="imports")
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     by_operator = models.BooleanField(default=False)  # tells a command from an account since deleted

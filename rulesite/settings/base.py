@@ -33,6 +33,8 @@ INSTALLED_APPS = [
     "simple_history",
     "corpus",
     "rulings",
+    "assistant",
+    "assistant.search",
 ]
 
 MIDDLEWARE = [

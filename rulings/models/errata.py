@@ -1,3 +1,4 @@
+import math
 from datetime import date
 from typing import Self
 
@@ -66,6 +67,18 @@ class Erratum(ImportedItem):
         if self.effective_date and self.revoked_date and self.revoked_date < self.effective_date:
             raise ValidationError({"revoked_date": "It cannot be revoked before it takes effect."})
 
+    def applies_on(self, day: date) -> bool:
+        return (self.effective_date or date.min) <= day and not (self.revoked_date and self.revoked_date <= day)
+
+    @property
+    def position(self) -> tuple[date, float]:
+        """Sorts errata in the order in which they apply."""
+        return self.effective_date or date.min, self.pk or math.inf
+
     @property
     def is_public(self) -> bool:
         return not self.is_draft
+
+    @property
+    def open_to_contributors(self) -> bool:
+        return self.is_draft

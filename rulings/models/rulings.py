@@ -14,8 +14,12 @@ from corpus.models.base import ItemQuerySet, LinkField, history
 
 class RulingQuerySet(ItemQuerySet["Ruling"]):
     def in_force(self, day: date, reader: Actor) -> Self:
+        return self.readable_by(reader).on(day)
+
+    def on(self, day: date) -> Self:
+        """Published and not yet superseded, whoever may read them."""
         standing = Q(status=Ruling.Status.PUBLISHED) | Q(status=Ruling.Status.SUPERSEDED, superseded_on__gt=day)
-        return self.readable_by(reader).filter(standing, Q(date=None) | Q(date__lte=day))
+        return self.filter(standing, Q(date=None) | Q(date__lte=day))
 
     def about(self, card: Card) -> Self:
         return self.filter(pk__in=Citation.objects.filter(card=card).values("ruling"))
@@ -30,6 +34,16 @@ class RulingQuerySet(ItemQuerySet["Ruling"]):
     def by_authority(self) -> Self:
         """Official before community, then the newest first."""
         return self.order_by("-authority", F("date").desc(nulls_last=True), "pk")
+
+
+class RulingVersion(models.Model):
+    """What a ruling's history holds besides its fields."""
+
+    # {"rules": [lineage ids], "cards": [card ids]}. Null while they are still the ruling's present ones.
+    cited = models.JSONField(null=True)
+
+    class Meta:
+        abstract = True
 
 
 class Ruling(ImportedItem):
@@ -74,7 +88,7 @@ class Ruling(ImportedItem):
     question_key = models.TextField(editable=False, blank=True)
 
     objects = RulingQuerySet.as_manager()
-    history = history("imported", "question_key")
+    history = history("imported", "question_key", base=RulingVersion)
 
     class Meta:
         indexes = [models.Index(fields=["game", "status"])]
@@ -89,6 +103,10 @@ class Ruling(ImportedItem):
     @property
     def is_public(self) -> bool:
         return self.status in (Ruling.Status.PUBLISHED, Ruling.Status.SUPERSEDED)
+
+    @property
+    def open_to_contributors(self) -> bool:
+        return self.status in (Ruling.Status.DRAFT, Ruling.Status.IN_REVIEW)
 
 
 class Citation(models.Model):
@@ -107,6 +125,7 @@ class Citation(models.Model):
     card = models.ForeignKey(Card, models.RESTRICT, null=True, related_name="citations")
     checked_wording = models.TextField(blank=True)  # as an editor last saw it
     accepted = models.JSONField(default=list)  # fingerprints of every wording it was found correct for
+    pinned = models.BooleanField(default=False)  # An editor chose or confirmed the rule, so no import moves it.
 
     class Meta:
         ordering = ["pk"]

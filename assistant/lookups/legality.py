@@ -1,0 +1,98 @@
+"""Bans and restrictions. Where there is no entry the status is unknown, never legal."""
+
+import datetime
+from collections.abc import Sequence
+from typing import Literal
+
+from django.db.models import F, Q, QuerySet
+from pydantic import BaseModel, Field
+
+from assistant.lookups.paging import FIRST, Listing, Window, listing
+from assistant.lookups.scope import Scope
+from corpus import models
+from corpus.errors import InvalidInput, NotFound
+from corpus.folding import name_key
+from corpus.models.legality import LegalityQuerySet
+from corpus.naming import find_card
+
+
+class Legality(BaseModel):
+    card: str
+    card_id: str | None = Field(description="Null for a card that is not in the game's card list.")
+    format: str
+    format_slug: str
+    status: Literal["legal", "banned", "restricted", "suspended", "not_legal"]
+    announced_date: datetime.date | None
+    effective_date: datetime.date | None
+    state: Literal["in_force", "upcoming", "past"]
+    reason: str
+    source_url: str
+    patch_note: str | None = Field(description="The slug of the patch note that explains it.")
+
+
+def list_legality(
+    scope: Scope,
+    *,
+    card: str | None = None,
+    format: str | None = None,
+    status: str | None = None,
+    history: bool = False,
+    window: Window = FIRST,
+) -> Listing[Legality]:
+    """The latest entry for each card in each format, bans first. `history` adds past and announced ones."""
+    entries = _known(scope) if history else _known(scope).in_force(scope.day, scope.reader)
+    if card:
+        unlisted = entries.filter(card=None, card_name__iexact=card.replace("\0", ""))
+        entries = unlisted if unlisted.exists() else entries.filter(card=find_card(scope.game, card))
+    if format:
+        entries = entries.filter(format=find_format(scope, format))
+    if status and status not in models.Legality.Status.values:
+        raise InvalidInput(f"status must be one of {', '.join(models.Legality.Status.values)}, not “{status[:40]}”.")
+    if status:
+        entries = entries.filter(status=status)
+    allowed = Q(status__in=["legal", "not_legal"])
+    ordered = entries.alias(allowed=allowed).order_by("allowed", "format__name", *_NEWEST_FIRST, "card__name_key", "pk")
+    return listing(ordered, window, lambda rows: _describe(scope, rows))
+
+
+def legality_of(scope: Scope, cards: Sequence[models.Card]) -> dict[str | None, list[Legality]]:
+    """By card id: the entries in force, and those announced for later."""
+    entries = _known(scope).filter(card__in=cards).order_by("format__name", F("effective_date").asc(nulls_first=True))
+    by_card: dict[str | None, list[Legality]] = {}
+    for entry in _describe(scope, list(entries)):
+        if entry.state != "past":
+            by_card.setdefault(entry.card_id, []).append(entry)
+    return by_card
+
+
+def find_format(scope: Scope, typed: str) -> models.Format:
+    formats = list(scope.game.formats.all())
+    for format in formats:
+        if name_key(typed) in (name_key(format.slug), name_key(format.name)):
+            return format
+    raise NotFound(f"{scope.game.name} has no format “{typed[:80]}”.", [format.name for format in formats][:25])
+
+
+_NEWEST_FIRST = [F("effective_date").desc(nulls_last=True)]
+
+
+def _known(scope: Scope) -> LegalityQuerySet:
+    entries = models.Legality.objects.filter(game=scope.game).known_on(scope.day, scope.reader)
+    return entries.select_related("card", "format", "patch_note").defer("card__imported", "card__stats")
+
+
+def _describe(scope: Scope, entries: Sequence[models.Legality]) -> list[Legality]:
+    current: QuerySet[models.Legality] = models.Legality.objects.in_force(scope.day, scope.reader)
+    in_force = set(current.filter(pk__in=[entry.pk for entry in entries]).values_list("pk", flat=True))
+    return [
+        Legality(
+            **{name: getattr(entry, name) for name in ("status", "announced_date", "effective_date", "reason", "source_url")},
+            card=entry.card.name if entry.card else entry.card_name,
+            card_id=entry.card.code if entry.card else None,
+            format=entry.format.name,
+            format_slug=entry.format.slug,
+            state="in_force" if entry.pk in in_force else "upcoming" if (entry.effective_date or scope.day) > scope.day else "past",
+            patch_note=entry.patch_note.slug if entry.patch_note else None,
+        )
+        for entry in entries
+    ]

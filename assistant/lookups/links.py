@@ -1,0 +1,57 @@
+"""The addresses of the public pages. The site's URL patterns match these."""
+
+from dataclasses import dataclass
+from datetime import date
+from urllib.parse import quote, urlencode
+
+from django.conf import settings
+
+from corpus.models import Book, Edition, Game
+
+
+@dataclass(frozen=True)
+class Links:
+    game: Game
+    origin: str = ""
+    as_of: date | None = None  # carried along, so that a page shows what the read did
+
+    @property
+    def root(self) -> str:
+        return settings.PUBLIC_URL or self.origin
+
+    def home(self) -> str:
+        return self._to("")
+
+    def edition(self, edition: Edition) -> str:
+        return self._to("rules", edition.book.slug, edition.slug, "")
+
+    def section(self, edition: Edition, ref: str) -> str:
+        """Always this edition's rule of that number."""
+        return self._to("rules", edition.book.slug, edition.slug, ref)
+
+    def rule(self, uid: str) -> str:
+        """Follows the rule from edition to edition."""
+        return self._to("rule", uid, "")
+
+    def diff(self, book: Book, old: Edition, new: Edition) -> str:
+        return self._to("changes", book.slug, "", query={"from": old.slug, "to": new.slug})
+
+    def ruling(self, pk: int) -> str:
+        return self._to("rulings", str(pk), "")
+
+    def erratum(self, pk: int) -> str:
+        return self._to("errata", str(pk), "")
+
+    def term(self, pk: int) -> str:
+        return self._to("terms", str(pk), "")
+
+    def card(self, code: str) -> str:
+        return self._to("cards", code)
+
+    def patch_note(self, slug: str) -> str:
+        return self._to("patch-notes", slug, "")
+
+    def _to(self, *steps: str, query: dict[str, str] | None = None) -> str:
+        query = (query or {}) | ({"as_of": self.as_of.isoformat()} if self.as_of else {})
+        path = "/".join(quote(step, safe="") for step in ("games", self.game.slug, *steps))
+        return f"{self.root}/{path}" + (f"?{urlencode(query)}" if query else "")

@@ -1,0 +1,132 @@
+"""Rulings, each with its rules under today's numbers."""
+
+import datetime
+from collections.abc import Sequence
+from typing import Literal
+
+from django.db.models import Q, prefetch_related_objects
+from pydantic import BaseModel, Field
+
+from assistant.lookups.paging import FIRST, Listing, Window, listing
+from assistant.lookups.rules import lineages_under
+from assistant.lookups.scope import Scope
+from corpus.errors import InvalidInput, NotFound
+from corpus.naming import find_card
+from rulings import models
+from rulings.in_force import RulesInForce
+from rulings.models import Citation
+from rulings.models.rulings import RulingQuerySet
+from rulings.review import WITH_CITATIONS, Checker
+
+Authority = Literal["official", "community"]
+
+
+class Cite(BaseModel):
+    ref: str | None = Field(description="Today's number. Null if the rule is gone, or was never found.")
+    cited_as: str
+    book: str | None
+
+
+class Link(BaseModel):
+    kind: Literal["rule", "card", "mention"] = Field(description="mention: a rule number in the ruling's prose.")
+    text: str = Field(description="A mention as it is written, a rule's number today, or a card's name.")
+    target: str = Field(description="The rule's number today, or the card's id.")
+    url: str
+
+
+class Ruling(BaseModel):
+    id: int
+    kind: Literal["card", "general", "policy"]
+    number: str = Field(description="The publisher's own, such as Q119.")
+    topic: str
+    question: str
+    answer: str
+    authority: Authority
+    source_name: str
+    source_url: str
+    date: datetime.date | None
+    cards: list[str]
+    cites: list[Cite]
+    links: list[Link]
+    needs_review: bool = Field(description="A text that it cites has changed since it was last checked.")
+    superseded_by: int | None = Field(description="The id of the ruling that has replaced it.")
+    url: str
+
+
+def rulings_in_force(scope: Scope) -> RulingQuerySet:
+    return models.Ruling.objects.filter(game=scope.game).in_force(scope.day, scope.reader).by_authority()
+
+
+def list_rulings(
+    scope: Scope,
+    *,
+    section: str | None = None,
+    card: str | None = None,
+    authority: str | None = None,
+    kind: str | None = None,
+    topic: str | None = None,
+    window: Window = FIRST,
+) -> Listing[Ruling]:
+    """Official before community, then the newest first. `section` takes in its descendants."""
+    rulings = rulings_in_force(scope)
+    if section:
+        rulings = rulings.citing(lineages_under(scope, section))
+    elif scope.book:
+        rulings = rulings.filter(pk__in=Citation.objects.filter(kind="rule", book=scope.book).values("ruling"))
+    if card:
+        rulings = rulings.about(find_card(scope.game, card))
+    for name, value, choices in (("authority", authority, models.Ruling.Authority), ("kind", kind, models.Ruling.Kind)):
+        if value and value not in choices.values:
+            raise InvalidInput(f"{name} must be {' or '.join(choices.values)}, not “{value[:40]}”.")
+        rulings = rulings.filter(Q(**{name: value}) if value else Q())
+    if topic:
+        rulings = rulings.filter(topic__iexact=topic.replace("\0", ""))
+    return listing(rulings, window, lambda rows: describe_rulings(scope, rows))
+
+
+def get_ruling(scope: Scope, pk: int) -> Ruling:
+    """One in force, or a superseded one, which says what replaced it."""
+    of_game = models.Ruling.objects.filter(game=scope.game, pk=pk if 0 < pk < 2**63 else 0).readable_by(scope.reader)
+    found = of_game.on(scope.day).first() or of_game.filter(superseded_on__lte=scope.day).first()
+    if found is None:
+        raise NotFound(f"There is no ruling {pk}. It may have been withdrawn.")
+    return describe_rulings(scope, [found])[0]
+
+
+def describe_rulings(scope: Scope, rulings: Sequence[models.Ruling], rules: RulesInForce | None = None) -> list[Ruling]:
+    rules = rules or scope.rules
+    prefetch_related_objects(rulings, WITH_CITATIONS)
+    rules.load_card_errata(cited.card for ruling in rulings for cited in ruling.citations.all() if cited.card)
+    checker = Checker(rules)
+    return [_describe(scope, ruling, checker) for ruling in rulings]
+
+
+def _describe(scope: Scope, ruling: models.Ruling, checker: Checker) -> Ruling:
+    rules = checker.rules
+    cards, cites, links = [], [], []
+    for citation in ruling.citations.all():
+        rule = rules.locate(citation.lineage_id)
+        if citation.kind == Citation.Kind.CARD:
+            cards.append(citation.card.name if citation.card else citation.cited_as)
+        if citation.kind == Citation.Kind.RULE:
+            book = citation.book.slug if citation.book else None
+            cites.append(Cite(ref=rule.ref if rule else None, cited_as=citation.cited_as, book=book))
+        if card := citation.card:
+            links.append(Link(kind="card", text=card.name, target=card.code, url=scope.links.card(card.code)))
+        elif rule:
+            url = scope.links.section(rules.edition_of(rule), rule.ref)
+            if citation.kind == Citation.Kind.MENTION:
+                links.append(Link(kind="mention", text=citation.cited_as, target=rule.ref, url=url))
+            else:
+                links.append(Link(kind="rule", text=rule.ref, target=rule.ref, url=url))
+    replaced = ruling.superseded_on is not None and ruling.superseded_on <= scope.day
+    copied = ("id", "kind", "number", "topic", "question", "answer", "authority", "source_name", "source_url", "date")
+    return Ruling(
+        **{name: getattr(ruling, name) for name in copied},
+        cards=cards,
+        cites=cites,
+        links=links,
+        needs_review=not all(map(checker.holds, ruling.citations.all())),
+        superseded_by=ruling.superseded_by_id if replaced else None,
+        url=scope.links.ruling(ruling.pk),
+    )

@@ -1,0 +1,61 @@
+"""Publishing, unpublishing and deleting editions."""
+
+from datetime import date
+
+from django.db import transaction
+from django.db.models import RestrictedError
+from django.utils import timezone
+
+from corpus.actions.items import begin_edit, cited_by, delete_item, refusing_if_cited, save_item
+from corpus.actors import Actor
+from corpus.dates import today
+from corpus.errors import Conflict
+from corpus.models import Book, Edition, SourceFile
+
+
+@transaction.atomic
+def publish_edition(edition: Edition, *, by: Actor, effective: date | None = None, reason: str = "") -> Edition:
+    """With no date, a book's first edition has always been in force and a later one starts today."""
+    begin_edit(edition, by=by)
+    if not edition.sections.exists():
+        raise Conflict(f"{edition} has no sections to publish.")
+    others = edition.book.editions.published().exclude(pk=edition.pk)
+    starts_today = edition.published_at is None and others.exists()
+    edition.effective_date = effective or edition.effective_date or (today() if starts_today else None)
+    edition.status = Edition.Status.PUBLISHED
+    edition.published_at = edition.published_at or timezone.now()
+    return save_item(edition, by=by, reason=reason or "Published", action="published")
+
+
+def unpublish_edition(edition: Edition, *, by: Actor, reason: str = "") -> Edition:
+    """It becomes a draft, and the edition before it is in force again."""
+    edition.status = Edition.Status.DRAFT
+    return save_item(edition, by=by, reason=reason or "Unpublished", action="unpublished")
+
+
+@transaction.atomic
+def delete_edition(edition: Edition, *, by: Actor) -> None:
+    """Refused if something cites a rule that is in no other edition."""
+    name, book = str(edition), edition.book
+    own = list(edition.sections.values_list("lineage", flat=True))
+    delete_item(edition, by=by)
+    forget_rules(book, own, name)
+    SourceFile.objects.delete_unused()
+
+
+@transaction.atomic
+def delete_book(book: Book, *, by: Actor) -> None:
+    begin_edit(book, by=by)
+    for edition in book.editions.all():
+        delete_edition(edition, by=by)
+    with refusing_if_cited(book.name):
+        delete_item(book, by=by)
+
+
+def forget_rules(book: Book, lineage_ids: list[int], name: str) -> None:
+    """Delete those of these lineages that no edition has any more. `name` is what is being deleted."""
+    orphans = set(book.lineages.filter(sections=None).values_list("pk", flat=True)) & set(lineage_ids)
+    try:
+        book.lineages.filter(pk__in=orphans).delete()
+    except RestrictedError as error:
+        raise Conflict(f"“{name}” cannot be deleted: {cited_by(error.args[1])}") from None

@@ -1,0 +1,140 @@
+"""Writing all of an edition's sections at once, in place, so that their ids and history survive."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, fields
+
+from django.db.models import F
+
+from corpus.actions.items import keep_first_version
+from corpus.actors import Actor, account
+from corpus.errors import InvalidInput
+from corpus.folding import fingerprint
+from corpus.models import Edition, Lineage, Section
+from corpus.outline.nodes import Node, walk
+
+MAX_REF = 255
+
+
+@dataclass
+class Row:
+    """A section's content and place. In a list of rows, a parent comes before its children."""
+
+    ref: str
+    parent: str | None = None  # its ref
+    lineage_id: int | None = None  # None for a new rule
+    label: str = ""
+    title: str = ""
+    text: str = ""
+    examples: list[str] = field(default_factory=list)
+    page: int | None = None
+    needs_proofreading: bool = False
+    deprecated: bool = False
+    deprecation_note: str = ""
+    imported: str = ""  # `fingerprint` as of the last import; empty if an editor wrote it
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self.title, self.text, *self.examples)
+
+    @property
+    def printed(self) -> str:
+        return "\n\n".join(filter(None, [self.text, *self.examples]))
+
+
+_CONTENT = [column.name for column in fields(Row) if column.name not in ("parent", "lineage_id")]
+
+
+def rows_from(roots: Sequence[Node]) -> list[Row]:
+    rows = []
+    for node, parent in walk(roots):
+        content = {name: getattr(node, name) for name in _CONTENT if name != "imported"}
+        row = Row(parent=parent.ref if parent else None, **content)
+        row.imported = row.fingerprint
+        rows.append(row)
+    return rows
+
+
+def rows_of(edition: Edition) -> list[Row]:
+    stored = edition.sections.order_by("order", "pk").values("lineage_id", *_CONTENT, above=F("parent__ref"))
+    return [Row(parent=values.pop("above"), **values) for values in map(dict, stored)]
+
+
+def write_rows(edition: Edition, rows: Sequence[Row], *, by: Actor, reason: str) -> int:
+    """Make the edition's sections these, keyed by lineage, and say how many changed.
+
+    Call it in a transaction. The caller checks the actor's role and announces the change.
+    """
+    _check(rows)
+    fresh = [row for row in rows if row.lineage_id is None]
+    lineages = Lineage.objects.bulk_create(Lineage(book_id=edition.book_id) for _ in fresh)
+    for row, lineage in zip(fresh, lineages, strict=True):
+        row.lineage_id = lineage.pk
+
+    stored = {section.lineage_id: section for section in edition.sections.all()}
+    wanted = {row.lineage_id: row for row in rows}
+    gone = [section for lineage_id, section in stored.items() if lineage_id not in wanted]
+    kept = [(section, wanted[lineage_id]) for lineage_id, section in stored.items() if lineage_id in wanted]
+    edited = [(section, row) for section, row in kept if _differs(section, row)]
+    # Two sections may swap numbers, so each number is given up before any is taken.
+    freed = gone + [section for section, row in edited if section.ref != row.ref]
+    Section.objects.bulk_update([Section(pk=old.pk, ref=f"\n{old.pk}") for old in freed], ["ref"], batch_size=200)
+    for section, row in edited:
+        keep_first_version(section)
+        for name in _CONTENT:
+            setattr(section, name, getattr(row, name))
+        section.version += 1
+    changed = [section for section, _ in edited]
+    Section.objects.bulk_update(changed, [*_CONTENT, "version"], batch_size=50)
+    Section.history.bulk_history_create(
+        changed, update=True, default_user=account(by), default_change_reason=reason
+    )
+
+    moved = _place(edition, rows, stored)
+    Section.objects.filter(pk__in=[section.pk for section in gone]).delete()
+    edition.touch()
+    return len(rows) - len(kept) + len(gone) + len({section.pk for section in changed + moved})
+
+
+def _place(edition: Edition, rows: Sequence[Row], stored: dict[int, Section]) -> list[Section]:
+    """Add the new sections, a level at a time, and return the stored ones whose parent or order changed."""
+    depth: dict[str | None, int] = {None: -1}
+    levels: list[list[tuple[int, Row]]] = []
+    for order, row in enumerate(rows):
+        depth[row.ref] = depth[row.parent] + 1
+        if depth[row.ref] == len(levels):
+            levels.append([])
+        levels[depth[row.ref]].append((order, row))
+    ids: dict[str | None, int | None] = {None: None}
+    moved = []
+    for level in levels:
+        added = []
+        for order, row in level:
+            section = stored.get(row.lineage_id or 0)
+            if section is None:
+                values = asdict(row) | {"parent": None}
+                added.append(Section(edition=edition, order=order, **values))
+                added[-1].parent_id = ids[row.parent]
+                continue
+            ids[row.ref] = section.pk
+            if (section.parent_id, section.order) != (ids[row.parent], order):
+                section.parent_id, section.order = ids[row.parent], order
+                moved.append(section)
+        ids |= {section.ref: section.pk for section in Section.objects.bulk_create(added, batch_size=1000)}
+    Section.objects.bulk_update(moved, ["parent", "order"], batch_size=200)
+    return moved
+
+
+def _differs(section: Section, row: Row) -> bool:
+    return any(getattr(section, name) != getattr(row, name) for name in _CONTENT)
+
+
+def _check(rows: Sequence[Row]) -> None:
+    seen: set[str | None] = {None}
+    for row in rows:
+        if not row.ref or max(len(row.ref), len(row.label)) > MAX_REF:
+            raise InvalidInput(f"A section's ref must have 1 to {MAX_REF} characters: “{row.ref[:60]}”.")
+        if row.ref in seen:
+            raise InvalidInput(f"Two sections have the ref {row.ref}.")
+        if row.parent not in seen:
+            raise InvalidInput(f"Section {row.ref} comes before its parent, {row.parent}.")
+        seen.add(row.ref)

@@ -1,0 +1,111 @@
+"""An edition's sections in memory. Pages, search and answers all walk the same cached tree."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from corpus.models import Edition, Section
+from corpus.refs import RefEntry, RefIndex
+
+MAX_CACHED_RULES = 100_000
+
+
+@dataclass(slots=True, eq=False)
+class Rule:
+    """A section as printed. It is shared between threads, so nothing may change it."""
+
+    id: int
+    edition_id: int
+    lineage_id: int
+    uid: str  # of its lineage
+    ref: str
+    label: str
+    title: str
+    text: str
+    examples: list[str]
+    see_also: list[str]
+    keywords: list[str]
+    page: int | None
+    order: int
+    needs_proofreading: bool
+    deprecated: bool
+    deprecation_note: str
+    parent: "Rule | None" = field(default=None, repr=False)
+    children: list["Rule"] = field(default_factory=list, repr=False)
+
+    @property
+    def printed(self) -> str:
+        """Its own text with its examples, before any erratum."""
+        return "\n\n".join(filter(None, [self.text, *self.examples]))
+
+    @property
+    def ancestors(self) -> list["Rule"]:
+        """From the top of the book down to its parent."""
+        return [*self.parent.ancestors, self.parent] if self.parent else []
+
+    @property
+    def trail(self) -> list[str]:
+        return [ancestor.ref for ancestor in self.ancestors]
+
+    def walk(self) -> Iterator["Rule"]:
+        """Itself and its descendants, in the book's order."""
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+class Tree:
+    def __init__(self, edition_id: int) -> None:
+        rows = Section.objects.filter(edition=edition_id).order_by("order", "pk").values_list(*_COLUMNS)
+        placed = [(Rule(*values), parent) for parent, *values in rows]
+        self.by_id = {rule.id: rule for rule, _ in placed}
+        self.roots: list[Rule] = []
+        for rule, parent in placed:
+            rule.parent = self.by_id.get(parent)
+            (rule.parent.children if rule.parent else self.roots).append(rule)
+        self.rules = [rule for root in self.roots for rule in root.walk()]
+        self.by_ref = {rule.ref: rule for rule in self.rules}
+        self.by_lineage = {rule.lineage_id: rule for rule in self.rules}
+
+    @cached_property
+    def index(self) -> RefIndex:
+        return RefIndex(
+            RefEntry(rule.ref, rule.label, rule.title, rule.parent.ref if rule.parent else None)
+            for rule in self.rules
+        )
+
+    def find(self, typed: str) -> Rule | None:
+        """By its ref, in any of the ways that people write one."""
+        return self.by_ref.get(typed) or self.by_ref.get(self.index.resolve(typed) or "")
+
+    def without_numbers(self, rule: Rule, text: str) -> str:
+        """`text` with each cross-reference replaced by its rule's identity, so renumbering leaves it alone."""
+        for found in reversed(self.index.references(text, rule.ref)):
+            if target := self.by_ref.get(found.ref or ""):
+                text = f"{text[: found.start]}<{target.uid}>{text[found.end :]}"
+        return text
+
+
+_COLUMNS = ["parent", "pk", "edition", "lineage", "lineage__uid", "ref", "label", "title", "text", "examples"]
+_COLUMNS += ["see_also", "keywords", "page", "order", "needs_proofreading", "deprecated", "deprecation_note"]
+
+_cache: OrderedDict[int, tuple[str, Tree]] = OrderedDict()
+_lock = threading.Lock()
+
+
+def tree_of(edition: Edition) -> Tree:
+    """Read once for each value of the edition's stamp."""
+    with _lock:
+        stamp, tree = _cache.get(edition.pk, ("", None))
+        if tree is not None and stamp == edition.stamp:
+            _cache.move_to_end(edition.pk)
+            return tree
+    tree = Tree(edition.pk)
+    with _lock:
+        _cache.pop(edition.pk, None)
+        while _cache and sum(len(kept.rules) for _, kept in _cache.values()) > MAX_CACHED_RULES:
+            _cache.popitem(last=False)
+        _cache[edition.pk] = edition.stamp, tree
+    return tree

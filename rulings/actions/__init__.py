@@ -1,0 +1,1 @@
+"""The writes on rulings, errata and submissions. See `corpus.actions`."""

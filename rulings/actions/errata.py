@@ -1,0 +1,83 @@
+"""Writing and revoking errata."""
+
+from datetime import date
+
+from django.db import transaction
+
+from corpus.actions.items import InvalidItem, begin_edit, save_item
+from corpus.actors import Actor
+from corpus.dates import today
+from corpus.folding import fingerprint
+from corpus.tree import Rule
+from rulings.card_text import TEXT, card_in_force, field_of, printed_fields
+from rulings.citations import Citer, holder_of
+from rulings.errata import correct, occurrences, sides
+from rulings.in_force import RulesInForce
+from rulings.models import Erratum
+from rulings.review import fit_in_force
+
+_WHAT_IT_DOES = ("lineage_id", "card_id", "field", "before", "after")
+
+
+@transaction.atomic
+def save_erratum(erratum: Erratum, *, by: Actor, reason: str = "") -> Erratum:
+    """An editor's erratum must fit its text. An imported one may be dated or annotated even if it does not."""
+    stored = begin_edit(erratum, by=by)
+    if stored is None or any(getattr(stored, name) != getattr(erratum, name) for name in _WHAT_IT_DOES):
+        check_erratum(erratum)
+    return save_item(erratum, by=by, reason=reason)
+
+
+def revoke_erratum(erratum: Erratum, *, by: Actor, day: date | None = None, reason: str = "") -> Erratum:
+    erratum.revoked_date = day or max(today(), erratum.effective_date or today())
+    return save_item(erratum, by=by, reason=reason or "Revoked", action="revoked")
+
+
+def keep_erratum_beside(erratum: Erratum, *, by: Actor, rules: RulesInForce | None = None) -> Erratum:
+    """It does not fit the text but is worth showing. It returns to review if the text changes again."""
+    erratum.kept_beside = fingerprint(fit_in_force(erratum, rules or RulesInForce(erratum.game, today()))[1])
+    return save_item(erratum, by=by, reason="Kept beside the text")
+
+
+def check_erratum(erratum: Erratum) -> None:
+    """Raise `InvalidItem` unless "before" is in the text exactly once. Forms call this to validate."""
+    if bool(erratum.lineage_id) == bool(erratum.card_id):
+        raise InvalidItem({"lineage": ["Choose the rule or the card that it corrects, not both."]})
+    target = erratum.card or erratum.lineage
+    if target and target.owning_game != erratum.game:
+        raise InvalidItem({"card" if erratum.card else "lineage": ["It belongs to another game."]})
+    if not erratum.before.strip():
+        raise InvalidItem({"before": ["Give the words to replace. To add words, quote those next to them."]})
+    if erratum.before.strip() == erratum.after.strip():
+        raise InvalidItem({"after": ["It is the same as “before”, so nothing would change."]})
+    text = _text_before(erratum)
+    found = occurrences(erratum.before, text)
+    before, after = sides(text, erratum)
+    if not found:
+        raise InvalidItem({"before": [f"These words are not in the text, which reads: “{text[:600]}”"]})
+    if len(found) > 1:
+        raise InvalidItem({"before": [f"These words are in the text {len(found)} times. Quote more of it."]})
+    if not before:
+        raise InvalidItem({"after": ["The text has this wording already."]})
+    erratum.prior_matches = len(after)
+
+
+def _text_before(erratum: Erratum) -> str:
+    """The text that it would meet on its first day, with the errata that come before it applied."""
+    day = erratum.effective_date or today()
+    siblings = Erratum.objects.published().filter(lineage=erratum.lineage_id, card=erratum.card_id)
+    earlier = [other for other in siblings.exclude(pk=erratum.pk) if other.position < erratum.position]
+    if erratum.card:
+        field = field_of(erratum, erratum.card)
+        if erratum.field and field is None:
+            fields = ", ".join(printed_fields(erratum.card))
+            raise InvalidItem({"field": [f"This card has no such field. It has: {fields}."]})
+        return card_in_force(erratum.card, earlier, day).fields[field or TEXT].text
+    citer = Citer(erratum.game)
+    rule: Rule | None = citer.rules_on(day).locate(erratum.lineage_id) or citer.rules_on(None).locate(erratum.lineage_id)
+    if rule is None:
+        raise InvalidItem({"lineage": [f"This rule is in no edition that is in force on {day}."]})
+    if (holder := holder_of(erratum, rule)) is not rule and not earlier:
+        erratum.lineage_id = holder.lineage_id
+        return _text_before(erratum)
+    return correct(rule.printed, earlier, day).text

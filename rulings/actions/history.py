@@ -1,0 +1,35 @@
+"""Going back to an earlier version of an item."""
+
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from corpus.actions.items import save_item
+from corpus.actors import Actor
+from corpus.errors import NotFound
+from corpus.models import Card, Item, Lineage
+from rulings.actions.errata import save_erratum
+from rulings.actions.rulings import save_ruling
+from rulings.models import Erratum, Ruling
+
+
+@transaction.atomic
+def revert_item(item: Item, history_id: int, *, by: Actor) -> Item:
+    """Save that version's content as a new version. Whether the item is published stays as it is."""
+    past: Any = item.history.filter(history_id=history_id).first() if hasattr(item, "history") else None
+    if past is None:
+        raise NotFound(f"This {item._meta.verbose_name} has no such version.")
+    for field in past.tracked_fields:
+        if field.editable and field.name not in ("status", "is_draft", "id"):
+            setattr(item, field.attname, getattr(past, field.attname))
+    reason = f"Reverted to the version of {timezone.localtime(past.history_date):%Y-%m-%d %H:%M}"
+    if isinstance(item, Ruling) and past.cited is not None:
+        rules = list(Lineage.objects.filter(pk__in=past.cited["rules"]))
+        cards = list(Card.objects.filter(pk__in=past.cited["cards"]))
+        return save_ruling(item, by=by, rules=rules, cards=cards, reason=reason)
+    if isinstance(item, Ruling):
+        return save_ruling(item, by=by, reason=reason)
+    if isinstance(item, Erratum):
+        return save_erratum(item, by=by, reason=reason)
+    return save_item(item, by=by, reason=reason)

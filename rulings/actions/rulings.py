@@ -1,0 +1,166 @@
+"""Writing rulings, and moving them from draft to published, superseded or withdrawn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.utils import timezone
+
+from corpus.access import require
+from corpus.actions.items import InvalidItem, begin_edit, keep_first_version, save_item
+from corpus.actors import Actor, account
+from corpus.dates import today
+from corpus.errors import Conflict
+from corpus.models import Book, Card, Lineage, Role
+from rulings.citations import Citer
+from rulings.in_force import RulesInForce
+from rulings.models import Citation, Ruling
+from rulings.review import Checker
+
+Status = Ruling.Status
+
+
+@dataclass(frozen=True)
+class RuleNumber:
+    """A rule as someone typed it. If it means no one rule, it is kept as written and tried again."""
+
+    text: str
+    book: Book | None = None
+
+
+@transaction.atomic
+def save_ruling(
+    ruling: Ruling,
+    *,
+    by: Actor,
+    rules: Sequence[Lineage | RuleNumber] | None = None,
+    cards: Sequence[Card] | None = None,
+    checked: bool = False,
+    reason: str = "",
+) -> Ruling:
+    """Add or change a ruling, its status included. `rules` or `cards` left out stay as they are.
+
+    Citations that are still unresolved stay too. `checked` says that it is right under today's wording.
+    """
+    stored = begin_edit(ruling, by=by)
+    was = stored.status if stored else ""
+    for field, cited in (("rules", rules), ("cards", cards)):
+        owners = [item.book if isinstance(item, RuleNumber) else item for item in cited or ()]
+        if any(owner and owner.owning_game != ruling.game for owner in owners):
+            raise InvalidItem({field: ["One of them belongs to another game."]})
+    if ruling.status == Status.SUPERSEDED and was != Status.SUPERSEDED and not ruling.superseded_by:
+        raise InvalidItem({"status": ["Use “supersede”, which names the ruling that replaces this one."]})
+    if ruling.status != Status.SUPERSEDED:
+        ruling.superseded_by = ruling.superseded_on = None
+    if ruling.status != was:
+        ruling.status_note = reason if ruling.status in (Status.WITHDRAWN, Status.SUPERSEDED) else ""
+    if ruling.status == Status.PUBLISHED:
+        ruling.published_at = ruling.published_at or timezone.now()
+    if cards is not None and ruling.kind != Ruling.Kind.POLICY:
+        ruling.kind = Ruling.Kind.CARD if cards else Ruling.Kind.GENERAL
+    if stored is None:
+        ruling.created_by = account(by)
+    elif rules is not None or cards is not None:
+        keep_first_version(stored)
+        stored.history.filter(cited__isnull=True).update(cited=_cited(stored))
+
+    save_item(ruling, by=by, reason=reason, action=ruling.status if stored and ruling.status != was else "")
+    _cite(ruling, stored, rules, cards)
+    if checked:
+        _accept(ruling, RulesInForce(ruling.game, max(today(), ruling.date or today())))
+    return ruling
+
+
+def publish_ruling(ruling: Ruling, *, by: Actor, reason: str = "") -> Ruling:
+    ruling.status = Status.PUBLISHED
+    return save_ruling(ruling, by=by, reason=reason or "Published")
+
+
+def withdraw_ruling(ruling: Ruling, *, by: Actor, reason: str = "") -> Ruling:
+    ruling.status = Status.WITHDRAWN
+    return save_ruling(ruling, by=by, reason=reason or "Withdrawn")
+
+
+@transaction.atomic
+def supersede_ruling(ruling: Ruling, replacement: Ruling, *, by: Actor, reason: str = "") -> Ruling:
+    """The replacement is published, and takes over on its date, or today if it has none."""
+    require(by, Role.EDITOR, ruling.game)
+    if ruling.status != Status.PUBLISHED:
+        raise Conflict(f"Only a published ruling can be superseded, and “{ruling}” is {ruling.status}.")
+    if replacement == ruling or replacement.status in (Status.SUPERSEDED, Status.WITHDRAWN):
+        raise Conflict("The replacement must be another ruling, and one that stands.")
+    if replacement.status != Status.PUBLISHED or replacement.date is None:
+        replacement.date = replacement.date or today()
+        publish_ruling(replacement, by=by, reason=f"Replaces ruling {ruling.pk}")
+    ruling.status, ruling.superseded_by, ruling.superseded_on = Status.SUPERSEDED, replacement, replacement.date
+    return save_ruling(ruling, by=by, reason=reason or f"Superseded by ruling {replacement.pk}")
+
+
+@transaction.atomic
+def confirm_ruling(ruling: Ruling, *, by: Actor, rules: RulesInForce | None = None, reason: str = "") -> Ruling:
+    """“Still correct” under today's wording, or under `rules`, such as those of an upcoming edition."""
+    require(by, Role.EDITOR, ruling.game)
+    save_item(ruling, by=by, reason=reason or "Still correct", action="confirmed")
+    _accept(ruling, rules or RulesInForce(ruling.game, today()))
+    return ruling
+
+
+def _accept(ruling: Ruling, rules: RulesInForce) -> None:
+    checker = Checker(rules)
+    for citation in Citation.objects.filter(ruling=ruling).exclude(kind=Citation.Kind.MENTION):
+        if citation.is_resolved:
+            checker.accept(citation)
+            citation.pinned = True
+            citation.save()
+
+
+def _cited(ruling: Ruling) -> dict[str, list[int]]:
+    citations = Citation.objects.filter(ruling=ruling).exclude(kind=Citation.Kind.MENTION)
+    return {
+        "rules": [citation.lineage_id for citation in citations if citation.lineage_id],
+        "cards": [citation.card_id for citation in citations if citation.card_id],
+    }
+
+
+def _cite(
+    ruling: Ruling, stored: Ruling | None, rules: Sequence[Lineage | RuleNumber] | None, cards: Sequence[Card] | None
+) -> None:
+    """Citations that stay keep the wording that they were checked against."""
+    citer = Citer(ruling.game)
+    existing = list(Citation.objects.filter(ruling=ruling))
+    replaced = {Citation.Kind.RULE: rules is not None, Citation.Kind.CARD: cards is not None}
+    wanted = [old for old in existing if old.kind in replaced and not (replaced[old.kind] and old.is_resolved)]
+    wanted += [_cite_rule(citer, ruling, rule) for rule in rules or ()]
+    wanted += [citer.card(ruling, card) for card in cards or ()]
+    # A number that is in the prose already goes on meaning the rule that it meant, unless the date changes.
+    same_day = stored is not None and stored.date == ruling.date
+    known = {_identity(old): old for old in existing if old.kind != Citation.Kind.MENTION or same_day}
+    kept: dict[tuple[str, object], Citation] = {}
+    for citation in [*wanted, *citer.mentions(ruling, wanted)]:
+        kept.setdefault(_identity(citation), known.get(_identity(citation), citation))
+    Citation.objects.filter(pk__in=[old.pk for old in existing if old not in kept.values()]).delete()
+    Citation.objects.bulk_create(citation for citation in kept.values() if citation.pk is None)
+    getattr(ruling, "_prefetched_objects_cache", {}).pop("citations", None)
+
+
+def _identity(citation: Citation) -> tuple[str, object]:
+    target = None if citation.kind == Citation.Kind.MENTION else citation.lineage_id or citation.card_id
+    return citation.kind, target or citation.cited_as
+
+
+def _cite_rule(citer: Citer, ruling: Ruling, chosen: Lineage | RuleNumber) -> Citation:
+    if isinstance(chosen, RuleNumber):
+        return citer.rule(ruling, chosen.text, chosen.book)
+    citation = Citation(ruling=ruling, kind=Citation.Kind.RULE, book=chosen.book, lineage=chosen, pinned=True)
+    for day in (ruling.date, None):
+        if rule := citer.rules_on(day).locate(chosen.pk):
+            citation.cited_as = rule.ref
+            citer.check(citation, day)
+            return citation
+    # The rule is only in a past, upcoming or draft edition.
+    section = chosen.sections.select_related("edition__book").order_by("-edition").first()
+    if section is None:
+        raise InvalidItem({"rules": ["One of them is in no edition."]})
+    citation.cited_as = section.ref
+    Checker(RulesInForce(ruling.game, today()).with_edition(section.edition)).accept(citation)
+    return citation

@@ -1,0 +1,66 @@
+"""What fans send in, and what moderators do with it."""
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from corpus.access import require
+from corpus.actions.items import InvalidItem
+from corpus.actors import Actor, account
+from corpus.errors import Conflict, NotFound
+from corpus.models import Game, Role
+from corpus.throttling import Limit
+from rulings.actions.rulings import save_ruling
+from rulings.models import Ruling, Submission
+
+SUBMISSIONS = Limit("submissions", 10, 3600)
+
+
+def submit(submission: Submission, *, reader: Actor, visitor: str) -> Submission:
+    """It waits for a moderator. `visitor` is counted against the rate limit, and is not stored."""
+    game = submission.game
+    about = [item for item in (submission.lineage, submission.card, submission.ruling) if item]
+    readable = Game.objects.readable_by(reader).filter(pk=game.pk).exists()
+    if not readable or any(item.owning_game != game for item in about):
+        raise NotFound("There is no such game, rule or card.")
+    submission.status = Submission.Status.WAITING
+    try:
+        submission.full_clean()
+    except ValidationError as error:
+        raise InvalidItem(error.message_dict) from None
+    SUBMISSIONS.spend(visitor)
+    submission.save()
+    return submission
+
+
+@transaction.atomic
+def accept_submission(submission: Submission, *, by: Actor, publish: bool = False) -> Ruling | None:
+    """A suggestion becomes a community ruling, a draft unless `publish`. A report is marked as dealt with."""
+    _decide(submission, Submission.Status.ACCEPTED, by)
+    if submission.kind != Submission.Kind.RULING:
+        return None
+    ruling = Ruling(
+        game=submission.game,
+        question=submission.question,
+        answer=submission.text,
+        source_name=submission.credit,
+        source_url=submission.source_url,
+        status=Ruling.Status.PUBLISHED if publish else Ruling.Status.DRAFT,
+    )
+    rules = [submission.lineage] if submission.lineage else []
+    cards = [submission.card] if submission.card else []
+    submission.ruling = save_ruling(ruling, by=by, rules=rules, cards=cards, reason="Suggested by a fan")
+    submission.save(update_fields=["ruling"])
+    return ruling
+
+
+@transaction.atomic
+def reject_submission(submission: Submission, *, by: Actor) -> None:
+    _decide(submission, Submission.Status.REJECTED, by)
+
+
+def _decide(submission: Submission, status: Submission.Status, by: Actor) -> None:
+    require(by, Role.EDITOR, submission.game)
+    waiting = Submission.objects.filter(pk=submission.pk, status=Submission.Status.WAITING)
+    if not waiting.update(status=status, decided_by=account(by)):
+        raise Conflict("Another moderator has dealt with this submission already.")
+    submission.status, submission.decided_by = status, account(by)

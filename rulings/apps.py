@@ -1,0 +1,9 @@
+from django.apps import AppConfig
+
+
+class RulingsConfig(AppConfig):
+    name = "rulings"
+
+    def ready(self) -> None:
+        import rulings.ingest.queueing
+        import rulings.retrying  # noqa: F401

@@ -1,0 +1,113 @@
+"""From the rule numbers and card names that rulings and errata give to the rules and cards they mean."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from corpus.dates import today
+from corpus.models import Book, Card, Edition, Game
+from corpus.tree import Rule, tree_of
+from rulings.errata import occurrences
+from rulings.in_force import RulesInForce
+from rulings.models import Citation, Erratum, Ruling
+from rulings.review import Checker
+
+
+class Citer:
+    """Makes unsaved citations, each with the wording that it was checked against. One serves a whole import."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self._published = list(Edition.objects.published().filter(book__game=game).select_related("book"))
+        self._published.sort(key=lambda edition: edition.position)
+        self._errata_days: list[date] | None = None
+        self._checkers: dict[date, Checker] = {}
+
+    def rules_on(self, day: date | None) -> RulesInForce:
+        """What numbers mean on a day (today for None): each book's edition then, or else its earliest."""
+        return self._checker(day).rules
+
+    def candidates(self, typed: str, day: date | None, book: Book | None = None) -> list[Rule]:
+        """More than one means that several books have the number, and the citation must name its book."""
+        return self.rules_on(day).find(typed, [book] if book else None)
+
+    def rule(self, ruling: Ruling, typed: str, book: Book | None = None) -> Citation:
+        """Kept as written, and tried again later, unless the number means exactly one rule."""
+        citation = Citation(ruling=ruling, kind=Citation.Kind.RULE, cited_as=typed[:300], book=book)
+        found = self.candidates(typed, ruling.date, book)
+        if len(found) == 1:
+            self.attach(citation, found[0], ruling.date)
+        return citation
+
+    def card(self, ruling: Ruling, card: Card | None, cited_as: str = "") -> Citation:
+        """With no card, `cited_as` is kept and tried again later."""
+        name = cited_as or (card.name if card else "")
+        citation = Citation(ruling=ruling, kind=Citation.Kind.CARD, cited_as=name[:300], card=card)
+        if card:
+            self.check(citation, ruling.date)
+        return citation
+
+    def mentions(self, ruling: Ruling, cited: Sequence[Citation], *, promote: bool = False) -> list[Citation]:
+        """The rule numbers in its prose. With `promote`, they are its citations if it has no other rule's."""
+        rules = self.rules_on(ruling.date)
+        books = {citation.book_id for citation in cited if citation.lineage_id}
+        meant: dict[str, list[Rule]] = {}
+        for edition in sorted(rules.editions, key=lambda edition: edition.book_id not in books):
+            tree = tree_of(edition)
+            for text in (ruling.question, ruling.answer):
+                for found in tree.index.references(text):
+                    rule = tree.by_ref.get(found.ref or "")
+                    known = meant.setdefault(text[found.start : found.end], [])
+                    known += [rule] if rule and rule not in known else []
+        promote = promote and not any(citation.kind == Citation.Kind.RULE for citation in cited)
+        mentions, promoted = [], set()
+        for written, found_rules in meant.items():
+            mention = Citation(ruling=ruling, kind=Citation.Kind.MENTION, cited_as=written[:300])
+            if len(found_rules) == 1 or (found_rules and rules.edition_of(found_rules[0]).book_id in books):
+                self.attach(mention, found_rules[0], ruling.date)
+                if promote and mention.lineage_id not in promoted:
+                    promoted.add(mention.lineage_id)
+                    mentions.append(self.rule(ruling, mention.cited_as, mention.book))
+                    self.attach(mentions[-1], found_rules[0], ruling.date)
+            mentions.append(mention)
+        return mentions
+
+    def attach(self, citation: Citation, rule: Rule, day: date | None) -> None:
+        citation.lineage_id, citation.book = rule.lineage_id, self.rules_on(day).edition_of(rule).book
+        citation.accepted = []
+        if citation.kind == Citation.Kind.RULE:
+            self.check(citation, day)
+
+    def check(self, citation: Citation, day: date | None) -> None:
+        self._checker(day).accept(citation)
+
+    def aim(self, erratum: Erratum, typed: str, book: Book | None = None) -> list[Rule]:
+        """Point an imported erratum at the rule it names, if that is one rule. Returns the candidates."""
+        erratum.cited_as, erratum.book, erratum.cites_card = typed[:300], book, False
+        found = self.candidates(typed, erratum.effective_date, book)
+        if len(found) == 1:
+            erratum.lineage_id = holder_of(erratum, found[0]).lineage_id
+        return found
+
+    def _checker(self, day: date | None) -> Checker:
+        # Nothing changes between two turning days, so one checker serves all the rulings dated between them.
+        if self._errata_days is None:
+            dates = self.game.errata.values_list("effective_date", "revoked_date")
+            self._errata_days = [found for pair in dates for found in pair if found]
+        starts = [edition.position[0] for edition in self._published]
+        day = max((turn for turn in [*starts, *self._errata_days] if turn <= (day or today())), default=date.min)
+        if day not in self._checkers:
+            chosen: dict[int, Edition] = {}
+            for edition in self._published:
+                if edition.book_id not in chosen or edition.position[0] <= day:
+                    chosen[edition.book_id] = edition
+            self._checkers[day] = Checker(RulesInForce(self.game, day, editions=list(chosen.values())))
+        return self._checkers[day]
+
+
+def holder_of(erratum: Erratum, rule: Rule) -> Rule:
+    """An erratum may name a section when its words are in one of that section's lettered items."""
+    for words in (erratum.before, erratum.after):
+        holders = [part for part in rule.walk() if occurrences(words, part.printed)]
+        if holders:
+            return holders[0] if len(holders) == 1 else rule
+    return rule

@@ -1,0 +1,126 @@
+"""Applying errata to a text. The text may hold some of their corrections already."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+from functools import lru_cache
+
+from corpus.folding import plain
+from rulings.models import Erratum
+
+Span = tuple[int, int]
+
+_ALIKE = {char: f"[{group}]" for group in ("'‘’ʼ`´", '"“”', "-–—‑−") for char in group}
+_LETTER = r"[^\W\u0e00-\u0eff\u2e80-\ud7ff]"  # of a script that puts spaces between its words
+
+
+class Fit(StrEnum):
+    APPLIED = "applied"
+    ABSORBED = "absorbed"  # The text says "after" already.
+    CONFLICT = "conflict"  # It has neither wording, or leaves it open where the change goes.
+
+
+@dataclass(frozen=True)
+class Corrected:
+    text: str  # in force
+    printed: str
+    errata: Sequence[tuple[Erratum, Fit]] = ()  # those in force, in the order in which they apply
+
+
+def correct(printed: str, errata: Sequence[Erratum], day: date, *, rewind: bool = False) -> Corrected:
+    """The text in force on `day`. `errata` are all the published ones on it, of any date, in date order.
+
+    An edition stays as printed, but a card list has only its latest wording. `rewind` takes out of such a
+    text the corrections that are not in force on the day.
+    """
+    if not errata:
+        return Corrected(printed, printed)
+    absorbed = _absorbed(printed, errata)
+    text = printed
+    if rewind:
+        for erratum in reversed(errata):
+            if erratum in absorbed and not erratum.applies_on(day):
+                text = _unapply(text, erratum)
+    start, outcomes = text, []
+    for erratum in errata:
+        if erratum.applies_on(day):
+            outcome = fit(text, erratum)
+            # An earlier erratum may have brought back the very words that this one strikes out.
+            if erratum in absorbed and (outcome != Fit.APPLIED or occurrences(erratum.before, start)):
+                outcome = Fit.ABSORBED
+            if outcome == Fit.APPLIED:
+                text = _replace(text, sides(text, erratum)[0][0], erratum.after)
+            outcomes.append((erratum, outcome))
+    return Corrected(text, printed, outcomes)
+
+
+def fit(text: str, erratum: Erratum) -> Fit:
+    before, after = sides(text, erratum)
+    if plain(erratum.before) == plain(erratum.after) and not before and after:
+        return Fit.ABSORBED
+    corrected = len(after) > erratum.prior_matches
+    if not before:
+        return Fit.ABSORBED if corrected or not erratum.after.strip() else Fit.CONFLICT
+    return Fit.APPLIED if len(before) == 1 and not corrected else Fit.CONFLICT
+
+
+def sides(text: str, erratum: Erratum) -> tuple[list[Span], list[Span]]:
+    """Where "before" and "after" stand. One that is merely a part of the other does not count."""
+    before, after = occurrences(erratum.before, text), occurrences(erratum.after, text)
+    if before == after and before:  # They differ only in quotes, dashes or spacing.
+        done = [span for span in after if text[slice(*span)] == erratum.after.strip()]
+        return [span for span in before if span not in done], done
+    return _outside(before, after), _outside(after, before)
+
+
+def occurrences(words: str, text: str) -> list[Span]:
+    """As whole words, however they are wrapped and their quotes curled."""
+    return [found.span() for found in _pattern(words).finditer(text)] if words.strip() else []
+
+
+def turning_days(errata: Sequence[Erratum]) -> list[date]:
+    """The days on which the text in force may change."""
+    return sorted({day for erratum in errata for day in (erratum.effective_date, erratum.revoked_date) if day})
+
+
+def _absorbed(printed: str, errata: Sequence[Erratum]) -> list[Erratum]:
+    """Working back from the latest, because a later correction hides the one that it corrects again."""
+    absorbed: list[Erratum] = []
+    text = printed
+    for erratum in reversed(errata):
+        if fit(text, erratum) == Fit.ABSORBED:
+            absorbed.append(erratum)
+            earlier = _unapply(text, erratum)
+            if earlier != text and plain(earlier) == plain(printed) and len(absorbed) > 1:
+                absorbed.clear()  # They cancel out, so the text may as well predate them all.
+            text = earlier
+    return absorbed
+
+
+def _unapply(text: str, erratum: Erratum) -> str:
+    after = sides(text, erratum)[1]
+    return _replace(text, after[0], erratum.before) if len(after) == 1 and erratum.before.strip() else text
+
+
+def _replace(text: str, span: Span, words: str) -> str:
+    head, tail, words = text[: span[0]], text[span[1] :], words.strip()
+    if words:
+        return head + words + tail
+    closes_up = not tail or tail[0] in " \n.,;:!?)"
+    return ((head.rstrip(" ") if closes_up else head) + tail).replace("\n ", "\n").strip()
+
+
+def _outside(spans: list[Span], others: list[Span]) -> list[Span]:
+    return [span for span in spans if not any(start <= span[0] and span[1] <= end for start, end in others)]
+
+
+@lru_cache(maxsize=2048)
+def _pattern(words: str) -> re.Pattern[str]:
+    words = words.strip()
+    body = r"\s+".join("".join(_ALIKE.get(char) or re.escape(char) for char in word) for word in words.split())
+    # "3" is not in "13", nor in "3.5".
+    start = rf"(?<!{_LETTER})" * bool(re.match(_LETTER, words[0])) + r"(?<!\d[.,])" * words[0].isdigit()
+    end = rf"(?!{_LETTER})" * bool(re.match(_LETTER, words[-1])) + r"(?![.,]\d)" * words[-1].isdigit()
+    return re.compile(start + body + end)

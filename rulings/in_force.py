@@ -1,0 +1,89 @@
+"""The rules and cards of a game as they stand on one day. Every read of a wording goes through here."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+from functools import cached_property
+
+from corpus.actors import OPERATOR, Actor
+from corpus.models import Book, Card, Edition, Game
+from corpus.timeline import periods
+from corpus.tree import Rule, Tree, tree_of
+from rulings.card_text import CardInForce, card_in_force
+from rulings.errata import Corrected, correct
+from rulings.models import Erratum
+
+
+class RulesInForce:
+    """Make one for each request or job: it keeps what it has read."""
+
+    def __init__(
+        self, game: Game, day: date, reader: Actor = OPERATOR, *, editions: Sequence[Edition] | None = None
+    ) -> None:
+        self.game, self.day, self.reader = game, day, reader
+        self._editions = editions
+        self._card_errata: dict[int, list[Erratum]] = {}
+
+    @cached_property
+    def editions(self) -> list[Edition]:
+        """One for each book that has begun: the default book's first, then by priority."""
+        found = self._editions
+        if found is None:
+            # An archived game has no readers, but its rulings are still kept true.
+            everything = self.reader is OPERATOR
+            current = Edition.objects.on(self.day) if everything else Edition.objects.in_force(self.day, self.reader)
+            found = list(current.filter(book__game=self.game).select_related("book").defer("report", "manuscript"))
+        return sorted(found, key=lambda one: (not one.book.is_default, -one.book.priority, one.book.slug))
+
+    def with_edition(self, edition: Edition) -> "RulesInForce":
+        """As things stood, or will, under this edition: on the day of its term that is nearest to this one."""
+        term = [period for period in periods(edition.book) if period.edition == edition]
+        day = term[0].nearest(self.day) if term else max(self.day, edition.effective_date or self.day)
+        others = [one for one in RulesInForce(self.game, day, self.reader).editions if one.book != edition.book]
+        return RulesInForce(self.game, day, self.reader, editions=[edition, *others])
+
+    def edition_of(self, rule: Rule) -> Edition:
+        return next(edition for edition in self.editions if edition.pk == rule.edition_id)
+
+    def tree(self, rule: Rule) -> Tree:
+        return tree_of(self.edition_of(rule))
+
+    def locate(self, lineage_id: int | None) -> Rule | None:
+        """The rule under its number of the day. None if it is gone, deprecated or yet to come."""
+        for edition in self.editions:
+            if rule := tree_of(edition).by_lineage.get(lineage_id or 0):
+                return None if rule.deprecated else rule
+        return None
+
+    def find(self, typed: str, books: Iterable[Book] | None = None) -> list[Rule]:
+        """The rule of that number in each book that has one, deprecated ones included."""
+        ids = None if books is None else {book.pk for book in books}
+        trees = [tree_of(edition) for edition in self.editions if ids is None or edition.book_id in ids]
+        return [rule for tree in trees if (rule := tree.find(typed))]
+
+    def wording(self, rule: Rule) -> Corrected:
+        """Its own text and examples."""
+        return correct(rule.printed, self.errata_by_lineage.get(rule.lineage_id, []), self.day)
+
+    @cached_property
+    def errata_by_lineage(self) -> dict[int, list[Erratum]]:
+        """Every published erratum on a rule, of whatever date."""
+        grouped: dict[int, list[Erratum]] = {}
+        for erratum in Erratum.objects.published().filter(game=self.game, lineage__isnull=False):
+            grouped.setdefault(erratum.lineage_id or 0, []).append(erratum)
+        return grouped
+
+    def cards(self, cards: Sequence[Card]) -> list[CardInForce]:
+        self.load_card_errata(cards)
+        return [card_in_force(card, self._card_errata[card.pk], self.day) for card in cards]
+
+    def card(self, card: Card) -> CardInForce:
+        return self.cards([card])[0]
+
+    def load_card_errata(self, cards: Iterable[Card]) -> None:
+        """In one query, so that `card` then needs none."""
+        unread: dict[int, list[Erratum]] = {card.pk: [] for card in cards if card.pk not in self._card_errata}
+        if unread:
+            errata = Erratum.objects.published().filter(game=self.game, card__isnull=False)
+            for erratum in errata.filter(card__in=list(unread)) if len(unread) < 500 else errata:
+                unread.get(erratum.card_id or 0, []).append(erratum)
+            self._card_errata |= unread

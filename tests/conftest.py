@@ -1,0 +1,52 @@
+import os
+from pathlib import Path
+
+import pytest
+from django.core.cache import cache
+
+pytest_plugins = ["tests.browsing"]
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also run the tests marked slow")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--all"):
+        return
+    slow = [item for item in items if item.get_closest_marker("slow")]
+    config.hook.pytest_deselected(items=slow)
+    items[:] = [item for item in items if not item.get_closest_marker("slow")]
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The real rulebooks and card lists, which are not ours to commit."""
+    from tests.needs import missing
+
+    if not DATA.is_dir():
+        missing("the real test input, in ../shared/data")
+    return DATA
+
+
+@pytest.fixture(autouse=True)
+def _fresh_state(request, settings, tmp_path_factory):
+    settings.SEARCH_INDEX_DIR = tmp_path_factory.getbasetemp() / "indexes" / os.urandom(6).hex()
+    settings.SEARCH_MODELS = bool(request.node.get_closest_marker("models"))
+    cache.clear()
+
+
+@pytest.fixture
+def game(db):
+    from tests.making import add_game
+
+    return add_game()
+
+
+@pytest.fixture
+def book(game):
+    from tests.making import add_book
+
+    return add_book(game)

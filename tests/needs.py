@@ -1,0 +1,20 @@
+"""What a test needs from the machine. Without it the test is skipped, except in CI, where all must run."""
+
+import os
+import shutil
+
+import pytest
+
+
+def missing(what):
+    if os.environ.get("CI"):
+        pytest.fail(f"CI must have {what}")
+    pytest.skip(f"needs {what}")
+
+
+def program(*names):
+    """The path of the first of these that is installed."""
+    for name in names:
+        if path := shutil.which(name):
+            return path
+    return missing(names[0])
