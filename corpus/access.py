@@ -9,7 +9,9 @@ def holds(actor: Actor, role: Role, game: Game) -> bool:
     """Whether the actor has this role in the game, or a higher one."""
     if is_unrestricted(actor):
         return True
-    return is_account(actor) and Membership.objects.filter(game=game, user=actor, role__in=role.and_up).exists()
+    return (
+        is_account(actor) and Membership.objects.filter(game=game, user=actor, role__in=role.and_up).exists()
+    )
 
 
 def require(actor: Actor, role: Role, game: Game) -> None:

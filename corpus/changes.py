@@ -8,7 +8,9 @@ from corpus.models.base import new_stamp
 from corpus.signals import content_changed
 
 
-def announce(game: Game, items: Sequence[Item], action: str = "changed", *, public: bool | None = None) -> None:
+def announce(
+    game: Game, items: Sequence[Item], action: str = "changed", *, public: bool | None = None
+) -> None:
     """Call inside the transaction that changes `items`, and before deleting them.
 
     The feed lists only what readers can see. Pass `public=True` for what they could see until now.
@@ -22,5 +24,7 @@ def announce(game: Game, items: Sequence[Item], action: str = "changed", *, publ
         for item in items
         if (item.is_public if public is None else public)
     )
-    for kind, group in groupby(sorted(items, key=lambda item: item.item_kind()), lambda item: item.item_kind()):
+    for kind, group in groupby(
+        sorted(items, key=lambda item: item.item_kind()), lambda item: item.item_kind()
+    ):
         content_changed.send(Game, game=game, kind=kind, ids=[item.pk for item in group], action=action)

@@ -50,7 +50,9 @@ def find_game(typed: str | None, reader: Actor) -> Game:
     else:
         found = [game for game in listed if not game.is_demo] or listed
         if not found:
-            raise NotFound("This site has no games yet. Import a rulebook with: rulesite ingest FILE --game NAME")
+            raise NotFound(
+                "This site has no games yet. Import a rulebook with: rulesite ingest FILE --game NAME"
+            )
     if len(found) > 1:
         raise Ambiguous("Which game?", [Choice("game", game.slug, game.name) for game in found])
     return found[0]

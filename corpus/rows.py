@@ -77,7 +77,9 @@ def write_rows(edition: Edition, rows: Sequence[Row], *, by: Actor, reason: str)
     edited = [(section, row) for section, row in kept if _differs(section, row)]
     # Two sections may swap numbers, so each number is given up before any is taken.
     freed = gone + [section for section, row in edited if section.ref != row.ref]
-    Section.objects.bulk_update([Section(pk=old.pk, ref=f"\n{old.pk}") for old in freed], ["ref"], batch_size=200)
+    Section.objects.bulk_update(
+        [Section(pk=old.pk, ref=f"\n{old.pk}") for old in freed], ["ref"], batch_size=200
+    )
     for section, row in edited:
         keep_first_version(section)
         for name in _CONTENT:

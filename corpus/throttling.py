@@ -58,4 +58,8 @@ def visitor_at(address: str) -> str:
 def visitor(request: HttpRequest) -> str:
     """Whom to count a request against. The server has already looked behind any trusted proxy."""
     user = getattr(request, "user", None)
-    return f"user {user.pk}" if user and user.is_authenticated else visitor_at(request.META.get("REMOTE_ADDR", ""))
+    return (
+        f"user {user.pk}"
+        if user and user.is_authenticated
+        else visitor_at(request.META.get("REMOTE_ADDR", ""))
+    )

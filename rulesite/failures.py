@@ -21,4 +21,6 @@ def explained() -> Iterator[None]:
         cause = str(error).strip().partition("\n")[0]
         raise RulesiteError(f"The database {where} failed: {cause}. Nothing was half-written.") from error
     except OSError as error:
-        raise RulesiteError(f"{error.strerror or error}" + (f": {error.filename}" if error.filename else "")) from error
+        raise RulesiteError(
+            f"{error.strerror or error}" + (f": {error.filename}" if error.filename else "")
+        ) from error

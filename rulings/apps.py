@@ -5,5 +5,4 @@ class RulingsConfig(AppConfig):
     name = "rulings"
 
     def ready(self) -> None:
-        import rulings.ingest.queueing
         import rulings.retrying  # noqa: F401

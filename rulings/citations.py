@@ -94,7 +94,9 @@ class Citer:
             dates = self.game.errata.values_list("effective_date", "revoked_date")
             self._errata_days = [found for pair in dates for found in pair if found]
         starts = [edition.position[0] for edition in self._published]
-        day = max((turn for turn in [*starts, *self._errata_days] if turn <= (day or today())), default=date.min)
+        day = max(
+            (turn for turn in [*starts, *self._errata_days] if turn <= (day or today())), default=date.min
+        )
         if day not in self._checkers:
             chosen: dict[int, Edition] = {}
             for edition in self._published:

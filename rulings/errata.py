@@ -82,7 +82,9 @@ def occurrences(words: str, text: str) -> list[Span]:
 
 def turning_days(errata: Sequence[Erratum]) -> list[date]:
     """The days on which the text in force may change."""
-    return sorted({day for erratum in errata for day in (erratum.effective_date, erratum.revoked_date) if day})
+    return sorted(
+        {day for erratum in errata for day in (erratum.effective_date, erratum.revoked_date) if day}
+    )
 
 
 def _absorbed(printed: str, errata: Sequence[Erratum]) -> list[Erratum]:
@@ -119,7 +121,9 @@ def _outside(spans: list[Span], others: list[Span]) -> list[Span]:
 @lru_cache(maxsize=2048)
 def _pattern(words: str) -> re.Pattern[str]:
     words = words.strip()
-    body = r"\s+".join("".join(_ALIKE.get(char) or re.escape(char) for char in word) for word in words.split())
+    body = r"\s+".join(
+        "".join(_ALIKE.get(char) or re.escape(char) for char in word) for word in words.split()
+    )
     # "3" is not in "13", nor in "3.5".
     start = rf"(?<!{_LETTER})" * bool(re.match(_LETTER, words[0])) + r"(?<!\d[.,])" * words[0].isdigit()
     end = rf"(?!{_LETTER})" * bool(re.match(_LETTER, words[-1])) + r"(?![.,]\d)" * words[-1].isdigit()

@@ -30,15 +30,23 @@ class RulesInForce:
         if found is None:
             # An archived game has no readers, but its rulings are still kept true.
             everything = self.reader is OPERATOR
-            current = Edition.objects.on(self.day) if everything else Edition.objects.in_force(self.day, self.reader)
-            found = list(current.filter(book__game=self.game).select_related("book").defer("report", "manuscript"))
+            current = (
+                Edition.objects.on(self.day)
+                if everything
+                else Edition.objects.in_force(self.day, self.reader)
+            )
+            found = list(
+                current.filter(book__game=self.game).select_related("book").defer("report", "manuscript")
+            )
         return sorted(found, key=lambda one: (not one.book.is_default, -one.book.priority, one.book.slug))
 
     def with_edition(self, edition: Edition) -> "RulesInForce":
         """As things stood, or will, under this edition: on the day of its term that is nearest to this one."""
         term = [period for period in periods(edition.book) if period.edition == edition]
         day = term[0].nearest(self.day) if term else max(self.day, edition.effective_date or self.day)
-        others = [one for one in RulesInForce(self.game, day, self.reader).editions if one.book != edition.book]
+        others = [
+            one for one in RulesInForce(self.game, day, self.reader).editions if one.book != edition.book
+        ]
         return RulesInForce(self.game, day, self.reader, editions=[edition, *others])
 
     def edition_of(self, rule: Rule) -> Edition:

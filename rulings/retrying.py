@@ -44,11 +44,19 @@ def retry_rules(game: Game) -> None:
 
 
 def retry_cards(game: Game) -> None:
-    waiting = Citation.objects.filter(ruling__game=game, kind=Citation.Kind.CARD, card=None).select_related("ruling")
+    waiting = Citation.objects.filter(ruling__game=game, kind=Citation.Kind.CARD, card=None).select_related(
+        "ruling"
+    )
     citations, errata = list(waiting), list(game.errata.filter(card=None, lineage=None, cites_card=True))
     entries = list(game.legality.filter(card=None))
-    names = {row.cited_as for row in citations} | {row.cited_as for row in errata} | {row.card_name for row in entries}
-    cards: dict[str, Card] = {name: found[0] for name in names if len(found := matching_cards(game, name)) == 1}
+    names = (
+        {row.cited_as for row in citations}
+        | {row.cited_as for row in errata}
+        | {row.card_name for row in entries}
+    )
+    cards: dict[str, Card] = {
+        name: found[0] for name in names if len(found := matching_cards(game, name)) == 1
+    }
     if not cards:
         return
     for erratum in errata:
@@ -63,7 +71,10 @@ def retry_cards(game: Game) -> None:
         citation.card = cards[citation.cited_as]
         citer.check(citation, citation.ruling.date)
     Citation.objects.bulk_update(resolved, ["card", "accepted", "checked_wording"], batch_size=100)
-    announce(game, [*_rulings(resolved), *(row for row in errata if row.card), *(row for row in entries if row.card)])
+    announce(
+        game,
+        [*_rulings(resolved), *(row for row in errata if row.card), *(row for row in entries if row.card)],
+    )
 
 
 def _reconsider(game: Game, edition: Edition) -> None:

@@ -1,20 +1,20 @@
 """Whether a ruling or erratum still fits the text. It is worked out on each read, so no job has to run."""
 
 from dataclasses import dataclass
-from datetime import date
 
 from django.db.models import Prefetch
 
-from corpus.dates import today
 from corpus.folding import fingerprint
-from corpus.models import Card, Game
+from corpus.models import Card
 from corpus.tree import Rule
 from rulings.card_text import TEXT
 from rulings.errata import Fit
 from rulings.in_force import RulesInForce
 from rulings.models import Citation, Erratum, Ruling
 
-WITH_CITATIONS = Prefetch("citations", Citation.objects.select_related("card", "book").defer("card__imported"))
+WITH_CITATIONS = Prefetch(
+    "citations", Citation.objects.select_related("card", "book").defer("card__imported")
+)
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,9 @@ class Checker:
             return fingerprint(self._card_wording(citation.card))
         key = citation.lineage_id or 0, numbers
         if key not in self._prints:
-            parts = [(part, self._own_wording(part)) for part in _standing(self.rules.locate(citation.lineage_id))]
+            parts = [
+                (part, self._own_wording(part)) for part in _standing(self.rules.locate(citation.lineage_id))
+            ]
             if parts and not numbers:
                 tree = self.rules.tree(parts[0][0])
                 parts = [(part, tree.without_numbers(part, text)) for part, text in parts]
@@ -77,7 +79,9 @@ class Checker:
     def _card_wording(self, card: Card) -> str:
         fields = self.rules.card(card).fields
         # Other fields count once an erratum has changed them; a reprint's new flavour text changes no ruling.
-        corrected = [f"{name}: {field.text}" for name, field in fields.items() if name != TEXT and field.errata]
+        corrected = [
+            f"{name}: {field.text}" for name, field in fields.items() if name != TEXT and field.errata
+        ]
         return "\n\n".join([fields[TEXT].text, *corrected])
 
 
@@ -125,6 +129,12 @@ def fit_in_force(erratum: Erratum, rules: RulesInForce) -> tuple[Fit | None, str
     if not erratum.is_public or not erratum.applies_on(rules.day):
         return None, ""
     rule = rules.locate(erratum.lineage_id)
-    texts = list(rules.card(erratum.card).fields.values()) if erratum.card else [rules.wording(rule)] if rule else []
+    texts = (
+        list(rules.card(erratum.card).fields.values())
+        if erratum.card
+        else [rules.wording(rule)]
+        if rule
+        else []
+    )
     fits = [(outcome, text.text) for text in texts for other, outcome in text.errata if other == erratum]
     return fits[0] if fits else (Fit.CONFLICT, "")

@@ -48,7 +48,9 @@ def publish(book, label, rules, effective=None, draft=False):
         above = [other for other in nodes if ref.startswith(other) and not ref[len(other)].isdigit()]
         nodes[ref] = Node(ref=ref, label=ref, title=title, text=text)
         (nodes[max(above, key=len)].children if above else roots).append(nodes[ref])
-    options = Options(game=book.game.slug, book=book.slug, edition=label, effective=day(effective), draft=draft)
+    options = Options(
+        game=book.game.slug, book=book.slug, edition=label, effective=day(effective), draft=draft
+    )
     source = Upload(f"{label}.txt", json.dumps(rules).encode())
     return store_edition(ImportRun(source.name, options, by=OPERATOR), Outline(roots), source)
 
@@ -72,7 +74,9 @@ def add_card(game, name, text="", **fields):
 def add_erratum(target, before, after, effective=None, revoked=None, **fields):
     """`target` is a card, or `lineage(book, ref)`."""
     fields |= {"card" if isinstance(target, Card) else "lineage": target, "before": before, "after": after}
-    erratum = Erratum(game=target.owning_game, effective_date=day(effective), revoked_date=day(revoked), **fields)
+    erratum = Erratum(
+        game=target.owning_game, effective_date=day(effective), revoked_date=day(revoked), **fields
+    )
     return save_erratum(erratum, by=OPERATOR)
 
 

@@ -54,7 +54,9 @@ def get_card(scope: Scope, card: str, *, max_rulings: int = MAX_RULINGS) -> Card
     return describe_cards(scope, [find_card(scope.game, card)], max_rulings=max_rulings)[0]
 
 
-def list_cards(scope: Scope, *, card: str | None = None, q: str | None = None, window: Window = FIRST) -> Listing[Card]:
+def list_cards(
+    scope: Scope, *, card: str | None = None, q: str | None = None, window: Window = FIRST
+) -> Listing[Card]:
     """By name. `card` picks one; `q` keeps those with these words in a name or nickname."""
     cards = models.Card.objects.readable_by(scope.reader).filter(game=scope.game).defer("imported")
     if card:
@@ -64,21 +66,29 @@ def list_cards(scope: Scope, *, card: str | None = None, q: str | None = None, w
     return listing(cards, window, lambda rows: describe_cards(scope, rows))
 
 
-def describe_cards(scope: Scope, cards: Sequence[models.Card], *, max_rulings: int = MAX_RULINGS) -> list[Card]:
+def describe_cards(
+    scope: Scope, cards: Sequence[models.Card], *, max_rulings: int = MAX_RULINGS
+) -> list[Card]:
     prefetch_related_objects(cards, "printings")
     legality = legality_of(scope, cards)
-    rows = list(rulings_in_force(scope).filter(pk__in=Citation.objects.filter(card__in=cards).values("ruling")))
+    rows = list(
+        rulings_in_force(scope).filter(pk__in=Citation.objects.filter(card__in=cards).values("ruling"))
+    )
     rulings: dict[int | None, list[Ruling]] = {}
     for row, ruling in zip(rows, describe_rulings(scope, rows), strict=True):
         for card_id in {citation.card_id for citation in row.citations.all()}:
             rulings.setdefault(card_id, []).append(ruling)
     return [
-        _describe(scope, current, legality.get(current.card.code, []), rulings.get(current.card.pk, []), max_rulings)
+        _describe(
+            scope, current, legality.get(current.card.code, []), rulings.get(current.card.pk, []), max_rulings
+        )
         for current in scope.rules.cards(cards)
     ]
 
 
-def _describe(scope: Scope, current: CardInForce, legality: list[Legality], rulings: list[Ruling], most: int) -> Card:
+def _describe(
+    scope: Scope, current: CardInForce, legality: list[Legality], rulings: list[Ruling], most: int
+) -> Card:
     card, text = current.card, current.fields[TEXT]
     errata = [erratum for erratum, _ in current.errata]
     for erratum in errata:
@@ -92,7 +102,9 @@ def _describe(scope: Scope, current: CardInForce, legality: list[Legality], ruli
         extra_text=[TextBox(name=name, text=text) for name, text in current.extra_text],
         stats=current.stats,
         nicknames=card.aliases,
-        printings=[Printing.model_validate(printing, from_attributes=True) for printing in card.printings.all()],
+        printings=[
+            Printing.model_validate(printing, from_attributes=True) for printing in card.printings.all()
+        ],
         legality=legality,
         errata=describe_errata(scope, errata),
         rulings=rulings[:most],

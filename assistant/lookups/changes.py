@@ -67,7 +67,12 @@ class RuleHistory(BaseModel):
 
 
 def compare_editions(
-    scope: Scope, old: str | None = None, new: str | None = None, *, renumberings: bool = True, window: Window = FIRST
+    scope: Scope,
+    old: str | None = None,
+    new: str | None = None,
+    *,
+    renumberings: bool = True,
+    window: Window = FIRST,
 ) -> Diff:
     """By default, the edition in force against the one before it. The scope's `book` says which book."""
     scope = replace(scope, book=scope.book or _book_with_editions(scope, new or old))
@@ -155,7 +160,10 @@ def _describe(scope: Scope, change: RuleChange, earlier: models.Edition, later: 
 def _words(change: RuleChange) -> list[Words]:
     if "edited" not in change.change:
         return []
-    return [Words(op=piece.op, text=piece.text) for piece in word_diff(full_wording(change.old), full_wording(change.new))]
+    return [
+        Words(op=piece.op, text=piece.text)
+        for piece in word_diff(full_wording(change.old), full_wording(change.new))
+    ]
 
 
 def _heading(rule: Rule) -> str:

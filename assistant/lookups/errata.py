@@ -44,10 +44,17 @@ class Erratum(BaseModel):
 
 
 def list_errata(
-    scope: Scope, *, section: str | None = None, card: str | None = None, revoked: bool = False, window: Window = FIRST
+    scope: Scope,
+    *,
+    section: str | None = None,
+    card: str | None = None,
+    revoked: bool = False,
+    window: Window = FIRST,
 ) -> Listing[Erratum]:
     """Those in force, the newest first. `section` takes in its descendants; `revoked` adds past ones."""
-    errata = _of(scope).begun(scope.day, scope.reader) if revoked else _of(scope).in_force(scope.day, scope.reader)
+    errata = (
+        _of(scope).begun(scope.day, scope.reader) if revoked else _of(scope).in_force(scope.day, scope.reader)
+    )
     if section:
         errata = errata.filter(lineage__in=lineages_under(scope, section))
     elif scope.book:
@@ -70,7 +77,9 @@ def published_errata(scope: Scope) -> QuerySet[models.Erratum]:
     return _of(scope).published().readable_by(scope.reader)
 
 
-def describe_errata(scope: Scope, errata: Sequence[models.Erratum], rules: RulesInForce | None = None) -> list[Erratum]:
+def describe_errata(
+    scope: Scope, errata: Sequence[models.Erratum], rules: RulesInForce | None = None
+) -> list[Erratum]:
     """Each needs its card loaded already."""
     rules = rules or scope.rules
     rules.load_card_errata(erratum.card for erratum in errata if erratum.card)
@@ -89,7 +98,10 @@ def _describe(scope: Scope, erratum: models.Erratum, rules: RulesInForce) -> Err
     upcoming = (erratum.effective_date or rules.day) > rules.day
     return Erratum.model_validate(
         {
-            **{name: getattr(erratum, name) for name in ("id", "cited_as", "field", "before", "after", "note")},
+            **{
+                name: getattr(erratum, name)
+                for name in ("id", "cited_as", "field", "before", "after", "note")
+            },
             **{name: getattr(erratum, name) for name in ("revoked_date", "source_name", "source_url")},
             "ref": rule.ref if rule else None,
             "book": rules.edition_of(rule).book.slug if rule else None,

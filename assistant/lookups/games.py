@@ -54,11 +54,17 @@ class Game(BaseModel):
 
 def list_games(reader: Actor = None, origin: str = "") -> list[Game]:
     """Real games before the demo. Unlisted ones show only to their members."""
-    return [describe_game(game, origin) for game in models.Game.objects.listed_for(reader).order_by("is_demo", "name")]
+    return [
+        describe_game(game, origin)
+        for game in models.Game.objects.listed_for(reader).order_by("is_demo", "name")
+    ]
 
 
 def describe_game(game: models.Game, origin: str = "") -> Game:
-    return Game(url=Links(game, origin).home(), **{name: getattr(game, name) for name in Game.model_fields if name != "url"})
+    return Game(
+        url=Links(game, origin).home(),
+        **{name: getattr(game, name) for name in Game.model_fields if name != "url"},
+    )
 
 
 def contents(games: QuerySet[models.Game]) -> set[Content]:
@@ -96,7 +102,9 @@ def find_editions(scope: Scope, typed: str) -> list[models.Edition]:
     editions = published_editions(scope)
     if found := matching_editions(editions, typed):
         return found
-    raise NotFound(f"There is no edition “{typed[:80]}”.", list(dict.fromkeys(one.label for one in editions))[:10])
+    raise NotFound(
+        f"There is no edition “{typed[:80]}”.", list(dict.fromkeys(one.label for one in editions))[:10]
+    )
 
 
 def list_books(scope: Scope) -> list[Book]:

@@ -47,17 +47,25 @@ def list_legality(
     if format:
         entries = entries.filter(format=find_format(scope, format))
     if status and status not in models.Legality.Status.values:
-        raise InvalidInput(f"status must be one of {', '.join(models.Legality.Status.values)}, not “{status[:40]}”.")
+        raise InvalidInput(
+            f"status must be one of {', '.join(models.Legality.Status.values)}, not “{status[:40]}”."
+        )
     if status:
         entries = entries.filter(status=status)
     allowed = Q(status__in=["legal", "not_legal"])
-    ordered = entries.alias(allowed=allowed).order_by("allowed", "format__name", *_NEWEST_FIRST, "card__name_key", "pk")
+    ordered = entries.alias(allowed=allowed).order_by(
+        "allowed", "format__name", *_NEWEST_FIRST, "card__name_key", "pk"
+    )
     return listing(ordered, window, lambda rows: _describe(scope, rows))
 
 
 def legality_of(scope: Scope, cards: Sequence[models.Card]) -> dict[str | None, list[Legality]]:
     """By card id: the entries in force, and those announced for later."""
-    entries = _known(scope).filter(card__in=cards).order_by("format__name", F("effective_date").asc(nulls_first=True))
+    entries = (
+        _known(scope)
+        .filter(card__in=cards)
+        .order_by("format__name", F("effective_date").asc(nulls_first=True))
+    )
     by_card: dict[str | None, list[Legality]] = {}
     for entry in _describe(scope, list(entries)):
         if entry.state != "past":
@@ -70,7 +78,9 @@ def find_format(scope: Scope, typed: str) -> models.Format:
     for format in formats:
         if name_key(typed) in (name_key(format.slug), name_key(format.name)):
             return format
-    raise NotFound(f"{scope.game.name} has no format “{typed[:80]}”.", [format.name for format in formats][:25])
+    raise NotFound(
+        f"{scope.game.name} has no format “{typed[:80]}”.", [format.name for format in formats][:25]
+    )
 
 
 _NEWEST_FIRST = [F("effective_date").desc(nulls_last=True)]
@@ -86,12 +96,19 @@ def _describe(scope: Scope, entries: Sequence[models.Legality]) -> list[Legality
     in_force = set(current.filter(pk__in=[entry.pk for entry in entries]).values_list("pk", flat=True))
     return [
         Legality(
-            **{name: getattr(entry, name) for name in ("status", "announced_date", "effective_date", "reason", "source_url")},
+            **{
+                name: getattr(entry, name)
+                for name in ("status", "announced_date", "effective_date", "reason", "source_url")
+            },
             card=entry.card.name if entry.card else entry.card_name,
             card_id=entry.card.code if entry.card else None,
             format=entry.format.name,
             format_slug=entry.format.slug,
-            state="in_force" if entry.pk in in_force else "upcoming" if (entry.effective_date or scope.day) > scope.day else "past",
+            state="in_force"
+            if entry.pk in in_force
+            else "upcoming"
+            if (entry.effective_date or scope.day) > scope.day
+            else "past",
             patch_note=entry.patch_note.slug if entry.patch_note else None,
         )
         for entry in entries

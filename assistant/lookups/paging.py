@@ -31,7 +31,9 @@ class Listing(BaseModel, Generic[T]):
     results: list[T]
 
 
-def listing(rows: "Sequence[Any] | QuerySet[Any]", window: Window, describe: Callable[[Any], list[T]]) -> Listing[T]:
+def listing(
+    rows: "Sequence[Any] | QuerySet[Any]", window: Window, describe: Callable[[Any], list[T]]
+) -> Listing[T]:
     """`describe` gets the window's rows together, so that its queries do not grow with their number."""
     count = rows.count() if isinstance(rows, QuerySet) else len(rows)
     return Listing(count=count, results=describe(list(rows[window.offset : window.offset + window.limit])))

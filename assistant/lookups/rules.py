@@ -36,10 +36,17 @@ def find_rule(scope: Scope, ref: str, edition: str | None = None) -> tuple[Rule,
         rule, one = current[0]
         return rule, scope.rules.with_edition(one) if edition else scope.rules
     if found:
-        raise NotFound(f"Rule {found[0][0].ref} is deprecated and no longer applies. {found[0][0].deprecation_note}".strip())
+        raise NotFound(
+            f"Rule {found[0][0].ref} is deprecated and no longer applies. {found[0][0].deprecation_note}".strip()
+        )
     if not editions:
         raise NotFound(f"{scope.game.name} has no rules in force on {scope.day}.")
-    near = [near for tree in map(tree_of, editions) for near in tree.index.suggest(ref) if not tree.by_ref[near].deprecated]
+    near = [
+        near
+        for tree in map(tree_of, editions)
+        for near in tree.index.suggest(ref)
+        if not tree.by_ref[near].deprecated
+    ]
     where = editions[0].book.name if scope.book else scope.game.name
     raise NotFound(f"{where} has no rule “{ref[:80]}”.", list(dict.fromkeys(near))[:5])
 

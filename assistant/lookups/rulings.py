@@ -28,7 +28,9 @@ class Cite(BaseModel):
 
 
 class Link(BaseModel):
-    kind: Literal["rule", "card", "mention"] = Field(description="mention: a rule number in the ruling's prose.")
+    kind: Literal["rule", "card", "mention"] = Field(
+        description="mention: a rule number in the ruling's prose."
+    )
     text: str = Field(description="A mention as it is written, a rule's number today, or a card's name.")
     target: str = Field(description="The rule's number today, or the card's id.")
     url: str
@@ -72,10 +74,15 @@ def list_rulings(
     if section:
         rulings = rulings.citing(lineages_under(scope, section))
     elif scope.book:
-        rulings = rulings.filter(pk__in=Citation.objects.filter(kind="rule", book=scope.book).values("ruling"))
+        rulings = rulings.filter(
+            pk__in=Citation.objects.filter(kind="rule", book=scope.book).values("ruling")
+        )
     if card:
         rulings = rulings.about(find_card(scope.game, card))
-    for name, value, choices in (("authority", authority, models.Ruling.Authority), ("kind", kind, models.Ruling.Kind)):
+    for name, value, choices in (
+        ("authority", authority, models.Ruling.Authority),
+        ("kind", kind, models.Ruling.Kind),
+    ):
         if value and value not in choices.values:
             raise InvalidInput(f"{name} must be {' or '.join(choices.values)}, not “{value[:40]}”.")
         rulings = rulings.filter(Q(**{name: value}) if value else Q())
@@ -86,14 +93,18 @@ def list_rulings(
 
 def get_ruling(scope: Scope, pk: int) -> Ruling:
     """One in force, or a superseded one, which says what replaced it."""
-    of_game = models.Ruling.objects.filter(game=scope.game, pk=pk if 0 < pk < 2**63 else 0).readable_by(scope.reader)
+    of_game = models.Ruling.objects.filter(game=scope.game, pk=pk if 0 < pk < 2**63 else 0).readable_by(
+        scope.reader
+    )
     found = of_game.on(scope.day).first() or of_game.filter(superseded_on__lte=scope.day).first()
     if found is None:
         raise NotFound(f"There is no ruling {pk}. It may have been withdrawn.")
     return describe_rulings(scope, [found])[0]
 
 
-def describe_rulings(scope: Scope, rulings: Sequence[models.Ruling], rules: RulesInForce | None = None) -> list[Ruling]:
+def describe_rulings(
+    scope: Scope, rulings: Sequence[models.Ruling], rules: RulesInForce | None = None
+) -> list[Ruling]:
     rules = rules or scope.rules
     prefetch_related_objects(rulings, WITH_CITATIONS)
     rules.load_card_errata(cited.card for ruling in rulings for cited in ruling.citations.all() if cited.card)
@@ -120,7 +131,18 @@ def _describe(scope: Scope, ruling: models.Ruling, checker: Checker) -> Ruling:
             else:
                 links.append(Link(kind="rule", text=rule.ref, target=rule.ref, url=url))
     replaced = ruling.superseded_on is not None and ruling.superseded_on <= scope.day
-    copied = ("id", "kind", "number", "topic", "question", "answer", "authority", "source_name", "source_url", "date")
+    copied = (
+        "id",
+        "kind",
+        "number",
+        "topic",
+        "question",
+        "answer",
+        "authority",
+        "source_name",
+        "source_url",
+        "date",
+    )
     return Ruling(
         **{name: getattr(ruling, name) for name in copied},
         cards=cards,

@@ -47,7 +47,15 @@ class Scope:
     def cache_key(self) -> str:
         """Differs whenever the same read could give another result. All who may read a game see the same."""
         books = "all" if self.in_play is None else "+".join(sorted(str(book.pk) for book in self.in_play))
-        parts = [self.game.pk, self.game.stamp, self.day, today(), self.book and self.book.pk, books, self.links.root]
+        parts = [
+            self.game.pk,
+            self.game.stamp,
+            self.day,
+            today(),
+            self.book and self.book.pk,
+            books,
+            self.links.root,
+        ]
         return ":".join(map(str, parts))
 
 

@@ -66,11 +66,15 @@ class Section(Placed):
 
 class SectionInContext(Section):
     in_force: bool = Field(description="False in a past or upcoming edition.")
-    current: RuleLink | None = Field(description="Where the rule is today, if this is not the edition in force.")
+    current: RuleLink | None = Field(
+        description="Where the rule is today, if this is not the edition in force."
+    )
     parent: RuleLink | None
     previous: RuleLink | None
     next: RuleLink | None
-    next_offset: int | None = Field(description="The offset that gives its further children, if some did not fit.")
+    next_offset: int | None = Field(
+        description="The offset that gives its further children, if some did not fit."
+    )
 
 
 def get_section(
@@ -88,12 +92,22 @@ def get_section(
 
 
 def describe_section(
-    scope: Scope, rule: Rule, rules: RulesInForce, *, max_chars: int = MAX_CHARS, max_rulings: int = MAX_RULINGS, offset: int = 0
+    scope: Scope,
+    rule: Rule,
+    rules: RulesInForce,
+    *,
+    max_chars: int = MAX_CHARS,
+    max_rulings: int = MAX_RULINGS,
+    offset: int = 0,
 ) -> SectionInContext:
     children = _standing(rule.children)
     shown = _fitting(rule, children[max(offset, 0) :], max_chars)
     section = _Builder(scope, rules, shown, max_rulings).build(rule)
-    siblings = [other for other in (rule.parent.children if rule.parent else rules.tree(rule).roots) if other is rule or not other.deprecated]
+    siblings = [
+        other
+        for other in (rule.parent.children if rule.parent else rules.tree(rule).roots)
+        if other is rule or not other.deprecated
+    ]
     at, reached = siblings.index(rule), max(offset, 0) + len(section.children)
     in_force = rules.edition_of(rule) in scope.rules.editions
     return SectionInContext(
@@ -108,7 +122,12 @@ def describe_section(
 
 
 def list_sections(
-    scope: Scope, *, parent: str | None = None, edition: str | None = None, depth: int = 1, window: Window = FIRST
+    scope: Scope,
+    *,
+    parent: str | None = None,
+    edition: str | None = None,
+    depth: int = 1,
+    window: Window = FIRST,
 ) -> Listing[Entry]:
     """The top level of each book, or a parent's children, with `depth` levels in the book's order."""
     if parent:
@@ -123,7 +142,8 @@ def list_sections(
         found,
         window,
         lambda rows: [
-            Entry(**dict(placed(scope, rule, rules)), preview=preview(rules.wording(rule).text)) for rule, rules in rows
+            Entry(**dict(placed(scope, rule, rules)), preview=preview(rules.wording(rule).text))
+            for rule, rules in rows
         ],
     )
 
@@ -186,7 +206,9 @@ class _Builder:
         self.rulings: dict[int | None, list[Ruling]] = {}
         # A ruling is described as it stands today, even under an old edition: it gives today's numbers.
         for ruling, described in zip(rulings, describe_rulings(scope, rulings), strict=True):
-            for lineage in {one.lineage_id for one in ruling.citations.all() if one.kind == Citation.Kind.RULE}:
+            for lineage in {
+                one.lineage_id for one in ruling.citations.all() if one.kind == Citation.Kind.RULE
+            }:
                 self.rulings.setdefault(lineage, []).append(described)
 
     def build(self, rule: Rule) -> Section:
@@ -200,16 +222,25 @@ class _Builder:
             printed_text=wording.printed if wording.printed != wording.text else None,
             permalink=scope.links.rule(rule.uid),
             references=[
-                Reference(start=found.start, end=found.end, ref=found.ref, url=scope.links.section(edition, found.ref))
+                Reference(
+                    start=found.start,
+                    end=found.end,
+                    ref=found.ref,
+                    url=scope.links.section(edition, found.ref),
+                )
                 for found in tree.index.references(wording.text, rule.ref)
                 if found.ref and not tree.by_ref[found.ref].deprecated
             ],
-            see_also=[link_to(scope, other, rules) for other in _standing([tree.by_ref[ref] for ref in rule.see_also if ref in tree.by_ref])],
+            see_also=[
+                link_to(scope, other, rules)
+                for other in _standing([tree.by_ref[ref] for ref in rule.see_also if ref in tree.by_ref])
+            ],
             errata=describe_errata(scope, [erratum for erratum, _ in wording.errata], rules),
             rulings=rulings[: self.max_rulings],
             ruling_count=len(rulings),
             children=children,
-            truncated=len(children) < len(_standing(rule.children)) or any(child.truncated for child in children),
+            truncated=len(children) < len(_standing(rule.children))
+            or any(child.truncated for child in children),
             needs_proofreading=rule.needs_proofreading,
             deprecated=rule.deprecated,
             deprecation_note=rule.deprecation_note,

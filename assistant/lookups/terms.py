@@ -34,7 +34,9 @@ def terms_in_force(scope: Scope) -> TermQuerySet:
     return models.Term.objects.readable_by(scope.reader).filter(of_books, game=scope.game).defer("imported")
 
 
-def list_terms(scope: Scope, *, section: str | None = None, q: str | None = None, window: Window = FIRST) -> Listing[Term]:
+def list_terms(
+    scope: Scope, *, section: str | None = None, q: str | None = None, window: Window = FIRST
+) -> Listing[Term]:
     """By name. `q` keeps those with these words in a name or alias."""
     terms = terms_in_force(scope)
     if section:
@@ -67,7 +69,10 @@ def describe_terms(scope: Scope, terms: Sequence[models.Term]) -> list[Term]:
     editions = {edition.pk: edition for edition in scope.rules.editions}
     return [
         Term(
-            **{name: getattr(term, name) for name in ("id", "name", "definition", "summary", "category", "aliases", "page")},
+            **{
+                name: getattr(term, name)
+                for name in ("id", "name", "definition", "summary", "category", "aliases", "page")
+            },
             rule=link_to_lineage(scope, term.lineage_id),
             book=editions[term.edition_id].book.slug if term.edition_id else None,
             edition=editions[term.edition_id].label if term.edition_id else None,

@@ -14,7 +14,9 @@ from corpus.models import Book, Edition, SourceFile
 
 
 @transaction.atomic
-def publish_edition(edition: Edition, *, by: Actor, effective: date | None = None, reason: str = "") -> Edition:
+def publish_edition(
+    edition: Edition, *, by: Actor, effective: date | None = None, reason: str = ""
+) -> Edition:
     """With no date, a book's first edition has always been in force and a later one starts today."""
     begin_edit(edition, by=by)
     if not edition.sections.exists():

@@ -133,7 +133,9 @@ def refusing_if_cited(name: str) -> Iterator[None]:
 def cited_by(holders: Iterable[Model]) -> str:
     named = {getattr(holder, "ruling", holder) for holder in holders}  # A citation stands for its ruling.
     counts = Counter(holder._meta for holder in named)
-    kinds = ", ".join(f"{n} {meta.verbose_name_plural if n > 1 else meta.verbose_name}" for meta, n in counts.items())
+    kinds = ", ".join(
+        f"{n} {meta.verbose_name_plural if n > 1 else meta.verbose_name}" for meta, n in counts.items()
+    )
     return f"it is cited by {kinds}, such as “{min(map(str, named))}”. Change or delete those first."
 
 

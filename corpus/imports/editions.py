@@ -38,7 +38,9 @@ def keep_edition(run: ImportRun, source: Upload, options: Options | None = None)
     return edition
 
 
-def store_edition(run: ImportRun, outline: Outline, source: Upload, options: Options | None = None) -> Edition:
+def store_edition(
+    run: ImportRun, outline: Outline, source: Upload, options: Options | None = None
+) -> Edition:
     """Add an edition, or correct the one that `edition` names. `options` stand in for the run's own."""
     options = options or run.options
     if kept := keep_edition(run, source, options):
@@ -54,7 +56,9 @@ def store_edition(run: ImportRun, outline: Outline, source: Upload, options: Opt
         place = place_edition(game, options, source, rows, outline.title)
         notes = merge_into(place.existing, rows, overwrite=options.overwrite) if place.existing else []
         others = [edition for edition in place.editions if edition != place.existing]
-        follow_lineages(rows, others, place.existing.position[0] if place.existing else options.effective or today())
+        follow_lineages(
+            rows, others, place.existing.position[0] if place.existing else options.effective or today()
+        )
         return place, rows, notes
 
     # Matching is slow, so it is done before the transaction, and again only if the game's books have changed.

@@ -10,7 +10,9 @@ from corpus.outline.nodes import GlossaryEntry
 from corpus.tree import tree_of
 
 
-def store_glossary(run: ImportRun, edition: Edition, entries: Sequence[GlossaryEntry]) -> tuple[int, list[str]]:
+def store_glossary(
+    run: ImportRun, edition: Edition, entries: Sequence[GlossaryEntry]
+) -> tuple[int, list[str]]:
     """How many terms changed, and what to tell the importer."""
     tree = tree_of(edition)
     stored = {term.key: term for term in edition.terms.exclude(key="")}
@@ -27,7 +29,12 @@ def store_glossary(run: ImportRun, edition: Edition, entries: Sequence[GlossaryE
             notes.append(f"{term.name}: an editor's definition was kept. Use --overwrite to take the file's.")
         else:
             term.definition = entry.definition
-        term.name, term.lineage_id, term.page, term.imported = entry.name[:300], lineage_id, entry.page, imported
+        term.name, term.lineage_id, term.page, term.imported = (
+            entry.name[:300],
+            lineage_id,
+            entry.page,
+            imported,
+        )
         term.aliases = list(dict.fromkeys([*entry.aliases, *carried.get(key, [])]))
         term.derive()
         (changed if term.pk else added).append(term)

@@ -28,7 +28,9 @@ class Journal:
     def changing(self, rows: Iterable[Model]) -> None:
         """Call before saving or deleting them: it reads what the database holds, not what they do."""
         for label, ids in _by_model(rows).items():
-            before = [row for batch in in_batches(label, ids) for row in serializers.serialize("python", batch)]
+            before = [
+                row for batch in in_batches(label, ids) for row in serializers.serialize("python", batch)
+            ]
             self.steps.append({"step": "changed", "model": label, "ids": ids, "before": before})
 
     def rewriting(self, edition: Edition) -> None:

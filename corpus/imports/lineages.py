@@ -31,7 +31,10 @@ def follow_lineages(rows: Sequence[Row], editions: Sequence[Edition], start: dat
 
 def matched(rows: Sequence[Row], tree: Tree) -> dict[str, int]:
     """The lineage of each ref that has a counterpart in the tree."""
-    old = [Item(rule.ref, rule.title, rule.printed, rule.parent.ref if rule.parent else None) for rule in tree.rules]
+    old = [
+        Item(rule.ref, rule.title, rule.printed, rule.parent.ref if rule.parent else None)
+        for rule in tree.rules
+    ]
     new = [Item(row.ref, row.title, row.printed, row.parent) for row in rows]
     return {ref: tree.by_ref[was].lineage_id for ref, was in match_sections(old, new).items()}
 
@@ -41,11 +44,17 @@ def shares_text(rows: Sequence[Row], tree: Tree) -> bool:
     old = [name_key(f"{rule.title} {rule.printed}").split() for rule in tree.rules]
     new = [name_key(f"{row.title} {row.printed}").split() for row in rows]
     if min(sum(map(len, old)), sum(map(len, new))) < _SMALL_BOOK:  # One reworded rule breaks all its phrases.
-        ours, theirs = ({hash(word) for words in book for word in words if len(word) > 3} for book in (old, new))
+        ours, theirs = (
+            {hash(word) for words in book for word in words if len(word) > 3} for book in (old, new)
+        )
         enough = 0.3
     else:
         ours, theirs = (
-            {hash(tuple(words[at : at + _PHRASE])) for words in book for at in range(len(words) - _PHRASE + 1)}
+            {
+                hash(tuple(words[at : at + _PHRASE]))
+                for words in book
+                for at in range(len(words) - _PHRASE + 1)
+            }
             for book in (old, new)
         )
         enough = 0.08
@@ -53,7 +62,9 @@ def shares_text(rows: Sequence[Row], tree: Tree) -> bool:
 
 
 def _word_for_word(rows: Sequence[Row], tree: Tree) -> dict[str, int]:
-    wordings = [(plain(rule.printed), rule) for rule in tree.rules if len(rule.printed) >= _SHORTEST_RETURNING]
+    wordings = [
+        (plain(rule.printed), rule) for rule in tree.rules if len(rule.printed) >= _SHORTEST_RETURNING
+    ]
     copies = Counter(wording for wording, _ in wordings)
     unique = {wording: rule.lineage_id for wording, rule in wordings if copies[wording] == 1}
     unmatched = {row.ref: plain(row.printed) for row in rows if row.lineage_id is None}

@@ -37,14 +37,18 @@ def already_imported(game: Game | None, options: Options, source: Upload) -> Edi
     return same[0] if same else None
 
 
-def place_edition(game: Game | None, options: Options, source: Upload, rows: Sequence[Row], title: str) -> Place:
+def place_edition(
+    game: Game | None, options: Options, source: Upload, rows: Sequence[Row], title: str
+) -> Place:
     book = _book(game, options, title)
     editions = list(book.editions.all()) if book.pk else []
     label = options.edition.strip() or PurePath(source.name).stem or source.name
     if len(label) > MAX_LABEL:
         raise InvalidInput(f"An edition's label may have {MAX_LABEL} characters. Give a shorter --edition.")
     existing = next(iter(matching_editions(editions, label)), None)
-    written = [tree for tree in map(tree_of, sorted(editions, key=lambda one: one.position)[-3:]) if tree.rules]
+    written = [
+        tree for tree in map(tree_of, sorted(editions, key=lambda one: one.position)[-3:]) if tree.rules
+    ]
     if written and not options.book and not any(shares_text(rows, tree) for tree in reversed(written)):
         raise Conflict(
             f"{source.name} shares almost no text with {book.name}, so it may be an expansion or another game. "
@@ -64,7 +68,9 @@ def _book(game: Game | None, options: Options, title: str) -> Book:
     books = list(game.books.all()) if game else []
     if not options.book:
         name = title if 0 < len(title) <= 80 else "Rules"
-        return books[0] if books else Book(slug="rules", name=name, is_default=True)  # The default sorts first.
+        return (
+            books[0] if books else Book(slug="rules", name=name, is_default=True)
+        )  # The default sorts first.
     slug = slug_for(options.book, "book")
     if found := matching_book(books, options.book) or matching_book(books, slug):
         return found
@@ -72,4 +78,6 @@ def _book(game: Game | None, options: Options, title: str) -> Book:
         kind = Book.Kind.CORE
     else:
         kind = Book.Kind.TOURNAMENT if "tournament" in slug else Book.Kind.EXPANSION
-    return Book(slug=slug, name=display_name(options.book), kind=options.book_kind or kind, is_default=not books)
+    return Book(
+        slug=slug, name=display_name(options.book), kind=options.book_kind or kind, is_default=not books
+    )

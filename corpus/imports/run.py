@@ -23,7 +23,13 @@ class ImportRun:
     """Read and parse first, then write everything inside `with run.writing() as game`."""
 
     def __init__(
-        self, name: str, options: Options, *, by: Actor, progress: Progress = silent, record: Import | None = None
+        self,
+        name: str,
+        options: Options,
+        *,
+        by: Actor,
+        progress: Progress = silent,
+        record: Import | None = None,
     ) -> None:
         self.options = options
         self.by = by
@@ -47,7 +53,9 @@ class ImportRun:
         if not typed:
             raise InvalidInput(f"Say which game {self.report.source} belongs to, with --game.")
         game = Game.objects.filter(slug__in=[typed, slug_for(typed, "game")]).first()
-        named = [found for found in Game.objects.managed_by(self.by) if name_key(found.name) == name_key(typed)]
+        named = [
+            found for found in Game.objects.managed_by(self.by) if name_key(found.name) == name_key(typed)
+        ]
         game = game or (named[0] if len(named) == 1 else None)
         if game:
             require(self.by, Role.CONTRIBUTOR if self.options.draft else Role.EDITOR, game)

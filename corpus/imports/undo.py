@@ -94,7 +94,9 @@ def _restore(game: Game, step: dict[str, Any], by: Actor, reason: str) -> None:
                 for name, ids in (stored.m2m_data or {}).items():
                     getattr(row, name).set(ids)
         except IntegrityError:
-            raise Conflict(f"“{row}” cannot be restored, because something newer has taken its place.") from None
+            raise Conflict(
+                f"“{row}” cannot be restored, because something newer has taken its place."
+            ) from None
         if isinstance(row, Edition):
             row.touch()
     public = any(item.is_public for item in [*restored, *present.values()] if isinstance(item, Item))

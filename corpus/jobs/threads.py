@@ -24,7 +24,9 @@ logger = logging.getLogger(__name__)
 def background_work() -> Iterator[None]:
     """Sweep, and without Redis also run the jobs. What is cut short on exit is taken up after its lease."""
     stop = threading.Event()
-    loops: dict[str, tuple[Callable[[], object], threading.Event, float]] = {"sweep": (sweep, stop, SWEEP_SECONDS)}
+    loops: dict[str, tuple[Callable[[], object], threading.Event, float]] = {
+        "sweep": (sweep, stop, SWEEP_SECONDS)
+    }
     if not settings.REDIS_URL:
         loops |= {lane: (partial(_run_due, lane, stop), wake[lane], POLL_SECONDS) for lane in Job.Lane.values}
     for name, loop in loops.items():
@@ -41,7 +43,9 @@ def _run_due(lane: str, stop: threading.Event) -> None:
         run_job(job.pk)
 
 
-def _repeat(stop: threading.Event, step: Callable[[], object], alarm: threading.Event, seconds: float) -> None:
+def _repeat(
+    stop: threading.Event, step: Callable[[], object], alarm: threading.Event, seconds: float
+) -> None:
     while not stop.is_set():
         try:
             step()

@@ -22,7 +22,9 @@ def new_stamp() -> str:
 
 
 def history(*excluded: str, base: type[models.Model] = models.Model) -> HistoricalRecords:
-    return HistoricalRecords(cascade_delete_history=True, excluded_fields=["version", *excluded], bases=[base])
+    return HistoricalRecords(
+        cascade_delete_history=True, excluded_fields=["version", *excluded], bases=[base]
+    )
 
 
 class LinesFormField(forms.CharField):
@@ -45,7 +47,9 @@ class LinesField(models.JSONField):
         super().__init__(*args, **{"default": list, "blank": True, **kwargs})
 
     def formfield(self, *args: Any, **kwargs: Any) -> Any:
-        return LinesFormField(required=False, label=str(self.verbose_name).capitalize(), help_text=self.help_text)
+        return LinesFormField(
+            required=False, label=str(self.verbose_name).capitalize(), help_text=self.help_text
+        )
 
 
 class LinkField(models.URLField):
@@ -102,7 +106,9 @@ class Item(models.Model):
 class ImportedItem(Item):
     """An item that a later import can find again and update without losing an editor's changes."""
 
-    uid = models.CharField(max_length=16, default=new_stamp, editable=False, db_index=True)  # its name in exports
+    uid = models.CharField(
+        max_length=16, default=new_stamp, editable=False, db_index=True
+    )  # its name in exports
     key = models.CharField(max_length=300, blank=True, editable=False, db_index=True)
     imported = models.JSONField(default=dict, blank=True, editable=False)  # the values as last imported
 

@@ -20,9 +20,13 @@ class Book(Item):
 
     game = models.ForeignKey(Game, models.CASCADE, related_name="books")
     name = models.CharField(max_length=200)
-    slug = models.SlugField(max_length=80, allow_unicode=True, help_text="Its name in addresses and commands.")
+    slug = models.SlugField(
+        max_length=80, allow_unicode=True, help_text="Its name in addresses and commands."
+    )
     kind = models.CharField(max_length=12, choices=Kind, default=Kind.CORE)
-    priority = models.SmallIntegerField(default=0, help_text="A higher book ranks first. It overrides nothing.")
+    priority = models.SmallIntegerField(
+        default=0, help_text="A higher book ranks first. It overrides nothing."
+    )
     is_default = models.BooleanField(default=False, help_text="Imports that name no book go here.")
 
     history = history()
@@ -132,7 +136,9 @@ class Edition(Item):
 
     def derive(self) -> None:
         if not self.slug:
-            stem = ".".join(slugify(part, allow_unicode=True) for part in self.label.replace("/", "-").split("."))
+            stem = ".".join(
+                slugify(part, allow_unicode=True) for part in self.label.replace("/", "-").split(".")
+            )
             self.slug = stem = stem.strip(".") or "edition"
             taken = set(self.book.editions.values_list("slug", flat=True))
             while self.slug in taken:
@@ -165,7 +171,9 @@ class Lineage(Item):
 
     book = models.ForeignKey(Book, models.CASCADE, related_name="lineages")
     uid = models.CharField(max_length=16, default=new_stamp, editable=False, db_index=True)
-    aliases = LinesField(help_text="What fans call this rule, one phrase to a line. Search uses them at once.")
+    aliases = LinesField(
+        help_text="What fans call this rule, one phrase to a line. Search uses them at once."
+    )
 
     history = history()
 
@@ -174,7 +182,9 @@ class Lineage(Item):
         constraints = [models.UniqueConstraint(fields=["book", "uid"], name="one_lineage_per_uid")]
 
     def __str__(self) -> str:
-        latest = self.sections.order_by(F("edition__effective_date").desc(nulls_last=True), "-edition").first()
+        latest = self.sections.order_by(
+            F("edition__effective_date").desc(nulls_last=True), "-edition"
+        ).first()
         return str(latest) if latest else "A removed rule"
 
     @property
@@ -200,7 +210,9 @@ class Section(Item):
     needs_proofreading = models.BooleanField(default=False, help_text="Its text was read from a scan.")
     deprecated = models.BooleanField(default=False, help_text="Kept for the record, never served as current.")
     deprecation_note = models.TextField(blank=True)
-    imported = models.CharField(max_length=16, blank=True, editable=False)  # fingerprint of the file's wording
+    imported = models.CharField(
+        max_length=16, blank=True, editable=False
+    )  # fingerprint of the file's wording
 
     history = history("imported", "order", "parent", "lineage")
 

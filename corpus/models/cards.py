@@ -33,7 +33,9 @@ class Card(ImportedItem):
     type_line = models.CharField("type", max_length=300, blank=True)
     text = models.TextField(blank=True)
     # A list, not an object, because PostgreSQL reorders an object's keys.
-    extra_text = models.JSONField(default=list, blank=True, help_text="Other text boxes, as [name, text] pairs.")
+    extra_text = models.JSONField(
+        default=list, blank=True, help_text="Other text boxes, as [name, text] pairs."
+    )
     stats = models.JSONField(default=dict, blank=True)
     aliases = LinesField("nicknames", help_text="One to a line.")
     name_key = models.TextField(editable=False, blank=True)

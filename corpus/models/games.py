@@ -47,7 +47,9 @@ class Game(Item):
     game_path = ""
 
     name = models.CharField(max_length=200)
-    slug = models.SlugField(max_length=80, unique=True, allow_unicode=True, help_text="Its name in addresses.")
+    slug = models.SlugField(
+        max_length=80, unique=True, allow_unicode=True, help_text="Its name in addresses."
+    )
     description = models.TextField(blank=True)
     visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.PUBLIC)
     archived = models.BooleanField(default=False, help_text="Hides the game from readers and keeps its data.")

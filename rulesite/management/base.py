@@ -75,8 +75,14 @@ def progress_bar() -> Iterator[Progress]:
     from rich import progress
     from rich.console import Console
 
-    columns = [progress.TextColumn("{task.description}", markup=False), progress.BarColumn(), progress.TaskProgressColumn()]
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    columns = [
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+    ]
+    with progress.Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
         tasks: dict[str, progress.TaskID] = {}
 
         def show(step: str, done: int, total: int) -> None:

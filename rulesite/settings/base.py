@@ -61,7 +61,9 @@ TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         # The wheel carries the templates inside the package; a checkout keeps them beside it.
-        "DIRS": [_PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"],
+        "DIRS": [
+            _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"
+        ],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [

@@ -9,7 +9,9 @@ from filelock import FileLock
 
 from rulesite.settings import environment as env
 
-DATA_DIR = Path(env.text("RULESITE_DATA_DIR") or platformdirs.user_data_dir("rulesite")).expanduser().resolve()
+DATA_DIR = (
+    Path(env.text("RULESITE_DATA_DIR") or platformdirs.user_data_dir("rulesite")).expanduser().resolve()
+)
 
 try:
     DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -28,4 +30,6 @@ def stored_secret_key() -> str:
                 path.write_text(secrets.token_urlsafe(50), encoding="ascii")
             return path.read_text(encoding="ascii")
     except OSError as error:
-        raise ImproperlyConfigured(f"The data folder {DATA_DIR} cannot be written: {error.strerror}.") from error
+        raise ImproperlyConfigured(
+            f"The data folder {DATA_DIR} cannot be written: {error.strerror}."
+        ) from error

@@ -74,7 +74,9 @@ def _text_before(erratum: Erratum) -> str:
             raise InvalidItem({"field": [f"This card has no such field. It has: {fields}."]})
         return card_in_force(erratum.card, earlier, day).fields[field or TEXT].text
     citer = Citer(erratum.game)
-    rule: Rule | None = citer.rules_on(day).locate(erratum.lineage_id) or citer.rules_on(None).locate(erratum.lineage_id)
+    rule: Rule | None = citer.rules_on(day).locate(erratum.lineage_id) or citer.rules_on(None).locate(
+        erratum.lineage_id
+    )
     if rule is None:
         raise InvalidItem({"lineage": [f"This rule is in no edition that is in force on {day}."]})
     if (holder := holder_of(erratum, rule)) is not rule and not earlier:

@@ -92,12 +92,18 @@ def supersede_ruling(ruling: Ruling, replacement: Ruling, *, by: Actor, reason: 
     if replacement.status != Status.PUBLISHED or replacement.date is None:
         replacement.date = replacement.date or today()
         publish_ruling(replacement, by=by, reason=f"Replaces ruling {ruling.pk}")
-    ruling.status, ruling.superseded_by, ruling.superseded_on = Status.SUPERSEDED, replacement, replacement.date
+    ruling.status, ruling.superseded_by, ruling.superseded_on = (
+        Status.SUPERSEDED,
+        replacement,
+        replacement.date,
+    )
     return save_ruling(ruling, by=by, reason=reason or f"Superseded by ruling {replacement.pk}")
 
 
 @transaction.atomic
-def confirm_ruling(ruling: Ruling, *, by: Actor, rules: RulesInForce | None = None, reason: str = "") -> Ruling:
+def confirm_ruling(
+    ruling: Ruling, *, by: Actor, rules: RulesInForce | None = None, reason: str = ""
+) -> Ruling:
     """“Still correct” under today's wording, or under `rules`, such as those of an upcoming edition."""
     require(by, Role.EDITOR, ruling.game)
     save_item(ruling, by=by, reason=reason or "Still correct", action="confirmed")
@@ -123,13 +129,18 @@ def _cited(ruling: Ruling) -> dict[str, list[int]]:
 
 
 def _cite(
-    ruling: Ruling, stored: Ruling | None, rules: Sequence[Lineage | RuleNumber] | None, cards: Sequence[Card] | None
+    ruling: Ruling,
+    stored: Ruling | None,
+    rules: Sequence[Lineage | RuleNumber] | None,
+    cards: Sequence[Card] | None,
 ) -> None:
     """Citations that stay keep the wording that they were checked against."""
     citer = Citer(ruling.game)
     existing = list(Citation.objects.filter(ruling=ruling))
     replaced = {Citation.Kind.RULE: rules is not None, Citation.Kind.CARD: cards is not None}
-    wanted = [old for old in existing if old.kind in replaced and not (replaced[old.kind] and old.is_resolved)]
+    wanted = [
+        old for old in existing if old.kind in replaced and not (replaced[old.kind] and old.is_resolved)
+    ]
     wanted += [_cite_rule(citer, ruling, rule) for rule in rules or ()]
     wanted += [citer.card(ruling, card) for card in cards or ()]
     # A number that is in the prose already goes on meaning the rule that it meant, unless the date changes.

@@ -29,7 +29,9 @@ def import_files(run: ImportRun, files: Sequence[Upload]) -> None:
     tables = [file for file in files if is_table(file.name, run.options)]
     documents = [file for file in files if not is_table(file.name, run.options)]
     if tables and run.options.kind == "rules":
-        raise InvalidInput(f"{tables[0].name} is a table, and rules come from PDF, DOCX, Markdown, HTML or text.")
+        raise InvalidInput(
+            f"{tables[0].name} is a table, and rules come from PDF, DOCX, Markdown, HTML or text."
+        )
     if tables and documents:
         with run.writing():  # If one part is refused, neither is kept.
             import_documents(run, documents)
@@ -67,7 +69,9 @@ def import_documents(run: ImportRun, files: Sequence[Upload], options: Options |
     document = read_document(*source, run.progress) if len(files) == 1 else read_chapters(files, run.progress)
     if options.kind is None and looks_like_faq(document):
         import_faq(run, source.name, document)
-        run.report.warnings.append(f"{source.name} was read as an FAQ. If it is a rulebook, give --kind rules.")
+        run.report.warnings.append(
+            f"{source.name} was read as an FAQ. If it is a rulebook, give --kind rules."
+        )
         return
     run.progress("Finding the sections", 0, 0)
     store_edition(run, build_outline(document), source, options)

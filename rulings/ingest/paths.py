@@ -84,7 +84,9 @@ def _folder_tasks(folder: Path, options: Options) -> Iterator[Task]:
                 "To import it as one book, or one set of tables, give --game NAME."
             )
         for path in _sort_out([path for path in _entries(folder) if path.is_file()], options)[0]:
-            yield Task(path.name, options, partial(_refuse, f"{path} is in no game's folder. Give --game for it."))
+            yield Task(
+                path.name, options, partial(_refuse, f"{path} is in no game's folder. Give --game for it.")
+            )
         for game in games:
             if folders.is_corpus_folder(game):
                 yield from _folder_tasks(game, options)
@@ -104,7 +106,9 @@ def _game_tasks(folder: Path, options: Options) -> Iterator[Task]:
     for book in sorted(sizes, key=lambda book: (not _is_main(book, folder), -sizes[book])):
         named = options.model_copy(update={"book": book.name if book.is_dir() else book.stem})
         if book.is_dir():
-            yield Task(book.name, named.model_copy(update={"kind": "rules"}), partial(import_folder, folder=book))
+            yield Task(
+                book.name, named.model_copy(update={"kind": "rules"}), partial(import_folder, folder=book)
+            )
         else:
             yield _files_task([book], named)
     if tables:
@@ -125,7 +129,9 @@ def _with_game(options: Options, name: str) -> Options:
     if options.game:
         return options
     real = Game.objects.filter(is_demo=False, archived=False).exists()
-    return options.model_copy(update={"game": find_game(None, OPERATOR).slug if real else Path(name).stem[:80]})
+    return options.model_copy(
+        update={"game": find_game(None, OPERATOR).slug if real else Path(name).stem[:80]}
+    )
 
 
 def _entries(folder: Path) -> list[Path]:
@@ -145,7 +151,9 @@ def _files_in(folder: Path) -> list[Path]:
             elif path.is_dir() and not path.is_symlink():
                 waiting.append(path)
         if len(found) > MAX_FOLDER_FILES:
-            raise InvalidInput(f"{folder} holds more than {MAX_FOLDER_FILES:,} files. Name a folder inside it.")
+            raise InvalidInput(
+                f"{folder} holds more than {MAX_FOLDER_FILES:,} files. Name a folder inside it."
+            )
     return sorted(found)
 
 
@@ -155,7 +163,11 @@ def _sort_out(paths: Sequence[Path], options: Options) -> tuple[list[Path], list
 
     documents = set(DOCUMENT_SUFFIXES) if options.kind in (None, "rules", "rulings") else set()
     suffixes = documents if options.kind == "rules" else documents | TABLE_SUFFIXES
-    wanted = {path for path in paths if path.suffix.lower() in suffixes and not _ABOUT_THE_FOLDER.fullmatch(path.name)}
+    wanted = {
+        path
+        for path in paths
+        if path.suffix.lower() in suffixes and not _ABOUT_THE_FOLDER.fullmatch(path.name)
+    }
     return sorted(wanted), [path for path in paths if path not in wanted]
 
 

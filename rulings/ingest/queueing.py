@@ -19,7 +19,9 @@ _PROGRESS_SECONDS = 0.5
 
 
 @transaction.atomic
-def queue_import(options: Options, *, by: Actor, files: Sequence[Upload] = (), url: str = "", name: str = "") -> Import:
+def queue_import(
+    options: Options, *, by: Actor, files: Sequence[Upload] = (), url: str = "", name: str = ""
+) -> Import:
     """Several documents are the chapters of one book: queue separate books separately."""
     if bool(files) == bool(url):
         raise InvalidInput("Give either files or an address to import.")
@@ -35,13 +37,17 @@ def queue_import(options: Options, *, by: Actor, files: Sequence[Upload] = (), u
     )
     for file in files:
         check_size(file.name, len(file.data))
-        ImportUpload.objects.create(run=record, name=file.name[-300:], source=SourceFile.objects.keep(file.data))
+        ImportUpload.objects.create(
+            run=record, name=file.name[-300:], source=SourceFile.objects.keep(file.data)
+        )
     enqueue("import", game=game, import_id=record.pk)
     return record
 
 
 def uploads_of(record: Import) -> list[Upload]:
-    return [Upload(upload.name, bytes(upload.source.data)) for upload in record.uploads.select_related("source")]
+    return [
+        Upload(upload.name, bytes(upload.source.data)) for upload in record.uploads.select_related("source")
+    ]
 
 
 def _fail(import_id: int, error: str) -> None:
@@ -76,7 +82,9 @@ def _progress_of(record: Import) -> Progress:
 
     def note(step: str, done: int, total: int) -> None:
         nonlocal last_step, last_time
-        if not connection.in_atomic_block and (step != last_step or time.monotonic() > last_time + _PROGRESS_SECONDS):
+        if not connection.in_atomic_block and (
+            step != last_step or time.monotonic() > last_time + _PROGRESS_SECONDS
+        ):
             last_step, last_time = step, time.monotonic()
             Import.objects.filter(pk=record.pk).update(step=step[:200], done=done, total=total)
 

@@ -17,7 +17,9 @@ class ErratumQuerySet(ItemQuerySet["Erratum"]):
 
     def begun(self, day: date, reader: Actor) -> Self:
         """In force, or revoked since."""
-        return self.readable_by(reader).published().filter(Q(effective_date=None) | Q(effective_date__lte=day))
+        return (
+            self.readable_by(reader).published().filter(Q(effective_date=None) | Q(effective_date__lte=day))
+        )
 
     def in_force(self, day: date, reader: Actor) -> Self:
         return self.begun(day, reader).filter(Q(revoked_date=None) | Q(revoked_date__gt=day))
@@ -68,7 +70,9 @@ class Erratum(ImportedItem):
             raise ValidationError({"revoked_date": "It cannot be revoked before it takes effect."})
 
     def applies_on(self, day: date) -> bool:
-        return (self.effective_date or date.min) <= day and not (self.revoked_date and self.revoked_date <= day)
+        return (self.effective_date or date.min) <= day and not (
+            self.revoked_date and self.revoked_date <= day
+        )
 
     @property
     def position(self) -> tuple[date, float]:

@@ -18,7 +18,9 @@ class RulingQuerySet(ItemQuerySet["Ruling"]):
 
     def on(self, day: date) -> Self:
         """Published and not yet superseded, whoever may read them."""
-        standing = Q(status=Ruling.Status.PUBLISHED) | Q(status=Ruling.Status.SUPERSEDED, superseded_on__gt=day)
+        standing = Q(status=Ruling.Status.PUBLISHED) | Q(
+            status=Ruling.Status.SUPERSEDED, superseded_on__gt=day
+        )
         return self.filter(standing, Q(date=None) | Q(date__lte=day))
 
     def about(self, card: Card) -> Self:
@@ -79,7 +81,9 @@ class Ruling(ImportedItem):
     )
     status = models.CharField(max_length=12, choices=Status, default=Status.DRAFT)
     status_note = models.TextField(blank=True, editable=False)  # why it was withdrawn or superseded
-    superseded_by = models.ForeignKey("self", models.RESTRICT, null=True, editable=False, related_name="replaces")
+    superseded_by = models.ForeignKey(
+        "self", models.RESTRICT, null=True, editable=False, related_name="replaces"
+    )
     superseded_on = models.DateField(null=True, editable=False)
     published_at = models.DateTimeField(null=True, editable=False)
     created_by = models.ForeignKey(
@@ -125,7 +129,9 @@ class Citation(models.Model):
     card = models.ForeignKey(Card, models.RESTRICT, null=True, related_name="citations")
     checked_wording = models.TextField(blank=True)  # as an editor last saw it
     accepted = models.JSONField(default=list)  # fingerprints of every wording it was found correct for
-    pinned = models.BooleanField(default=False)  # An editor chose or confirmed the rule, so no import moves it.
+    pinned = models.BooleanField(
+        default=False
+    )  # An editor chose or confirmed the rule, so no import moves it.
 
     class Meta:
         ordering = ["pk"]

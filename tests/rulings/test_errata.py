@@ -69,7 +69,11 @@ def test_revoked_erratum_holds_only_between_its_dates(book):
     assert ["six" in section(book, day).text for day in days] == [False, True, True, False]
     assert section(book, "2026-04-01").printed_text == HAND
     [erratum] = rule_history(scope(book.game, as_of="2026-07-01"), "1.1").errata
-    assert (str(erratum.date), str(erratum.revoked_date), erratum.state) == ("2026-03-01", "2026-06-01", "revoked")
+    assert (str(erratum.date), str(erratum.revoked_date), erratum.state) == (
+        "2026-03-01",
+        "2026-06-01",
+        "revoked",
+    )
     assert list_errata(scope(book.game, as_of="2026-07-01")).count == 0
 
 
@@ -79,12 +83,19 @@ def test_errata_apply_in_date_order_whichever_was_written_first(book):
     add_erratum(lineage(book, "1.1"), "six cards", "seven cards", effective="2026-03-01")
     add_erratum(lineage(book, "1.1"), "hand of six", "secret hand of six", effective="2026-02-01")
 
-    assert section(book, "2026-03-01").text == "Each player begins the game with a secret hand of seven cards."
+    assert (
+        section(book, "2026-03-01").text == "Each player begins the game with a secret hand of seven cards."
+    )
 
 
 @pytest.mark.parametrize(
     ("before", "after", "message"),
-    [("nine", "six", "not in the text"), ("cards", "tiles", "2 times"), ("", "six", "words to replace"), ("five", "five", "same")],
+    [
+        ("nine", "six", "not in the text"),
+        ("cards", "tiles", "2 times"),
+        ("", "six", "words to replace"),
+        ("five", "five", "same"),
+    ],
 )
 def test_an_editors_erratum_must_fit(book, before, after, message):
     publish(book, "2025", {"1.1": HAND + " Keep the cards hidden."})
@@ -140,7 +151,9 @@ def test_a_draft_erratum_changes_nothing(book):
 
 def test_a_card_list_that_has_the_correction_reads_as_before_on_earlier_days(game):
     card = add_card(game, "Scout", "Draw two cards.")
-    Erratum.objects.create(game=game, card=card, before="a card", after="two cards", effective_date="2026-03-01")
+    Erratum.objects.create(
+        game=game, card=card, before="a card", after="two cards", effective_date="2026-03-01"
+    )
 
     texts = [get_card(scope(game, as_of=day), "Scout").text for day in ("2026-02-28", "2026-03-01")]
 

@@ -36,7 +36,9 @@ def test_ruling_follows_its_rule_to_a_new_number(book):
 
     assert rulings(book, section="4.1") == []
     [ruling] = rulings(book, section="4.2")
-    assert [cite.model_dump() for cite in ruling.cites] == [{"ref": "4.2", "cited_as": "4.1", "book": "rules"}]
+    assert [cite.model_dump() for cite in ruling.cites] == [
+        {"ref": "4.2", "cited_as": "4.1", "book": "rules"}
+    ]
     assert not ruling.needs_review
 
 
@@ -65,9 +67,27 @@ def test_rewording_flags_the_ruling_until_an_editor_confirms_it(book):
 
 
 def test_renumbered_cross_references_and_items_flag_nothing(book):
-    publish(book, "2025", {"4": ("Turns", ""), "4.1": DRAW, "4.2": "A player who cannot obey rule 4.1 loses.", "5": ("Units", "")})
+    publish(
+        book,
+        "2025",
+        {
+            "4": ("Turns", ""),
+            "4.1": DRAW,
+            "4.2": "A player who cannot obey rule 4.1 loses.",
+            "5": ("Units", ""),
+        },
+    )
     add_ruling(book, cites=["4", "4.2"])
-    publish(book, "2026", {"3": ("Turns", ""), "3.1": "A player who cannot obey rule 3.2 loses.", "3.2": DRAW, "5": ("Units", "")})
+    publish(
+        book,
+        "2026",
+        {
+            "3": ("Turns", ""),
+            "3.1": "A player who cannot obey rule 3.2 loses.",
+            "3.2": DRAW,
+            "5": ("Units", ""),
+        },
+    )
 
     assert flagged(book) == [False]
 

@@ -24,7 +24,12 @@ class Command(SiteCommand):
         add("--game", default="", help="made if it does not exist")
         add("--book", default="", help="made if it does not exist; by default, the game's main book")
         add("--book-kind", choices=Book.Kind.values, help="by default a game's first book is core")
-        add("--edition", default="", metavar="LABEL", help="by default the file's name; an existing one is corrected")
+        add(
+            "--edition",
+            default="",
+            metavar="LABEL",
+            help="by default the file's name; an existing one is corrected",
+        )
         add("--effective", metavar="DATE", help="the day it takes effect, as YYYY-MM-DD")
         add("--kind", choices=get_args(Kind), help="what the file holds, if that is not recognised")
         add("--sha256", default="", metavar="HEX", help="refuse the file unless it has this checksum")
@@ -59,7 +64,9 @@ class Command(SiteCommand):
             self._index({report.game for report in reports})
         if given["json"]:
             imports = [report.model_dump(mode="json") for report in reports]
-            self.stdout.write(json.dumps({"imports": imports, "failures": failures}, indent=2, ensure_ascii=False))
+            self.stdout.write(
+                json.dumps({"imports": imports, "failures": failures}, indent=2, ensure_ascii=False)
+            )
         if failures:
             names = ", ".join(failure["source"] for failure in failures)
             raise RulesiteError(f"{len(failures)} of {len(tasks)} imports failed: {names}.")

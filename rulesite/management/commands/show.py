@@ -21,7 +21,15 @@ class Command(ReadCommand):
         if options["json"]:
             self.say_json(section)
             return
-        self.say(", ".join([section.book_name, f"edition {section.edition}", *[f"page {section.page}"] * bool(section.page)]))
+        self.say(
+            ", ".join(
+                [
+                    section.book_name,
+                    f"edition {section.edition}",
+                    *[f"page {section.page}"] * bool(section.page),
+                ]
+            )
+        )
         if not section.in_force:
             today = f"Today it is {section.current.ref}." if section.current else section.deprecation_note
             self.say(f"This wording is not in force. {today}".strip())

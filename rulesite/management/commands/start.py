@@ -17,4 +17,6 @@ class Command(SiteCommand):
         import uvicorn
 
         with background_work():
-            uvicorn.run("rulesite.asgi:application", host=options["host"], port=options["port"], log_level="warning")
+            uvicorn.run(
+                "rulesite.asgi:application", host=options["host"], port=options["port"], log_level="warning"
+            )
