@@ -1,4 +1,4 @@
-"""Recognises text that is read across its gutters: unruled tables, contents pages, labels and side headings."""
+"""Finds text that is read across its gutters: unruled tables, contents pages, labels and side headings."""
 
 import re
 from bisect import bisect
@@ -13,9 +13,7 @@ from corpus.readers.pdf.pieces import MARKER, cell_text, join, rows_of
 Block = list[Piece]  # whole lines, the first of which starts something new
 Row = list[list[Piece]]  # a printed row: its pieces in each column
 
-_LABEL = re.compile(
-    r"(?i)(rule|law|section|sec\.|article|art\.|chapter|part|appendix|§) ?(no\. ?)?[\dIVXA-Z][\w.-]*"
-)
+_LABEL = re.compile(r"(?i)(rule|law|section|article|chapter|part|appendix|§) ?(no\. ?)?[\dIVXA-Z][\w.-]*")
 _TALLEST_CELL = 6  # lines
 
 
@@ -201,7 +199,7 @@ def _cells(rows: list[Row], rules: list[Box]) -> Cells:
 
 
 def _is_filled(cells: Cells, full: Cells) -> bool:
-    """Whether there are cells enough, and close enough, to be more than labels that happen to line up."""
+    """Whether the cells are many and close enough to be more than labels that happen to line up."""
     if sum(bool(cell) for row in full for cell in row) < 0.55 * len(full) * len(cells[0]):
         return False
     if len(full) != 2:
@@ -223,7 +221,7 @@ def _holds_rules(cells: Cells) -> bool:
 
 
 def _tables(cells: Cells) -> list[Block]:
-    """Rows of a single cell above and below a table are the lines around it, and so is a heading inside it."""
+    """Rows of one cell above and below a table are plain lines, and so is a heading inside it."""
     full = [at for at, row in enumerate(cells) if sum(map(bool, row)) >= 2]
     size = _row_size(cells[full[-1]])
     blocks: list[Block] = []

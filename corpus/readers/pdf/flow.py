@@ -11,7 +11,7 @@ from corpus.readers.pdf.geometry import Piece, Sheet
 from corpus.readers.pdf.layout import Column, Placed, reading_order
 
 _ENDS_SENTENCE = re.compile(r"[.!?:][\"'”’)\]]*$")
-_OPENS_ITEM = re.compile(r"\w{1,4}[.)] ")
+_OPENS_ITEM = re.compile(r"\w{1,4}[.)] |[b-z] [A-Z]")
 _USUAL_LEADING = 1.3  # ems
 _LONGEST_ASIDE = 40  # lines
 
@@ -54,7 +54,7 @@ def _text_areas(sheets: list[Sheet]) -> dict[int, Column]:
         if sheet.pieces:
             side = sheet.number % 2 if len(sheets) >= 8 else 0
             alike[round(sheet.box.right), side][sheet.number] = _extent(sheet.pieces)
-    areas = {}
+    areas: dict[int, Column] = {}
     for extents in alike.values():
         lefts = Counter(round(extent.left) for extent in extents.values())
         common = min(
@@ -162,7 +162,10 @@ def _asides_after_paragraphs(lines: list[Line]) -> list[Line]:
     """Moves a footnote, caption, box or table that falls in mid-sentence to the end of that paragraph."""
     for at in range(len(lines) - 2):
         line = lines[at]
-        if line.short or line.table or not lines[at + 1].starts_block or line.text.count(" ") < 4:
+        if line.table or line.text.count(" ") < 4:
+            continue
+        if not lines[at + 1].starts_block:
+            line.short &= line.page == lines[at + 1].page or not _carries_on(line.text, lines[at + 1].text)
             continue
         for resume in range(at + 1, min(at + _LONGEST_ASIDE, len(lines))):
             other = lines[resume]
@@ -179,7 +182,7 @@ def _asides_after_paragraphs(lines: list[Line]) -> list[Line]:
         end = resume + 1
         while end < len(lines) and not lines[end].starts_block and not _closes(lines[end - 1], lines[end]):
             end += 1
-        other.starts_block = False
+        line.short = other.starts_block = False
         if end < len(lines):
             lines[end].starts_block = True
         lines[at + 1 : end] = lines[resume:end] + lines[at + 1 : resume]

@@ -89,7 +89,7 @@ def spell(text: str, font: str) -> str:
 
 
 def is_bullet(text: str, font: str) -> bool:
-    """Whether a line's first word is only a list mark. Numbered discs, suits and a game's own signs are not."""
+    """Whether a line's first word is only a list mark. Numbered discs, suits and game symbols are not."""
     if len(text) != 1:
         return False
     if _DINGBAT_FONT.search(font):

@@ -55,7 +55,7 @@ def read_words(page: pdfium.PdfPage) -> tuple[list[Word], dict[int, Ink]]:
         handle, count = address(text.raw), max(text.count_chars(), 0)
         codes = np.fromiter(map(_unicode, repeat(handle), range(count)), np.uint32, count)
         blank = np.isin(codes, _BLANKS)
-        # PDFium's own guesses at spaces split letter-spaced words, so only the file's spaces count.
+        # PDFium's own guesses at spaces split letter-spaced words, so they count only as hints.
         typed = np.zeros(count + 1, int)
         typed[[index + 1 for index in np.flatnonzero(blank).tolist() if not _generated(handle, index)]] = 1
         places = np.flatnonzero(~blank).tolist()
@@ -71,7 +71,8 @@ def read_words(page: pdfium.PdfPage) -> tuple[list[Word], dict[int, Ink]]:
         letters = _letters(handle, places, codes[places], [inks[drawn].font for drawn in objects])
         boxes, origins = _positions(handle, places)
     spaced = np.diff(np.cumsum(typed)[places], prepend=0) > 0
-    return _words(letters, objects, inks, boxes, origins, spaced), inks
+    guessed = np.diff(places, prepend=places[0]) > 1
+    return _words(letters, objects, inks, boxes, origins, spaced, guessed), inks
 
 
 def _ink(text: pdfium.PdfTextPage, drawn: int, index: int, fonts: dict[int, Font]) -> Ink:
@@ -133,6 +134,7 @@ def _words(
     boxes: np.ndarray,
     origins: np.ndarray,
     spaced: np.ndarray,
+    guessed: np.ndarray,
 ) -> list[Word]:
     styles = list(dict.fromkeys(inks.values()))
     numbers = {ink: number for number, ink in enumerate(styles)}
@@ -152,7 +154,9 @@ def _words(
     # Some programs pad a ligature with a space that takes no room. An "f" may hang over a real one.
     overhangs = np.array([ink.font.italic for ink in styles])[style] | (np.array(list(letters)) == "f")
     spaced[1:] &= apart | (gap > 0.04) | overhangs[:-1]
-    breaks = apart | spaced[1:] | (gap > SPACE + _tracking(letters, gap, apart, spaced[1:]))
+    tracking = _tracking(letters, gap, apart, spaced[1:])
+    spaced[1:] |= overhangs[:-1] & guessed[1:] & (gap > 0) & (tracking == 0)
+    breaks = apart | spaced[1:] | (gap > SPACE + tracking)
     starts = [0, *(np.flatnonzero(breaks) + 1).tolist()]
     columns = (left[starts], np.maximum.reduceat(right, starts), base[starts], style[starts], spaced[starts])
     words: list[Word] = []

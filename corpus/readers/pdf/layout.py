@@ -91,7 +91,7 @@ def _gaps(pieces: list[Piece]) -> list[Column]:
 
 def _tallest_gutter(bands: list[Band]) -> _Gutter | None:
     pieces = _flat(bands)
-    # A gutter ends where text starts. Columns whose lines never share a band show only in the page as a whole.
+    # A gutter ends where text starts. Columns whose lines share no band show only in the whole.
     edges = {round(gap.right) for group in (*bands, pieces) for gap in _gaps(group)}
     best, best_score = None, (0.0, 0)
     for x in sorted(edge - _NARROWEST_GUTTER / 2 for edge in edges):
@@ -132,17 +132,10 @@ def _side_by_side(bands: list[Band], x: float, rules: list[Box], column: Column,
     pieces = _flat(bands)
     if len(rows_of(pieces)) == 1 and not _are_strangers(pieces):
         return _top_down(pieces, column)
-    paired = [at for at, band in enumerate(bands) if len({piece.left < x for piece in band}) == 2] or [0]
-    walls = sorted(
-        {
-            x,
-            *(
-                gap.right - 1
-                for gap in _gaps(_flat(bands[paired[0] :][1:]) or pieces)
-                if not gap.left < x < gap.right
-            ),
-        }
-    )
+    paired = [band for band in bands if len({piece.left < x for piece in band}) == 2]
+    # A table's head may span its columns, so it has a say in them only where the rows are few.
+    gaps = _gaps(_flat(paired[1:] if len(paired) > 4 else paired))
+    walls = sorted({x, *(gap.right - 1 for gap in gaps if not gap.left < x < gap.right)})
     if blocks := across_gutters(pieces, walls, x, rules):
         return [Placed(line, column, opens=at == 0) for block in blocks for at, line in enumerate(block)]
     if cut := _storey_break(bands, x, rules):
@@ -169,7 +162,7 @@ def _are_strangers(row: list[Piece]) -> bool:
 
 
 def _storey_break(bands: list[Band], x: float, rules: list[Box]) -> int | None:
-    """The band at which the columns start afresh, under a heading or a line that is too short to cross them."""
+    """The band at which the columns start afresh, under a line or a heading too short to cross them."""
     pieces = _flat(bands)
     size = sorted(piece.size for piece in pieces)[len(pieces) // 2]
     by_column = crossings(pieces, x) < len(rows_of(pieces)) / 2
@@ -183,7 +176,8 @@ def _storey_break(bands: list[Band], x: float, rules: list[Box]) -> int | None:
             continue
         if left and all(piece.left > x and piece.size < 1.25 * size for piece in bands[at]):
             continue
-        if any(top < r.top < bottom and r.left < x - 4 * size and r.right > x + 4 * size for r in rules):
+        ruled = any(top < r.top < bottom and r.left < x - 4 * size and r.right > x + 4 * size for r in rules)
+        if ruled and len(rows_of(above)) > 1:
             return at
         drawn_first = max(piece.order for piece in above) < min(piece.order for piece in below)
         if not left:
@@ -193,12 +187,13 @@ def _storey_break(bands: list[Band], x: float, rules: list[Box]) -> int | None:
         if by_column and drawn_first and max(p.order for p in left) < max(p.order for p in right):
             return at
         # Headings may be drawn apart from the text, and then only the text shows which column goes on.
+        text = max((p.order for p in left if p.size < 1.25 * size), default=0)
         goes_on = min((p.order for p in _flat(bands[at + 1 :]) if p.left < x), default=0)
         if (
             len({piece.left < x for piece in bands[at]}) == 1
             and all(piece.size > 1.25 * size for piece in bands[at])
             and abs(max(p.base for p in left) - max(p.base for p in right)) < 4 * size
-            and (not by_column or max(p.order for p in left) < min(p.order for p in right) < goes_on)
+            and (not by_column or text < min(p.order for p in right) < goes_on)
         ):
             return at
     return None

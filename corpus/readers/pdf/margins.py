@@ -6,75 +6,16 @@ running head may read just like a rule.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import pairwise
 
 from corpus.readers.lines import LeftOut
+from corpus.readers.pdf.edges import MARGIN, Edge, is_sentence, outermost, slots_of
 from corpus.readers.pdf.geometry import Piece, Sheet
-from corpus.readers.pdf.pieces import MARKER, join, rows_of
+from corpus.readers.pdf.pieces import MARKER
 
-_MARGIN = 0.16  # of the page's height
-_OUTER_MARGIN = 0.075  # where no book puts its text
 _MOST_ROWS = 3
-_NEARBY = (-4, -2, -1, 1, 2, 4)  # heads may alternate between left and right pages
-_ROMAN = r"(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})"
-_PAGE_NUMBER = re.compile(
-    rf"(?i)[-–—•|~\[( ]*(?:page|pg?\.?)? ?(\d{{1,4}}|{_ROMAN})(?: ?(?:of|/) ?\d+)?[-–—•|~\]) ]*"
-)
-_LONE_NUMBER = re.compile(r"(?<![\w.])\d{1,4}(?![\w)]|\.\d)")
-_LABELLED = re.compile(r"(?i)(rule|law|section|article|chapter|part|step|phase|round|scenario|no\.|§) ?$")
 _PART_TITLE = re.compile(r"index|glossary|definitions|(table of )?contents|(appendix|annex) \w+")
 _RANGE = re.compile(r"\d\S* ?(to|[-–—]) ?\d")
 _SLUG = re.compile(r"(?i)\.(indd|indb|qxd|qxp)\b.*\d[/.-]\d")
-
-
-@dataclass(eq=False)
-class _Edge:
-    """The outermost row at the top or bottom of a page."""
-
-    sheet: Sheet
-    pieces: list[Piece]
-    line: Piece
-    offset: float  # from the paper's edge to its baseline
-    apart: bool  # from the text, by more than the space between lines
-    inner: list[Piece]  # the next row
-    scale: float  # of its type, against the book's
-    wording: str = ""  # without its page number
-    numbered: bool = False  # it holds the page number
-    repeats: bool = False  # a page nearby has the same wording in the same place
-    echo: bool = False  # and that page comes first
-
-    @property
-    def is_outer(self) -> bool:
-        return self.offset < _OUTER_MARGIN * self.sheet.box.height
-
-    @property
-    def is_large(self) -> bool:
-        return self.scale > 1.2
-
-    @property
-    def is_small(self) -> bool:
-        return self.scale < 0.93
-
-    @property
-    def is_modest(self) -> bool:
-        """Whether it looks like a running head, as many a heading does too."""
-        return self.apart and not (self.is_large or self.line.rows or _is_sentence(self.line.text))
-
-    @property
-    def style(self) -> tuple[int, bool]:
-        return round(self.line.size), self.line.bold
-
-    @property
-    def is_number(self) -> bool:
-        return all(_PAGE_NUMBER.fullmatch(piece.text) for piece in self.pieces) or bool(
-            _PAGE_NUMBER.fullmatch(self.line.text)
-        )
-
-    @property
-    def pattern(self) -> str:
-        return re.sub(r"\d\S*", "#", self.line.text)
 
 
 def strip_margins(sheets: list[Sheet], body_size: float) -> None:
@@ -90,8 +31,8 @@ def strip_margins(sheets: list[Sheet], body_size: float) -> None:
     for top in (True, False):
         remaining = sheets
         for layer in range(_MOST_ROWS):
-            edges = [edge for sheet in remaining if (edge := _edge(sheet, top, body_size))]
-            running = [edge for slot in _slots(edges) for edge in _running(slot, top, layer, len(sheets))]
+            edges = [edge for sheet in remaining if (edge := outermost(sheet, top, body_size))]
+            running = [edge for slot in slots_of(edges) for edge in _running(slot, top, layer, len(sheets))]
             if layer == 0:
                 running += _strays(edges, running)
                 running = _without_titles(running, len(sheets)) if top else running
@@ -107,71 +48,8 @@ def _drop(sheet: Sheet, pieces: list[Piece], reason: str) -> None:
         sheet.left_out.append(LeftOut(reason, " ".join(piece.text for piece in pieces), sheet.number))
 
 
-def _edge(sheet: Sheet, top: bool, body_size: float) -> _Edge | None:
-    rows = rows_of(sheet.pieces)
-    if not rows:
-        return None
-    outer, *rest = rows if top else rows[::-1]
-    line, inner = join(outer), rest[0] if rest else []
-    offset = line.base - sheet.box.top if top else sheet.box.bottom - line.base
-    space = min(
-        (p.top - line.bottom if top else line.top - p.bottom for p in inner), default=sheet.box.height
-    )
-    size = min(piece.size for piece in outer + inner)
-    spaces = sorted(abs(b[0].base - a[0].base) - size for a, b in pairwise(rest))
-    usual = spaces[len(spaces) // 4] if len(spaces) >= 4 else 0
-    apart = space > max(0.8 * size, min(usual, 1.5 * size) + 0.5 * size)
-    edge = _Edge(sheet, outer, line, offset, apart, inner, line.size / body_size)
-    if (
-        line.depth > 0.1 * sheet.box.height
-        or offset > (2 if edge.is_number else 1) * _MARGIN * sheet.box.height
-    ):
-        return None
-    return edge
-
-
-def _slots(edges: list[_Edge]) -> Iterator[list[_Edge]]:
-    """Rows at the same height on their pages, in page order."""
-    slots: list[list[_Edge]] = []
-    for edge in sorted(edges, key=lambda edge: edge.offset):
-        # Sheets never lie quite alike in a scanner.
-        step, spread = (8, 30) if edge.sheet.ocr else (1.5, 4)
-        if (
-            slots
-            and edge.offset - slots[-1][-1].offset <= step
-            and edge.offset - slots[-1][0].offset <= spread
-        ):
-            slots[-1].append(edge)
-        else:
-            slots.append([edge])
-    return (sorted(slot, key=lambda edge: edge.sheet.number) for slot in slots)
-
-
-def _find_page_numbers(slot: list[_Edge]) -> None:
-    """Numbers that go up with the page: by one, or by two where a page of the file is a spread."""
-
-    def numbers(edge: _Edge) -> Iterator[tuple[re.Match[str], tuple[int, int]]]:
-        text = edge.line.text
-        for found in _LONE_NUMBER.finditer(text):
-            if not _LABELLED.search(text[: found.start()]) and not re.match(r"\d+\. ", text[found.start() :]):
-                yield from ((found, (step, int(found[0]) - step * edge.sheet.number)) for step in (1, 2))
-
-    series = Counter(key for edge in slot for key in {key for _, key in numbers(edge)})
-    for edge in slot:
-        edge.wording = edge.line.text
-        for found, key in numbers(edge):
-            if series[key] >= max(2, min(0.3 * len(slot), 5)):
-                edge.numbered = True
-                edge.wording = (
-                    edge.wording[: found.start()] + " " * len(found[0]) + edge.wording[found.end() :]
-                )
-        edge.wording = " ".join(sorted(re.findall(r"\w+", edge.wording.casefold())))
-
-
-def _running(slot: list[_Edge], top: bool, layer: int, pages: int) -> list[_Edge]:
+def _running(slot: list[Edge], top: bool, layer: int, pages: int) -> list[Edge]:
     """Those of the rows in one place that are not the book's text. `layer` rows lay outside them."""
-    _find_page_numbers(slot)
-    _find_repeats(slot)
     widespread = len(slot) >= max(3, 0.3 * pages)
     numbers = _page_numbers(slot, top, layer)
     heads = _constant_heads(slot, layer, widespread, pages)
@@ -194,14 +72,7 @@ def _running(slot: list[_Edge], top: bool, layer: int, pages: int) -> list[_Edge
     return [edge for edge in slot if edge in numbers or edge in heads]
 
 
-def _find_repeats(slot: list[_Edge]) -> None:
-    wordings = {edge.sheet.number: edge.wording for edge in slot}
-    for edge in slot:
-        steps = [step for step in _NEARBY if wordings.get(edge.sheet.number + step) == edge.wording]
-        edge.repeats, edge.echo = bool(steps), any(step < 0 for step in steps)
-
-
-def _page_numbers(slot: list[_Edge], top: bool, layer: int) -> set[_Edge]:
+def _page_numbers(slot: list[Edge], top: bool, layer: int) -> set[Edge]:
     numbers = [e for e in slot if e.is_number and not (e.is_large and top and not e.is_outer)]
     lone = {e for e in numbers if e.apart and not e.is_large and layer == 0 and (e.is_outer or not top)}
     found = lone | {edge for edge in numbers if edge.numbered}
@@ -210,24 +81,22 @@ def _page_numbers(slot: list[_Edge], top: bool, layer: int) -> set[_Edge]:
     )
 
 
-def _constant_heads(slot: list[_Edge], layer: int, widespread: bool, pages: int) -> set[_Edge]:
+def _constant_heads(slot: list[Edge], layer: int, widespread: bool, pages: int) -> set[Edge]:
     repeated = [edge for edge in slot if edge.repeats and not edge.is_number and not _is_rule(edge)]
     if len(repeated) >= max(3, 0.8 * pages):
-        return {
-            e for e in repeated if (e.apart and layer == 0) or e.is_outer or not _is_sentence(e.line.text)
-        }
+        return {e for e in repeated if (e.apart and layer == 0) or e.is_outer or not is_sentence(e.line.text)}
     return {
         edge
         for edge in repeated
         if (edge.is_outer and (edge.apart or edge.is_small or layer == 0))
         or (
             edge.apart
-            and (edge.is_small or edge.numbered or (widespread and not _is_sentence(edge.line.text)))
+            and (edge.is_small or edge.numbered or (widespread and not is_sentence(edge.line.text)))
         )
     }
 
 
-def _with_page_numbers(slot: list[_Edge], top: bool) -> set[_Edge]:
+def _with_page_numbers(slot: list[Edge], top: bool) -> set[Edge]:
     """Heads that share their line with the page number. "3 Scoring" atop page 3 may be a heading, though."""
     found = {
         edge
@@ -239,8 +108,8 @@ def _with_page_numbers(slot: list[_Edge], top: bool) -> set[_Edge]:
     return found if sure and len(found) >= 0.5 * len(slot) else set()
 
 
-def _is_changing_head(slot: list[_Edge], top: bool, widespread: bool) -> bool:
-    """A head that names what is on each page shows by its size, its place, or the sentences that it interrupts."""
+def _is_changing_head(slot: list[Edge], top: bool, widespread: bool) -> bool:
+    """A head that is new on each page shows by its size, its place, or the sentences it interrupts."""
     modest = [edge for edge in slot if edge.is_modest]
     if not widespread or len(modest) < 0.8 * len(slot):
         return False
@@ -263,7 +132,7 @@ def _is_item(text: str) -> bool:
     return bool(MARKER.fullmatch(text.split()[0]))
 
 
-def _strays(edges: list[_Edge], running: list[_Edge]) -> list[_Edge]:
+def _strays(edges: list[Edge], running: list[Edge]) -> list[Edge]:
     """Heads like many others that are set a little out of place, or in the wrong type."""
     offsets = defaultdict(list)
     for edge in running:
@@ -277,7 +146,7 @@ def _strays(edges: list[_Edge], running: list[_Edge]) -> list[_Edge]:
     ]
 
 
-def _without_titles(heads: list[_Edge], pages: int) -> list[_Edge]:
+def _without_titles(heads: list[Edge], pages: int) -> list[Edge]:
     """A part such as an index may have no title but its running head, which then stays on its first page."""
     heads = sorted(heads, key=lambda edge: edge.sheet.number)
     patterns = Counter(edge.pattern for edge in heads)
@@ -298,15 +167,11 @@ def _without_titles(heads: list[_Edge], pages: int) -> list[_Edge]:
     return [edge for edge in heads if edge not in titles]
 
 
-def _is_sentence(text: str) -> bool:
-    return text.count(" ") >= 4 and (text[0].islower() or text[-1] in ".,;:")
+def _is_rule(edge: Edge) -> bool:
+    return _is_item(edge.line.text) and is_sentence(edge.line.text)
 
 
-def _is_rule(edge: _Edge) -> bool:
-    return _is_item(edge.line.text) and _is_sentence(edge.line.text)
-
-
-def _heads_table(edge: _Edge) -> bool:
+def _heads_table(edge: Edge) -> bool:
     return bool(edge.line.rows and not edge.numbered) or (
         len(edge.pieces) > 1 and len(edge.inner) == len(edge.pieces) and not edge.numbered
     )
@@ -343,7 +208,7 @@ def _strip_sides(sheets: list[Sheet]) -> None:
             p for p in sheet.pieces if p.right < sheet.box.left + strip or p.left > sheet.box.right - strip
         ]
         for piece in outer if len(outer) <= 2 < len(sheet.pieces) else ():
-            if _MARGIN < (piece.base - sheet.box.top) / sheet.box.height < 1 - _MARGIN:
+            if MARGIN < (piece.base - sheet.box.top) / sheet.box.height < 1 - MARGIN:
                 wording = int(piece.text) - sheet.number if piece.text.isdecimal() else piece.text
                 found[wording, round(piece.base / 3)].append((sheet, piece))
     for (wording, _), places in found.items():

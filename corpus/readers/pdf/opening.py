@@ -1,7 +1,9 @@
 """Opens a PDF, or says why it cannot be opened, and draws its pages."""
 
 import io
+import re
 import threading
+import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
@@ -11,6 +13,11 @@ import pypdfium2.raw as raw
 from corpus.errors import InvalidInput, NotFound
 
 MAX_PICTURE_SIDE = 5000  # pixels
+
+_STREAM = re.compile(rb">>\s*stream\r?\n")
+_DEFLATED = re.compile(rb"/Filter\s*\[?\s*/FlateDecode")
+_CHUNK = 16 * 1024
+_MOST_UNPACKED = 500 * 1024 * 1024
 
 # PDFium keeps global state, so no two threads may be inside it, even for different documents.
 PDFIUM_LOCK = threading.RLock()
@@ -23,6 +30,9 @@ def opened(name: str, data: bytes) -> Iterator[pdfium.PdfDocument]:
         raise InvalidInput(f"{name} is empty. Download or export it again.")
     if b"%PDF-" not in data[:1024]:
         raise InvalidInput(f"{name} is not a PDF, whatever its name says. Download or export it again.")
+    # PDFium opens some files that were cut short, and shows what it has of them without a word.
+    if data.rfind(b" obj") > max(data.rfind(b"startxref"), data.rfind(b"trailer")):
+        raise damaged(name)
     with PDFIUM_LOCK:
         try:
             pdf = pdfium.PdfDocument(data)
@@ -41,6 +51,29 @@ def opened(name: str, data: bytes) -> Iterator[pdfium.PdfDocument]:
 
 def damaged(name: str) -> InvalidInput:
     return InvalidInput(f"{name} is a damaged or incomplete PDF. Download or export it again.")
+
+
+def has_corrupt_parts(data: bytes) -> bool:
+    """Whether any compressed part fails to unpack. PDFium reads such a page as far as it can, in silence."""
+    if b"/Encrypt" in data:
+        return False
+    allowance = _MOST_UNPACKED
+    for start in _STREAM.finditer(data):
+        entries = data[max(start.start() - 500, 0) : start.start()].rpartition(b" obj")[2]
+        if (
+            not _DEFLATED.search(entries)
+            or b"/Image" in entries
+            or data.startswith(b"endstream", start.end())
+        ):
+            continue
+        unpacker, at = zlib.decompressobj(), start.end()
+        try:
+            while not unpacker.eof and at < len(data) and allowance > 0:
+                allowance -= len(unpacker.decompress(data[at : at + _CHUNK]))
+                at += _CHUNK
+        except zlib.error:
+            return True
+    return False
 
 
 def render_page(data: bytes, page: int, width: int = 1200) -> bytes:

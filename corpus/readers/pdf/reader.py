@@ -15,7 +15,7 @@ from corpus.readers.pdf.flow import book_lines
 from corpus.readers.pdf.fonts import UNKNOWN
 from corpus.readers.pdf.geometry import Sheet
 from corpus.readers.pdf.margins import strip_margins
-from corpus.readers.pdf.opening import PDFIUM_LOCK, damaged, opened
+from corpus.readers.pdf.opening import PDFIUM_LOCK, damaged, has_corrupt_parts, opened
 from corpus.readers.pdf.visibility import STRUCK
 from corpus.readers.pdf.workers import read_sheets
 
@@ -42,6 +42,10 @@ def read_pdf(name: str, data: bytes, progress: Progress = silent) -> Document:
     document = Document(book_lines(sheets), wrapped=True, title=title, pages=pages)
     document.left_out = [item for sheet in sheets for item in sheet.left_out]
     document.warnings = _warnings(sheets, document)
+    if has_corrupt_parts(data):
+        document.warnings.insert(
+            0, "Parts of the file are corrupt, so text may be missing. Download or export it again."
+        )
     return document
 
 
@@ -78,7 +82,7 @@ def _read_scans(name: str, pdf: pdfium.PdfDocument, sheets: list[Sheet], progres
         )
     for scan, read in zip(scans, ocr.recognise(pdf, [scan.number for scan in scans], progress), strict=True):
         scan.needs_ocr = read.damaged
-        # A cover or a full-page picture with a caption is better read from the little real text that it has.
+        # A cover, or a picture with a caption, is better read from the little real text that it has.
         if _word_count(read) > (0 if scan.garbled else 2 * _word_count(scan)):
             read.left_out = scan.left_out
             sheets[scan.number - 1] = read

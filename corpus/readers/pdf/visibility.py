@@ -69,7 +69,7 @@ def struck_out(words: list[Word], lines: list[Box]) -> dict[int, str]:
     rows = defaultdict(list)
     for word in words:
         rows[round(word.base - 0.28 * word.size)].append(word)
-    reasons = {}
+    reasons: dict[int, str] = {}
     for line in lines:
         y = line.centre[1]
         crossed = [

@@ -83,9 +83,10 @@ def _start_helper(stack: ExitStack, data: bytes, waiting: deque[int], sheets: di
 
     thread = threading.Thread(target=feed, name="pdf-helper", daemon=True)
     stack.callback(process.wait)
-    stack.callback(lambda: thread.is_alive() and thread.join())
     stack.callback(process.kill)
     thread.start()
+    stack.callback(thread.join)
+    stack.callback(process.kill)  # ends the thread's wait for a reply
 
 
 def serve() -> None:
