@@ -14,7 +14,7 @@ from assistant.search.encoders.profile import HEAD_FILE, TOKENIZER_FILE, Profile
 
 # Small batches of similar lengths waste little on padding, stay in the processor's cache, and let a
 # reader's question in between two batches of an import.
-BATCH_TOKENS = 512
+BATCH_TOKENS = 256
 MAX_WORKERS = 4
 
 
@@ -33,7 +33,6 @@ class Encoder:
         self._model = ctranslate2.Encoder(
             str(folder), compute_type="auto", inter_threads=self._workers, intra_threads=1
         )
-        self._pool = ThreadPoolExecutor(self._workers * 2, thread_name_prefix="encoder")
 
     def is_word(self, word: str) -> bool:
         """Whether `word` is common enough to have a token of its own, and so is no misspelling."""
@@ -55,7 +54,12 @@ class Encoder:
             return self._reduce(output, [len(ids[i]) for i in batch])
 
         batches = list(self._batches([len(row) for row in ids]))
-        outputs = [forward(batches[0])] if len(batches) == 1 else list(self._pool.map(forward, batches))
+        if len(batches) == 1:
+            outputs = [forward(batches[0])]
+        else:
+            # Each call has only a few batches in the model's queue at a time, so calls take turns.
+            with ThreadPoolExecutor(self._workers, thread_name_prefix="encoder") as pool:
+                outputs = list(pool.map(forward, batches))
         return np.concatenate(outputs)[np.argsort(np.concatenate(batches))]
 
     def _batches(self, lengths: list[int]) -> Iterator[list[int]]:

@@ -31,14 +31,19 @@ def unload(name: str) -> None:
     _loaded.pop(name, None)
 
 
-def _load(name: str, *, reranker: bool, wait: bool) -> "Encoder":
+def failure(name: str) -> str:
+    """Why the model cannot be had, as far as is known without trying."""
     if not settings.SEARCH_MODELS:
-        raise ModelUnavailable("the search models are turned off")
+        return "the search models are turned off"
+    retry_at, reason = _failed.get(name, (0, ""))
+    return reason if time.monotonic() < retry_at else ""
+
+
+def _load(name: str, *, reranker: bool, wait: bool) -> "Encoder":
+    if reason := failure(name):
+        raise ModelUnavailable(reason)
     if model := _loaded.get(name):
         return model
-    retry_at, reason = _failed.get(name, (0, ""))
-    if time.monotonic() < retry_at:
-        raise ModelUnavailable(reason)
     try:
         return _open(name, reranker, wait)
     except StillDownloading:

@@ -118,7 +118,7 @@ class EmbeddedStore(Store):
         with self._changing() as manifest:
             manifest.words.append(name)
 
-    def add_vectors(self, model: str, digests: Sequence[int], vectors: np.ndarray) -> None:
+    def add_vectors(self, model: str, digests: Sequence[int], vectors: Sequence[np.ndarray]) -> None:
         name = VectorShard.write(self._folder, dict(zip(digests, vectors, strict=True)))
         with self._changing() as manifest:
             manifest.vectors.setdefault(model, []).append(name)

@@ -107,7 +107,7 @@ class PostgresStore(Store):
             [(self.game_id, digest, _tsvector(found)) for digest, found in words.items()],
         )
 
-    def add_vectors(self, model: str, digests: Sequence[int], vectors: np.ndarray) -> None:
+    def add_vectors(self, model: str, digests: Sequence[int], vectors: Sequence[np.ndarray]) -> None:
         _write(
             "INSERT INTO search_vector VALUES (%s, %s, %s, %s::vector) ON CONFLICT DO NOTHING",
             [

@@ -1,0 +1,138 @@
+"""What an index should hold: every published wording, with the days between which it is in force."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import date
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from assistant.search import passages
+from assistant.search.passages import Passage
+from assistant.search.stores import Entry
+from corpus.models import Game
+from corpus.timeline import periods
+from corpus.tree import Rule, tree_of
+from rulings.card_text import card_in_force
+from rulings.errata import correct, turning_days
+from rulings.models import Citation, Erratum, Ruling
+
+KINDS = ("section", "ruling", "erratum", "card", "term")
+
+Selection = dict[str, set[int]]  # the owners of each kind
+
+
+@dataclass
+class Wanted:
+    texts: dict[int, str] = field(default_factory=dict)  # by digest
+    _runs: dict[tuple[str, int, int], list[Entry]] = field(default_factory=dict)
+
+    @property
+    def entries(self) -> set[Entry]:
+        return {entry for run in self._runs.values() for entry in run}
+
+    def add(
+        self, kind: str, owner: int, found: Iterable[Passage], start: date, end: date, book: int = 0
+    ) -> None:
+        """Call in date order: a wording that carries on from one period into the next stays one entry."""
+        for part, passage in enumerate(found if start < end else ()):
+            rules = tuple(dict.fromkeys(piece.rule.lineage_id for piece in passage.pieces))
+            length = len(passage.text.split())
+            entry = Entry(
+                kind, owner, part, passage.digest, length, book, start.toordinal(), end.toordinal(), rules
+            )
+            run = self._runs.setdefault((kind, owner, part), [])
+            if run and run[-1]._replace(start=run[-1].end, end=entry.end) == entry:
+                entry = entry._replace(start=run.pop().start)
+            run.append(entry)
+            self.texts[passage.digest] = passage.text
+
+
+def wanted_in(game: Game, selection: Selection | None = None) -> Wanted:
+    """For the selected owners, or for the whole game."""
+
+    def selected(kind: str, rows: QuerySet[Any]) -> QuerySet[Any]:
+        return rows.filter(game=game) if selection is None else rows.filter(game=game, pk__in=selection[kind])
+
+    wanted = Wanted()
+    on_rule: dict[int | None, list[Erratum]] = {}
+    on_card: dict[int | None, list[Erratum]] = {}
+    for erratum in Erratum.objects.published().filter(game=game):
+        on_rule.setdefault(erratum.lineage_id, []).append(erratum)
+        on_card.setdefault(erratum.card_id, []).append(erratum)
+
+    terms_of_office = [period for book in game.books.all() for period in periods(book)]
+    for period in terms_of_office if selection is None or selection["section"] else ():
+        tree = tree_of(period.edition)
+        owners = (
+            tree.by_lineage.keys() if selection is None else selection["section"] & tree.by_lineage.keys()
+        )
+        for head in filter(passages.heads_passages, map(tree.by_lineage.__getitem__, owners)):
+            shown = [*head.ancestors, *head.walk()]
+            errata = [erratum for rule in shown for erratum in on_rule.get(rule.lineage_id, [])]
+            for start, end in _spans(errata, period.start, period.end):
+                found = passages.rule_passages(head, partial(_wording, on_rule, start))
+                wanted.add("section", head.lineage_id, found, start, end, period.edition.book_id)
+
+    for card in selected("card", game.cards.defer("imported")):
+        errata = on_card.get(card.pk, [])
+        for start, end in _spans(errata, date.min, date.max):
+            wanted.add(
+                "card", card.pk, passages.card_passages(card_in_force(card, errata, start)), start, end
+            )
+
+    spans = {
+        period.edition.pk: (period.start, period.end, period.edition.book_id) for period in terms_of_office
+    }
+    for term in selected("term", game.terms.defer("imported")):
+        if span := spans.get(term.edition_id) if term.edition_id else (date.min, date.max, 0):
+            wanted.add("term", term.pk, passages.term_passages(term), *span)
+
+    for erratum in selected("erratum", Erratum.objects.published().select_related("card", "lineage")):
+        start, end = erratum.effective_date or date.min, erratum.revoked_date or date.max
+        book = erratum.lineage.book_id if erratum.lineage else 0
+        wanted.add("erratum", erratum.pk, passages.erratum_passages(erratum), start, end, book)
+
+    published = Q(status=Ruling.Status.PUBLISHED) | Q(
+        status=Ruling.Status.SUPERSEDED, superseded_on__isnull=False
+    )
+    rulings = selected("ruling", Ruling.objects.filter(published).defer("imported"))
+    names = card_names(rulings)
+    for ruling in rulings:
+        end = date.max if ruling.status == Ruling.Status.PUBLISHED else ruling.superseded_on
+        found = passages.ruling_passages(ruling, names.get(ruling.pk, []))
+        wanted.add("ruling", ruling.pk, found, ruling.date or date.min, end)
+    return wanted
+
+
+def card_names(rulings: Iterable[Any]) -> dict[int, list[str]]:
+    """The cards that each ruling is about."""
+    names: dict[int, list[str]] = {}
+    for ruling, name in Citation.objects.filter(ruling__in=rulings, card__isnull=False).values_list(
+        "ruling", "card__name"
+    ):
+        names.setdefault(ruling, []).append(name)
+    return names
+
+
+def heads_showing(game: Game, changed: Collection[int], parents: Collection[int]) -> set[int]:
+    """The owners whose passages may differ now that these rules, or items of these parents, have changed."""
+    heads = {*changed, *parents}
+    for book in game.books.filter(lineages__in=heads).distinct():
+        for period in periods(book):
+            find: Callable[[int], Rule | None] = tree_of(period.edition).by_lineage.get
+            for rule in filter(None, map(find, [*changed, *parents])):
+                # Its title heads everything below it, and its length decides how those above are packed.
+                below = rule.walk() if rule.lineage_id in changed else ()
+                heads.update(relative.lineage_id for relative in [*rule.ancestors, *below])
+    return heads
+
+
+def _wording(errata: dict[int | None, list[Erratum]], day: date, rule: Rule) -> str:
+    return correct(rule.printed, errata.get(rule.lineage_id, []), day).text
+
+
+def _spans(errata: list[Erratum], start: date, end: date) -> Iterator[tuple[date, date]]:
+    return pairwise([start, *(day for day in turning_days(errata) if start < day < end), end])

@@ -1,0 +1,130 @@
+"""Keeping the index up to date: a change queues its job in its own transaction.
+
+Every process imports this module, so it leaves NumPy and Whoosh until there is work for them.
+"""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.dispatch import receiver
+from django.utils import timezone
+
+from corpus.errors import RulesiteError
+from corpus.jobs import drain, enqueue, handler
+from corpus.models import Edition, Game, Job, Section
+from corpus.models.jobs import JobQuerySet
+from corpus.progress import Progress, silent
+from corpus.signals import content_changed, game_deleted
+from rulings.models import Citation, Erratum
+
+INDEX_ITEMS, INDEX_GAME, CHECK_ALL = "search.index_items", "search.index_game", "search.check_all"
+BULK = 25  # a change to more items than this takes the slow lane
+
+
+@receiver(content_changed)
+def queue_change(game: Game, kind: str, ids: list[int], **_: Any) -> None:
+    if kind in ("section", "ruling", "erratum", "card", "term") and len(ids) <= BULK:
+        touched = _touched_by(kind, ids)
+        if sum(map(len, touched.values())) > BULK * 4:
+            queue_game(game)
+        elif any(touched.values()):
+            enqueue(INDEX_ITEMS, game=game, game_id=game.pk, **touched)
+    elif kind in ("section", "ruling", "erratum", "card", "term", "edition", "book", "game"):
+        queue_game(game)
+
+
+@receiver(game_deleted)
+def delete_index(game_id: int, **_: Any) -> None:
+    from assistant.search.stores import store_of
+
+    transaction.on_commit(store_of(game_id).clear)
+
+
+@transaction.atomic
+def queue_game(game: Game) -> None:
+    # The update locks a waiting job until this transaction ends, so that it cannot start too soon to see it.
+    waiting = Job.objects.filter(name=INDEX_GAME, game=game, status=Job.Status.QUEUED)
+    if not waiting.update(due_at=timezone.now()):
+        enqueue(INDEX_GAME, game=game, game_id=game.pk)
+
+
+def jobs_of(game: Game) -> JobQuerySet:
+    return Job.objects.filter(game=game, name__in=[INDEX_ITEMS, INDEX_GAME])
+
+
+def catch_up(game: Game, progress: Progress = silent) -> str:
+    """For a command: return once everything is searchable, with a notice if that is by keywords only."""
+    from assistant.search import indexing
+    from assistant.search.state import is_complete, model_notice
+
+    jobs = jobs_of(game)
+    # Doing the work here, and not through the job, shows its progress. The job then finds nothing left.
+    if jobs.filter(name=INDEX_GAME, status=Job.Status.QUEUED).exists() or not is_complete(game):
+        drain(jobs.filter(status=Job.Status.RUNNING))
+        indexing.index_game(game, progress)
+    jobs.filter(status=Job.Status.QUEUED).update(due_at=timezone.now())
+    for failed in drain(jobs.unfinished()):
+        raise RulesiteError(f"The content is saved, but could not be indexed yet: {failed.error}")
+    return model_notice()
+
+
+@handler(INDEX_GAME, lane=Job.Lane.SLOW)
+def index_game(game_id: int) -> None:
+    from assistant.search import indexing
+
+    if game := Game.objects.filter(pk=game_id).first():
+        indexing.index_game(game)
+
+
+@handler(INDEX_ITEMS)
+def index_items(game_id: int, parents: Sequence[int] = (), **touched: list[int]) -> None:
+    from assistant.search import indexing
+    from assistant.search.entries import KINDS, heads_showing
+    from assistant.search.stores import NoIndex, store_of
+
+    game = Game.objects.filter(pk=game_id).first()
+    if game is None:
+        return
+    store, selection = store_of(game_id), {kind: set(touched.get(kind, ())) for kind in KINDS}
+    try:
+        if changed := selection["section"]:
+            index = store.read()
+            former = [
+                index.entries[row].owner for rule in changed for row in index.rows_of_rule.get(rule, [])
+            ]
+            selection["section"] = heads_showing(game, changed, [*parents, *former])
+        indexing.index_items(game, selection)
+    except NoIndex:
+        indexing.index_keywords(game)
+        queue_game(game)
+    if store.is_untidy():
+        queue_game(game)
+
+
+@handler(CHECK_ALL, lane=Job.Lane.SLOW, every=timedelta(days=1))
+def check_all() -> None:
+    """Compare every index with the database, which may have been restored or edited by hand."""
+    for game in Game.objects.filter(archived=False):
+        queue_game(game)
+
+
+def _touched_by(kind: str, ids: list[int]) -> dict[str, list[int]]:
+    """Worked out now, because a deleted item is gone by the time that its job runs."""
+    if kind == "section":
+        sections = Section.objects.filter(pk__in=ids, edition__status=Edition.Status.PUBLISHED)
+        return {"section": _ids("lineage", sections), "parents": _ids("parent__lineage", sections)}
+    if kind == "erratum":
+        # Its history knows the rule or card that it was on before this change.
+        versions = [Erratum.objects.filter(pk__in=ids), Erratum.history.filter(id__in=ids)]
+        return {"erratum": ids, "section": _ids("lineage", *versions), "card": _ids("card", *versions)}
+    if kind == "card":
+        rulings = _ids("ruling", Citation.objects.filter(card__in=ids))
+        return {"card": ids, "ruling": rulings, "erratum": _ids("pk", Erratum.objects.filter(card__in=ids))}
+    return {kind: ids}
+
+
+def _ids(column: str, *tables: QuerySet[Any]) -> list[int]:
+    return sorted({value for rows in tables for value in rows.values_list(column, flat=True) if value})

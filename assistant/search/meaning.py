@@ -1,0 +1,39 @@
+"""The models, for other uses than search. Each function gives None where there is no model to be had."""
+
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+
+from assistant.search.encoders import loading
+from assistant.search.encoders.cache import ModelUnavailable
+
+CONCURRENT_RERANKS = 2  # each uses every core
+PATIENCE_SECONDS = 0.3
+
+_reranking = threading.BoundedSemaphore(CONCURRENT_RERANKS)
+
+
+def embed_texts(texts: Sequence[str]) -> np.ndarray | None:
+    """One unit vector a row, so that a dot product is a cosine. Paraphrases score above about 0.75."""
+    try:
+        return loading.embedder(wait=False).embed(texts)
+    except ModelUnavailable:
+        return None
+
+
+def score_texts(query: str, texts: Sequence[str]) -> list[float] | None:
+    """How well each text answers the query: from about -11 (unrelated) to 11.
+
+    Also None when requests outrun the processor: a plainer ranking now is better than a queue.
+    """
+    try:
+        reranker = loading.reranker(wait=False)
+    except ModelUnavailable:
+        return None
+    if not _reranking.acquire(timeout=PATIENCE_SECONDS):
+        return None
+    try:
+        return reranker.score([(query, text) for text in texts])
+    finally:
+        _reranking.release()

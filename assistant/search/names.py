@@ -1,0 +1,95 @@
+"""What a game's editors have named and linked. It is read from the database, so a change counts at once."""
+
+from collections import defaultdict
+from functools import cached_property, lru_cache
+
+from assistant.search.words import stems_of, words_of
+from corpus.folding import name_key
+from corpus.models import Card, Game, Lineage, Printing, Term, VocabularyEntry
+from rulings.models import Citation, Ruling
+
+Phrase = tuple[str, ...]
+
+
+def phrase_of(text: str) -> Phrase:
+    return tuple(stems_of(words_of(text)))
+
+
+class Names:
+    """Ids only, drafts included: whatever they lead to is still read back as in force or dropped."""
+
+    def __init__(self, game_id: int) -> None:
+        self._game_id = game_id
+
+    @cached_property
+    def cards(self) -> dict[Phrase, list[int]]:
+        """By the words of a name or nickname, or of the short form before a name's comma or colon."""
+        full, short = defaultdict(list), defaultdict(list)
+        for pk, name, aliases in Card.objects.filter(game=self._game_id).values_list("pk", "name", "aliases"):
+            for spelling in dict.fromkeys([name, *name.split(" // "), *aliases]):
+                full[tuple(words_of(spelling))].append(pk)
+            short[tuple(words_of(name.replace(":", ",").split(",")[0]))].append(pk)
+        return {words: ids for words, ids in (short | full).items() if words}
+
+    @cached_property
+    def exact(self) -> dict[str, list[tuple[str, int]]]:
+        """The kind and id of what a whole query may name, by its `name_key`."""
+        game, named = self._game_id, defaultdict(list)
+        for pk, keys in Term.objects.filter(game=game).values_list("pk", "keys"):
+            for key in keys.split("\n"):
+                named[key].append(("term", pk))
+        codes = [
+            *Card.objects.filter(game=game).values_list("pk", "code"),
+            *Printing.objects.filter(card__game=game).values_list("card", "code"),
+        ]
+        for pk, code in codes:
+            named[name_key(code)].append(("card", pk))
+        rulings = Ruling.objects.filter(game=game).by_authority()
+        for pk, number, question in rulings.values_list("pk", "number", "question_key"):
+            for key in (name_key(number), question):
+                named[key].append(("ruling", pk))
+        return {key: list(dict.fromkeys(items)) for key, items in named.items() if key}
+
+    @cached_property
+    def aliases(self) -> dict[Phrase, list[int]]:
+        """The lineages that editors have given each phrase."""
+        found = defaultdict(list)
+        named = Lineage.objects.filter(book__game=self._game_id).exclude(aliases=[])
+        for pk, aliases in named.values_list("pk", "aliases"):
+            for alias in aliases:
+                found[phrase_of(alias)].append(pk)
+        return {phrase: ids for phrase, ids in found.items() if phrase}
+
+    @cached_property
+    def vocabulary(self) -> dict[Phrase, str]:
+        """The book's word for each thing that fans say."""
+        entries = [
+            *Term.objects.filter(game=self._game_id, edition=None).values_list("name", "aliases"),
+            *VocabularyEntry.objects.filter(game=self._game_id).values_list("use", "instead_of"),
+        ]
+        return {phrase: use for use, said in entries for fans in said if (phrase := phrase_of(fans))}
+
+    @cached_property
+    def cited_rules(self) -> dict[int, list[int]]:
+        """The lineages that each ruling cites."""
+        cited = defaultdict(list)
+        for ruling, lineage, _ in self._citations:
+            cited[ruling].append(lineage)
+        return dict(cited)
+
+    def citing_book(self, book_id: int) -> set[int]:
+        return {ruling for ruling, _, book in self._citations if book == book_id}
+
+    @cached_property
+    def _citations(self) -> list[tuple[int, int, int]]:
+        citations = Citation.objects.filter(ruling__game=self._game_id, kind=Citation.Kind.RULE)
+        return list(citations.exclude(lineage=None).values_list("ruling", "lineage", "lineage__book"))
+
+
+def names_of(game: Game) -> Names:
+    return _names(game.pk, Game.objects.filter(pk=game.pk).values_list("stamp", flat=True).first())
+
+
+@lru_cache(maxsize=64)
+def _names(game_id: int, stamp: str | None) -> Names:
+    return Names(game_id)

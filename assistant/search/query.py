@@ -1,0 +1,172 @@
+"""Making sense of what was typed: spelling, unfinished words, fans' words and the cards that it names."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import pairwise, takewhile
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from assistant.search.names import Names, Phrase
+from assistant.search.stores import Snapshot
+from assistant.search.words import STOP_WORDS, content_words, stems_of, words_of
+
+LONGEST_PHRASE = 10  # words
+MAX_COMPLETIONS = 12
+
+_TOKEN = re.compile(r"[^\W_]+(?:['’.][^\W_]+)*")
+
+T = TypeVar("T")
+
+
+class Word(NamedTuple):
+    text: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Query:
+    corrected: str  # with its spelling put right
+    text: str  # for the models: corrected, and with the book's words beside the fans'
+    general: str  # the same with "this card" for each card's name, which is how a rule would put it
+    terms: list[list[str]]  # for each keyword, the indexed words that count as it
+    cards: list[int]  # the cards that it names
+    is_only_cards: bool
+    aliased: list[int]  # the lineages whose aliases it uses, the longest alias first
+    known_share: float  # of its keywords, how many occur in the game as they were typed
+
+
+class QueryReader:
+    def __init__(
+        self, index: Snapshot, in_force: np.ndarray, names: Names, is_word: Callable[[str], bool] | None
+    ) -> None:
+        """`is_word` knows ordinary words, which are no misspelling even if the game never uses them."""
+        self._index, self._in_force, self._names = index, in_force, names
+        self._is_word = is_word or (lambda word: False)
+
+    def read(self, typed: str) -> Query:
+        corrected = self._corrected(typed)
+        text = self._translated(corrected)
+        words = _words(text)
+        mentions = [found for found in _phrases(words, self._names.cards) if self._means_card(text, *found)]
+        general = _replaced(text, [(span, "this card") for span, _ in mentions])
+        spoken = [_stemmed(_words(typed)), _stemmed(words)]
+        aliases = [found for said in spoken for found in _phrases(said, self._names.aliases)]
+        aliases.sort(key=lambda found: -len(found[0]))
+        own = stems_of(content_words(text))
+        return Query(
+            corrected=corrected,
+            text=text,
+            general=general,
+            terms=self.terms(text),
+            cards=list(dict.fromkeys(card for _, cards in mentions for card in cards)),
+            is_only_cards=bool(mentions)
+            and not content_words(_replaced(text, [(s, "") for s, _ in mentions])),
+            aliased=list(dict.fromkeys(lineage for _, lineages in aliases for lineage in lineages)),
+            known_share=sum(stem in self._index.forms for stem in own) / max(len(own), 1),
+        )
+
+    def terms(self, text: str) -> list[list[str]]:
+        words, forms = words_of(text), self._index.forms
+        keywords = [word for word in words if word not in STOP_WORDS]
+        # Books and fans disagree on "time out", "time-out" and "timeout".
+        joined = [one + other for one, other in pairwise(words) if len(one) > 1 and other.isalpha()]
+        terms = {stem: forms[stem] for stem in stems_of(keywords + joined) if stem in forms}
+        for word, stem in zip(keywords, stems_of(keywords), strict=True):
+            if stem not in forms and word.isalpha():
+                parts = stems_of(self._split(word))
+                terms |= {part: forms[part] for part in parts}
+                if not parts and (word == words[-1] or not self._is_word(word)):
+                    terms[word] = self._completions(word)
+        return [words for words in terms.values() if words]
+
+    def _corrected(self, text: str) -> str:
+        words = _words(text)
+        fans = {word for phrase in (*self._names.vocabulary, *self._names.aliases) for word in phrase}
+        changes = []
+        for word, (stem, _, _) in zip(words, _stemmed(words), strict=True):
+            unknown = stem not in self._index.forms and stem not in fans and word.text not in STOP_WORDS
+            if (
+                unknown
+                and word.text.isalpha()
+                and not self._is_word(word.text)
+                and (meant := self._meant(word.text))
+            ):
+                changes.append(([word], meant.capitalize() if text[word.start].isupper() else meant))
+        return _replaced(text, changes)
+
+    def _meant(self, word: str) -> str | None:
+        """The commonest of the game's words that this one begins, or is a slip or two away from."""
+        candidates = self._completions(word) if len(word) > 3 else []
+        if not candidates and len(word) > 3:
+            slips = 1 if len(word) < 8 else 2
+            near = process.extract(word, self._index.words, scorer=OSA.distance, score_cutoff=slips, limit=8)
+            near = [found for found in near if found[0][0] == word[0] or (found[1] == 1 and len(word) > 5)]
+            candidates = [other for other, distance, _ in near if distance == near[0][1]]
+        uses = self._index.counts([[other] for other in candidates])[:, self._in_force].sum(axis=1)
+        return candidates[uses.argmax()] if uses.any() else None
+
+    def _completions(self, word: str) -> list[str]:
+        first = bisect_left(self._index.words, word)
+        following = self._index.words[first : first + MAX_COMPLETIONS] if len(word) > 2 else []
+        return list(takewhile(lambda other: other.startswith(word), following))
+
+    def _split(self, word: str) -> list[str]:
+        for cut in range(3, len(word) - 2):
+            if all(stem in self._index.forms for stem in stems_of([word[:cut], word[cut:]])):
+                return [word[:cut], word[cut:]]
+        return []
+
+    def _translated(self, text: str) -> str:
+        found = _phrases(_stemmed(_words(text)), self._names.vocabulary)
+        return _replaced(
+            text, [(span, f"{use} ({text[span[0].start : span[-1].end]})") for span, use in found]
+        )
+
+    def _means_card(self, text: str, span: list[Word], cards: list[int]) -> bool:
+        """A card may be named after an ordinary word, or one of the rules' own."""
+        if not content_words(text[: span[0].start] + text[span[-1].end :]) and len(span) > 1:
+            return True
+        keywords = [word for word in span if word.text not in STOP_WORDS]
+        capitalised = bool(keywords) and all(not text[word.start].islower() for word in keywords)
+        groups = [self._index.forms.get(stem, []) for stem in stems_of([word.text for word in keywords])]
+        in_rules = self._index.counts(groups)[:, self._in_force & (self._index.kinds == "section")].any(
+            axis=1
+        )
+        if len(span) > 1:
+            return capitalised or not in_rules.all()
+        alone = len(words_of(text)) == 1
+        return alone or (not in_rules.all() and (capitalised or not self._is_word(span[0].text)))
+
+
+def _words(text: str) -> list[Word]:
+    return [Word(word, *token.span()) for token in _TOKEN.finditer(text) for word in words_of(token[0])]
+
+
+def _stemmed(words: list[Word]) -> list[Word]:
+    stems = stems_of([word.text for word in words])
+    return [word._replace(text=stem) for word, stem in zip(words, stems, strict=True)]
+
+
+def _phrases(words: list[Word], known: Mapping[Phrase, T]) -> Iterator[tuple[list[Word], T]]:
+    """The longest known phrase at each place, without overlaps."""
+    start = 0
+    while known and start < len(words):
+        for end in range(min(start + LONGEST_PHRASE, len(words)), start, -1):
+            if meaning := known.get(tuple(word.text for word in words[start:end])):
+                yield words[start:end], meaning
+                break
+        start = end
+
+
+def _replaced(text: str, changes: list[tuple[list[Word], str]]) -> str:
+    limit = len(text)
+    for span, replacement in reversed(changes):
+        if span[-1].end <= limit:  # Words of a script without spaces share one token.
+            text, limit = text[: span[0].start] + replacement + text[span[-1].end :], span[0].start
+    return text

@@ -1,0 +1,241 @@
+"""One search, from the query to the passages in their final order."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+from django.conf import settings
+
+from assistant.search import exact, scoring
+from assistant.search.encoders import loading
+from assistant.search.encoders.cache import ModelUnavailable
+from assistant.search.entries import KINDS
+from assistant.search.matches import Match, Reader
+from assistant.search.meaning import score_texts
+from assistant.search.names import names_of
+from assistant.search.query import Query, QueryReader
+from assistant.search.ranking import Ranking
+from assistant.search.scoring import Strategy
+from assistant.search.state import keywords_only, open_index, request_repair
+from corpus.models import Book, Edition
+from corpus.tree import Rule
+from rulings.in_force import RulesInForce
+from rulings.models import Ruling
+
+if TYPE_CHECKING:
+    from assistant.search.encoders.inference import Embedder
+
+RERANKED = 12
+LOGITS_PER_POINT = 1.5
+# In points, which are standard deviations of the first stage's scores.
+PREFERRED_BOOK = 1.0
+OPTIONAL_BOOK = -0.3
+HIGHER_PRIORITY = 0.3
+ABOUT_NAMED_CARD = 1.0
+COMPARABLE = 3.0  # an official ruling this close behind a community one goes before it
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str
+    rules: RulesInForce
+    editions: Sequence[Edition]  # of the books to search
+    k: int
+    kinds: Collection[str] = KINDS
+    only_book: Book | None = None  # which also leaves out cards, and rulings that cite none of its rules
+    prefer_books: Collection[Book] = ()
+    strategy: Strategy = Strategy.RERANKED
+    without_rulings: Collection[int] = ()
+
+
+@dataclass
+class Outcome:
+    query: Query
+    matches: list[Match] = field(default_factory=list)
+    notice: str = ""
+    degraded: bool = False  # for now only: the same search may soon do better, so don't cache it
+
+
+class Search:
+    def __init__(self, request: Request) -> None:
+        self._request, self._game = request, request.rules.game
+        self._index, self._names = open_index(self._game), names_of(self._game)
+        self._reader = Reader(request.rules)
+        self._notice, self._degraded = "", False
+        self._embedder = self._load_embedder()
+        in_force = self._index.in_force(request.rules.day)
+        is_word = self._embedder.is_word if self._embedder else None
+        self._queries = QueryReader(self._index, in_force, self._names, is_word)
+        self._query = self._queries.read(request.text)
+        rows = np.flatnonzero(in_force & self._in_scope())
+        self._ranking = Ranking(self._index, rows, self._names, request.strategy)
+
+    def run(self) -> Outcome:
+        request, query = self._request, self._query
+        first = exact.named_rules(request.text, request.editions, self._reader)
+        first += exact.named_items(request.text, query, self._names, self._reader)
+        cards = [match.key[1] for match in first if match.kind == "card"] or query.cards
+        errata, rulings = exact.errata_on(cards, request.rules), exact.rulings_on(cards, request.rules)
+        if any(match.kind == "card" for match in first):
+            first += self._reader.named([*errata, *rulings][: request.k], "card")
+        ranked: list[Match] = []
+        if len(self._ranking.rows):
+            scores = self._scores([pk for _, pk in rulings])
+            first += self._aliased(scores)
+            ranked = self._ranked(scores, [match for match in first if self._allows(match)])
+        ranked = _distinct([*filter(self._allows, first), *ranked])
+        cards_own = self._reader.named([*(("card", card) for card in cards), *errata], "")
+        matches = _with_room_for([match for match in cards_own if self._allows(match)], ranked, request.k)
+        if self._reader.saw_stale:
+            request_repair(self._game)
+        return Outcome(
+            query, _with_falling_scores(matches), self._notice, self._degraded or self._reader.saw_stale
+        )
+
+    def _load_embedder(self) -> "Embedder | None":
+        if self._request.strategy == Strategy.KEYWORDS:
+            return None
+        if self._index.model != settings.SEARCH_EMBEDDING_MODEL and not loading.failure(
+            settings.SEARCH_EMBEDDING_MODEL
+        ):
+            request_repair(self._game)
+        try:
+            return loading.embedder(self._index.model, wait=False)
+        except ModelUnavailable as error:
+            self._notice, self._degraded = keywords_only(str(error)), settings.SEARCH_MODELS
+            return None
+
+    def _in_scope(self) -> np.ndarray:
+        index, request = self._index, self._request
+        included = np.isin(index.books, [0, *(edition.book_id for edition in request.editions)])
+        if request.without_rulings:
+            included &= (index.kinds != "ruling") | ~np.isin(index.owners, list(request.without_rulings))
+        if book := request.only_book:
+            citing = (index.kinds == "ruling") & np.isin(index.owners, list(self._names.citing_book(book.pk)))
+            included &= (index.books == book.pk) | (index.kinds == "term") | citing
+        return included
+
+    def _allows(self, match: Match) -> bool:
+        """`_in_scope`, for what was found by name and not through the index."""
+        request, item = self._request, match.item
+        if match.kind not in request.kinds:
+            return False
+        if isinstance(item, Ruling):
+            citing = not request.only_book or item.pk in self._names.citing_book(request.only_book.pk)
+            return citing and item.pk not in request.without_rulings
+        if match.kind in ("card", "erratum"):
+            return not request.only_book
+        return getattr(item, "edition_id", None) in [None, *(edition.pk for edition in request.editions)]
+
+    def _scores(self, card_rulings: list[int]) -> np.ndarray:
+        request, ranking, query = self._request, self._ranking, self._query
+        vector = self._embedder.embed([query.text])[0] if self._embedder and self._index.model else None
+        signals = ranking.signals(query.terms, vector)
+        if self._embedder and (unembedded := np.isnan(signals.cosines).mean()):
+            request_repair(self._game)
+            self._degraded = True
+            if unembedded > 0.5:
+                self._notice = keywords_only("the rest of the index is still being built")
+        scores = ranking.scores(signals)
+        scores[ranking.owned("ruling", card_rulings)] += ABOUT_NAMED_CARD
+        if request.strategy in (Strategy.BLEND, Strategy.RERANKED):
+            scores += ranking.loans(scores)
+        books = self._index.books[ranking.rows]
+        for edition in request.editions:
+            scores[books == edition.book_id] += self._bias(edition.book)
+        scores[~np.isin(ranking.kinds, list(request.kinds))] = -np.inf
+        return scores
+
+    def _bias(self, book: Book) -> float:
+        if book in self._request.prefer_books:
+            return PREFERRED_BOOK
+        others = [edition.book.priority for edition in self._request.editions]
+        return OPTIONAL_BOOK * book.is_optional - HIGHER_PRIORITY * (book.priority < max(others))
+
+    def _aliased(self, scores: np.ndarray) -> list[Match]:
+        """For each rule whose alias the query uses, the best passage of it or its items."""
+        found: list[Match] = []
+        for rule in filter(None, map(self._request.rules.locate, self._query.aliased)):
+            places = self._ranking.showing([member.lineage_id for member in rule.walk()])
+            matches = self._read(places[scoring.best(scores[places], 1)], scores)
+            found += matches or self._reader.rule(rule, "")
+        for match in found:
+            match.exact = "alias"
+        return found
+
+    def _ranked(self, scores: np.ndarray, first: list[Match]) -> list[Match]:
+        k = self._request.k
+        matches = _distinct(self._read(scoring.best(scores, 2 * max(k, RERANKED)), scores))
+        is_lookup = any(match.exact != "alias" for match in first)
+        if self._request.strategy == Strategy.RERANKED and self._embedder and not is_lookup:
+            self._rerank(_distinct([*first, *matches])[:RERANKED], matches)
+        matches.sort(key=lambda match: -match.score)
+        return _official_first(matches)
+
+    def _rerank(self, chosen: list[Match], matches: list[Match]) -> None:
+        logits = score_texts(self._query.text, [match.passage.text for match in chosen])
+        if not logits:
+            self._degraded |= logits is None and bool(settings.SEARCH_RERANKER_MODEL)
+            return
+        for match, logit in zip(chosen, logits, strict=True):
+            match.logit = logit
+        for match in matches:
+            match.score += (min(logits) if match.logit is None else match.logit) / LOGITS_PER_POINT
+
+    def _read(self, places: np.ndarray, scores: np.ndarray) -> list[Match]:
+        found = self._reader.matches([self._index.entries[row] for row in self._ranking.rows[places]])
+        for match, place in zip(found, places, strict=True):
+            if match:
+                match.score = float(scores[place])
+        return [match for match in found if match]
+
+
+def _distinct(matches: Sequence[Match]) -> list[Match]:
+    """Without any that only shows again what an earlier one does, as a glossary's entry and its term do."""
+    kept: list[Match] = []
+    seen: set[object] = set()
+    for match in matches:
+        marks: set[object] = {match.key}
+        if isinstance(match.item, Rule):
+            marks = {(piece.rule.id, piece.text) for piece in match.passage.pieces}
+        twin = ({"term": "section", "section": "term"}.get(match.kind), match.passage.body)
+        if not marks <= seen and twin not in seen:
+            kept.append(match)
+            seen |= marks | {(match.kind, match.passage.body)}
+    return kept
+
+
+def _official_first(matches: list[Match]) -> list[Match]:
+    ordered: list[Match] = []
+    for match in matches:
+        place = len(ordered)
+        if match.authority == Ruling.Authority.OFFICIAL:
+            rivals = [
+                other.authority == Ruling.Authority.COMMUNITY and other.score - match.score <= COMPARABLE
+                for other in ordered
+            ]
+            place = rivals.index(True) if any(rivals) else place
+        ordered.insert(place, match)
+    return ordered
+
+
+def _with_room_for(wanted: list[Match], ranked: list[Match], k: int) -> list[Match]:
+    """The top `k`, with up to a third of them given over to a named card and its errata."""
+    keys = {match.key for match in wanted}
+    shown = {match.key for match in ranked[:k]}
+    extra = [match for match in wanted if match.key not in shown][: max(k // 3, k - len(ranked))]
+    kept = ranked[:k]
+    for match in reversed(kept):
+        if len(kept) + len(extra) > k and match.key not in keys and not match.exact:
+            kept.remove(match)
+    for match in extra:
+        match.score = kept[-1].score if kept else 0.0
+    return [*kept, *extra][:k]
+
+
+def _with_falling_scores(matches: list[Match]) -> list[Match]:
+    """Whatever was put ahead of a higher score takes that score, so that sorting by score changes nothing."""
+    for match, following in zip(matches[-2::-1], matches[::-1], strict=False):
+        match.score = max(match.score, following.score + 0.001)
+    return matches

@@ -1,0 +1,58 @@
+"""The arithmetic of the first stage. Each function takes and gives one number for each passage."""
+
+from enum import StrEnum
+
+import numpy as np
+
+SATURATION, LENGTH_WEIGHT = 1.2, 0.75  # BM25's k1 and b
+MEANING_WEIGHT = 0.7
+FUSION_OFFSET = 60
+
+
+class Strategy(StrEnum):
+    """Readers always get the last. The others are there to be compared with it."""
+
+    KEYWORDS = "keywords"
+    EMBEDDINGS = "embeddings"
+    FUSION = "fusion"
+    BLEND = "blend"
+    RERANKED = "reranked"
+
+
+def bm25(counts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """`counts` has a row for each keyword."""
+    having = np.count_nonzero(counts, axis=1)
+    rarity = np.log1p((len(lengths) - having + 0.5) / (having + 0.5))
+    damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * lengths / max(lengths.mean(), 1))
+    scores = np.zeros(len(lengths))
+    for weight, row in zip(rarity, counts, strict=True):
+        found = row.nonzero()[0]
+        scores[found] += weight * row[found] * (SATURATION + 1) / (row[found] + damping[found])
+    return scores
+
+
+def standardised(scores: np.ndarray) -> np.ndarray:
+    known = scores[~np.isnan(scores)]
+    return (scores - known.mean()) / (known.std() or 1) if len(known) else scores
+
+
+def combined(strategy: Strategy, keywords: np.ndarray, cosines: np.ndarray) -> np.ndarray:
+    """A passage that has no vector yet is judged by its keywords alone."""
+    by_words, by_meaning = standardised(keywords), standardised(cosines)
+    by_meaning = np.where(np.isnan(by_meaning), by_words, by_meaning)
+    if strategy == Strategy.EMBEDDINGS:
+        return by_meaning
+    if strategy == Strategy.FUSION:
+        return standardised(_reciprocal_ranks(by_words) * (keywords > 0) + _reciprocal_ranks(by_meaning))
+    return MEANING_WEIGHT * by_meaning + (1 - MEANING_WEIGHT) * by_words
+
+
+def best(scores: np.ndarray, count: int) -> np.ndarray:
+    """The places of the highest finite scores, from the top."""
+    places = np.argpartition(-scores, count)[:count] if count < len(scores) else np.arange(len(scores))
+    places = places[np.lexsort((places, -scores[places]))]
+    return places[np.isfinite(scores[places])]
+
+
+def _reciprocal_ranks(scores: np.ndarray) -> np.ndarray:
+    return 1 / (FUSION_OFFSET + 1 + np.argsort(np.argsort(-scores)))

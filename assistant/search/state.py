@@ -1,0 +1,107 @@
+"""Opening an index, repairing it if need be, and saying what state it is in."""
+
+import logging
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+from django.conf import settings
+from django.db import DatabaseError
+
+from assistant.search import indexing, jobs
+from assistant.search.encoders import loading
+from assistant.search.encoders.cache import ModelUnavailable
+from assistant.search.stores import NoIndex, Snapshot, store_of
+from corpus.errors import RulesiteError
+from corpus.models import Game, Job
+
+REPAIR_EVERY_SECONDS = 30
+
+logger = logging.getLogger(__name__)
+_repairs: dict[int, float] = {}
+
+
+class SearchUnavailable(RulesiteError):
+    code = "search_unavailable"
+    status = 503
+
+
+@dataclass(frozen=True)
+class IndexState:
+    status: Literal[
+        "ready", "updating", "missing", "failed"
+    ]  # "missing" includes damaged; both mend themselves
+    passages: int
+    embedded: int  # of them, how many have a vector of the configured model
+    model: str  # whose vectors searches use now; empty for none
+    pending_jobs: int
+    notice: str  # why search is by keywords only, if it is
+
+
+def index_state(game: Game) -> IndexState:
+    """Loads no model."""
+    store = store_of(game.pk)
+    queue = list(jobs.jobs_of(game).values_list("status", flat=True))
+    pending = sum(status != Job.Status.FAILED for status in queue)
+    try:
+        index = store.read()
+        vectors = store.embedded(settings.SEARCH_EMBEDDING_MODEL)
+    except NoIndex:
+        return IndexState("missing", 0, 0, "", pending, model_notice())
+    embedded = sum(digest in vectors for digest in index.digests.tolist())
+    status = "failed" if pending < len(queue) else "updating" if pending else "ready"
+    return IndexState(status, len(index.entries), embedded, index.model, pending, model_notice())
+
+
+def is_complete(game: Game) -> bool:
+    state = index_state(game)
+    vectors_done = state.embedded == state.passages and state.model in ("", settings.SEARCH_EMBEDDING_MODEL)
+    return state.status != "missing" and (vectors_done or not settings.SEARCH_MODELS)
+
+
+def warm_up() -> str:
+    """For a server as it starts: check each index, and fetch and load the models. Returns any notice."""
+    jobs.check_all()
+    try:
+        loading.embedder().embed(["warm"])
+    except ModelUnavailable as error:
+        return keywords_only(str(error))
+    with suppress(ModelUnavailable):
+        loading.reranker().score([("warm", "up")])
+    return ""
+
+
+def open_index(game: Game) -> Snapshot:
+    """A missing or damaged index gets its keywords back here and now, and its vectors from a job."""
+    store = store_of(game.pk)
+    try:
+        with suppress(NoIndex):
+            return store.read()
+        with store.locked(), suppress(NoIndex):
+            return store.read()  # Another search was rebuilding it.
+        indexing.index_keywords(game)
+        request_repair(game)
+        return store.read()
+    except (OSError, NoIndex) as error:
+        logger.error("The search index of %s cannot be rebuilt: %s", game.slug, error)
+        raise SearchUnavailable(
+            "The search index is being rebuilt, or cannot be written. Try again; if it lasts, check the disk."
+        ) from error
+
+
+def request_repair(game: Game) -> None:
+    """For a search that finds the index behind the database, with no job on its way."""
+    if time.monotonic() >= _repairs.get(game.pk, 0) and not jobs.jobs_of(game).unfinished().exists():
+        _repairs[game.pk] = time.monotonic() + REPAIR_EVERY_SECONDS
+        with suppress(DatabaseError):  # The search itself can go on.
+            jobs.queue_game(game)
+
+
+def keywords_only(reason: str) -> str:
+    return f"Searching by keywords only, because {reason}."
+
+
+def model_notice() -> str:
+    reason = loading.failure(settings.SEARCH_EMBEDDING_MODEL)
+    return keywords_only(reason) if reason else ""
