@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect
+from dataclasses import replace
 from itertools import pairwise
 from statistics import median
 
@@ -18,9 +19,30 @@ _TALLEST_CELL = 6  # lines
 
 
 def crossings(pieces: list[Piece], x: float) -> int:
-    """How often drawing passes from one side of `x` to the other: once for columns, on every row for a table."""
+    """How often drawing crosses `x`: once for columns, and on every row for a table."""
     sides = [piece.left < x for piece in sorted(pieces, key=lambda piece: piece.order)]
     return sum(a != b for a, b in pairwise(sides))
+
+
+def with_hanging_numbers(pieces: list[Piece], x: float) -> list[Piece]:
+    """The pieces with each rule number left of `x` joined to its text, or nothing if no numbers hang there."""
+    left = [piece for piece in pieces if piece.left < x]
+    pairs = [(a, b) for row in rows_of(pieces) for a, b in pairwise(row) if a.left < x < b.left]
+    numbered = [
+        (number, text)
+        for number, text in pairs
+        if MARKER.fullmatch(number.text) or _LABEL.fullmatch(number.text) or number.text.isdecimal()
+        if re.search(r"[^\W\d]{3}", text.text) and not text.rows
+    ]
+    # Under a head, or with more cells after their text, the numbers are a table's.
+    if len(numbered) < 0.8 * len(left) or numbered[0] != pairs[0]:
+        return []
+    cells = sum(any(p.left > text.left and p.level_with(text) for p in pieces) for _, text in numbered)
+    if cells > len(numbered) / 2 and not _is_prose([text for _, text in numbered]):
+        return []
+    joined = {id(piece) for pair in numbered for piece in pair}
+    lines = [replace(join(pair), order=pair[1].order) for pair in numbered]
+    return lines + [piece for piece in pieces if id(piece) not in joined]
 
 
 def across_gutters(pieces: list[Piece], walls: list[float], main: float, rules: list[Box]) -> list[Block]:
@@ -45,8 +67,6 @@ def across_gutters(pieces: list[Piece], walls: list[float], main: float, rules: 
         return []
     cells = (by_row and _cells_as_drawn(pieces, walls, rules)) or _cells(rows, rules)
     full = [row for row in cells if sum(map(bool, row)) >= 2]
-    if _is_numbering(columns) and shared >= 0.8 * len(columns[0]):
-        return _lines(printed)
     if len(columns) == 2 and sum(line.text.endswith(":") for line in columns[0]) >= max(0.8 * shared, 1):
         return _lines(printed) if by_row or shared == len(columns[0]) else []
     brief = any(median(len(line.text) for line in column) <= 8 for column in columns if len(column) > 2)
@@ -115,19 +135,6 @@ def _is_contents(columns: list[list[Piece]]) -> bool:
         and pages == sorted(pages)
         and sum(len(re.findall(r"[^\W\d]", line.text)) > 3 for line in titles) > 0.8 * len(titles)
     )
-
-
-def _is_numbering(columns: list[list[Piece]]) -> bool:
-    """Rule numbers that hang beside their text."""
-    numbers = [line.text for line in columns[0]]
-    if len(columns) != 2 or not numbers:
-        return False
-    marked = sum(
-        bool(MARKER.fullmatch(text) or _LABEL.fullmatch(text) or text.isdecimal()) for text in numbers
-    )
-    worded = sum(bool(re.search(r"[^\W\d]{3}", line.text)) for line in columns[1])
-    headed = not re.search(r"\d|[.)]$", numbers[0])
-    return marked >= 0.8 * len(numbers) and worded > 0.8 * len(columns[1]) and not headed
 
 
 def _cells_as_drawn(pieces: list[Piece], walls: list[float], rules: list[Box]) -> Cells:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from corpus.readers.pdf.alignment import across_gutters, crossings
+from corpus.readers.pdf.alignment import across_gutters, crossings, with_hanging_numbers
 from corpus.readers.pdf.geometry import Box, Piece
 from corpus.readers.pdf.pieces import join, rows_of
 
@@ -132,6 +132,8 @@ def _side_by_side(bands: list[Band], x: float, rules: list[Box], column: Column,
     pieces = _flat(bands)
     if len(rows_of(pieces)) == 1 and not _are_strangers(pieces):
         return _top_down(pieces, column)
+    if numbered := with_hanging_numbers(pieces, x):
+        return _order(numbered, rules, column, depth)
     paired = [band for band in bands if len({piece.left < x for piece in band}) == 2]
     # A table's head may span its columns, so it has a say in them only where the rows are few.
     gaps = _gaps(_flat(paired[1:] if len(paired) > 4 else paired))

@@ -78,7 +78,8 @@ def _read_scans(name: str, pdf: pdfium.PdfDocument, sheets: list[Sheet], progres
         return
     if len(scans) > MAX_SCANNED_PAGES:
         raise InvalidInput(
-            f"{name} has {len(scans):,} scanned pages, and the limit is {MAX_SCANNED_PAGES}. Split it into parts."
+            f"{name} has {len(scans):,} scanned pages, and the limit is {MAX_SCANNED_PAGES}. "
+            "Split it into parts."
         )
     for scan, read in zip(scans, ocr.recognise(pdf, [scan.number for scan in scans], progress), strict=True):
         scan.needs_ocr = read.damaged
