@@ -1,0 +1,116 @@
+"""An answer, and the events that lead up to it."""
+
+import datetime
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+Status = Literal["answered", "closest", "not_covered"]
+Kind = Literal["section", "ruling", "erratum", "card", "term", "legality", "patch_note", "page", "tool"]
+
+
+class Highlight(BaseModel):
+    """The words that decide the question: `quote[start:end]` of the citation that holds them."""
+
+    start: int
+    end: int
+    ref: str | None = Field(default=None, description="The rule that they are in.")
+
+
+class Citation(BaseModel):
+    kind: Kind = Field(description="page: a reference site's. tool: what one of the site's own tools gave.")
+    ref: str = Field(description="A rule's number, or the id of anything else.")
+    refs: list[str] = Field(default=[], description="Every section whose text it shows.")
+    trail: list[str] = Field(default=[], description="Its ancestors' refs, from the top.")
+    book: str | None = None
+    book_name: str | None = None
+    book_kind: str | None = Field(default=None, description="core, expansion or tournament.")
+    edition: str | None = None
+    page: int | None = None
+    title: str = Field(default="", description="A heading, a name, or a ruling's question.")
+    label: str = Field(description="What to call it: its book and number, or its kind and authority.")
+    tag: str = Field(description="How the answer's text refers to it, brackets included.")
+    quote: str = Field(description="The text in force, word for word.")
+    highlight: Highlight | None = None
+    note: str = Field(default="", description="What to show beside it, such as that an erratum changed it.")
+    url: str = ""
+    authority: Literal["official", "community"] | None = None
+    source_name: str = Field(default="", description="Whom to credit.")
+    source_url: str = ""
+    date: datetime.date | None = None
+    outside: bool = Field(default=False, description="It is not from the game's rules or rulings.")
+
+
+class Choice(BaseModel):
+    """One way to settle what the question left open."""
+
+    field: str = Field(description="book, card or rule.")
+    value: str
+    label: str
+    question: str = Field(description="Ask this to take the choice.")
+
+
+class Step(BaseModel):
+    name: str = Field(description="A stage or a tool.")
+    label: str = Field(description="For readers, such as “Searching the rules”.")
+    detail: str = ""
+
+
+class Tokens(BaseModel):
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+
+    def __add__(self, other: "Tokens") -> "Tokens":
+        return Tokens(**{name: count + getattr(other, name) for name, count in self})
+
+    @property
+    def total(self) -> int:
+        return self.input + self.output + self.cache_read + self.cache_write
+
+
+class Answer(BaseModel):
+    id: str | None = Field(default=None, description="For feedback and sharing. Null if the log is off.")
+    question: str = ""
+    status: Status = Field(
+        description="answered: the cited text answers it. closest: these are the nearest rules, with no "
+        "claim. not_covered: the rules do not seem to address it."
+    )
+    stage: str = Field(description="What gave the answer, such as rule, legality, quote or model.")
+    text: str = Field(description="The whole answer as plain text, which needs nothing beside it.")
+    lead: str = Field(description="To show instead of `text` above the citations. It may be empty.")
+    citations: list[Citation] = []
+    choices: list[Choice] = []
+    notice: str = Field(default="", description="A caution to show with it.")
+    cached: bool = False
+    trace: list[Step] = []
+    tokens: Tokens = Tokens()
+
+
+class Turn(BaseModel):
+    """An earlier question of the same conversation, with the `text` of its answer."""
+
+    question: str
+    answer: str = ""
+
+
+class StepEvent(BaseModel):
+    type: Literal["step"] = "step"
+    step: Step
+
+
+class TextEvent(BaseModel):
+    """More of a language model's text, already checked. The final answer replaces all of it."""
+
+    type: Literal["text"] = "text"
+    text: str
+    restart: bool = Field(default=False, description="Clear the text so far before adding this.")
+
+
+class AnswerEvent(BaseModel):
+    type: Literal["answer"] = "answer"
+    answer: Answer
+
+
+Event = StepEvent | TextEvent | AnswerEvent
