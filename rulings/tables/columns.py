@@ -52,8 +52,9 @@ def recognise(table: Table, options: TableOptions) -> Layout:
     listed = ", ".join(table.columns[:30])
     if kind is None:
         raise Unrecognised(
-            f"{table.place()}: cannot tell what this table holds from its columns ({listed}). Give it a header row "
-            "such as “question, answer”, or name the kind with --kind and the columns with --map FIELD=COLUMN."
+            f"{table.place()}: cannot tell what this table holds from its columns ({listed}). "
+            "Give it a header row such as “question, answer”, or name the kind with --kind "
+            "and the columns with --map FIELD=COLUMN."
         )
     layout = lay_out(table, kind, options.mapping)
     if missing := layout.missing():

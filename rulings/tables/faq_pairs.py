@@ -11,12 +11,14 @@ _NUMBER = r"\d+(?:[.-]\d+)*[a-z]?"
 _BULLET = r"(?:[-*•] )?"
 QUESTION = re.compile(
     rf"{_BULLET}(?:(?P<listed>{_NUMBER})[.)] )?[\[(]?(?:"
-    rf"(?P<letter>Q|(?i:question|faq|frage|pregunta)\b)[ .#-]{{0,2}}(?P<number>{_NUMBER})\b(?:\s*[.:：)\]–—-]+\s*|\s+|$)"
+    rf"(?P<letter>Q|(?i:question|faq|frage|pregunta)\b)[ .#-]{{0,2}}"
+    rf"(?P<number>{_NUMBER})\b(?:\s*[.:：)\]–—-]+\s*|\s+|$)"
     r"|(?:Q|(?i:question|frage|pregunta))(?:\s?[:：]\s*|[.)\]]+:?\s*|\s[–—-]\s|$)|q[:：]\s*)"
 )
 ANSWER = re.compile(
     rf"{_BULLET}[\[(]?(?:A|(?i:answer|ans|ruling|antwort|réponse|respuesta))"
-    rf"(?:{_NUMBER}\b(?:\s*[.:：)\]–—-]+\s*|\s+|$)|(?: {_NUMBER})?\s?[:：]\s*|[.)\]]+:?\s+|\s[–—-]\s|$)|a[:：]\s*"
+    rf"(?:{_NUMBER}\b(?:\s*[.:：)\]–—-]+\s*|\s+|$)"
+    rf"|(?: {_NUMBER})?\s?[:：]\s*|[.)\]]+:?\s+|\s[–—-]\s|$)|a[:：]\s*"
 )
 _INLINE_ANSWER = re.compile(
     rf"(?<=[?？.)”\"])\s+(?:(?:A|Answer|ANSWER)(?: ?{_NUMBER})?[:：]|(?<=[?？] )A(?:{_NUMBER})?[.)])\s+"

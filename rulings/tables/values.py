@@ -54,8 +54,8 @@ _STATUSES = {
     "restricted": "restricted, restrict, limited, semi limited, semilimited",
     "suspended": "suspended, suspend",
     "not_legal": "not legal, notlegal, rotated, rotated out, retired, not in the format, not in format",
-    "legal": "legal, unbanned, unban, un banned, unrestricted, unrestrict, unsuspended, unlimited, allowed, lifted, "
-    "ban lifted, reinstated, no longer banned, no longer restricted",
+    "legal": "legal, unbanned, unban, un banned, unrestricted, unrestrict, unsuspended, "
+    "unlimited, allowed, lifted, ban lifted, reinstated, no longer banned, no longer restricted",
 }
 _STATUS_OF = {word: status for status, names in _STATUSES.items() for word in names.split(", ")}
 

@@ -15,7 +15,7 @@ _JSON = (".json", ".jsonl", ".ndjson")
 
 
 def read_tables(name: str, data: bytes, expected: Iterable[str] = ()) -> list[Table]:
-    """Goes by the content, since files are often misnamed. `expected` are column names that mark the header."""
+    """Goes by the content, since files are often misnamed. `expected` names mark the header."""
     suffix = PurePath(name).suffix.lower()
     check_size(name, len(data), MAX_JSON_BYTES if suffix in _JSON else MAX_TEXT_BYTES)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):

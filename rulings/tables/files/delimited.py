@@ -10,7 +10,7 @@ from corpus.errors import InvalidInput
 from rulings.tables.files.grids import find_header, is_filled, table_of
 from rulings.tables.table import MAX_CELL_LENGTH, Table, check_shape
 
-_SEPARATORS = ",\t;|"
+_SEPARATORS = {",": "a comma", "\t": "a tab", ";": "a semicolon", "|": "a bar"}
 
 
 def read_delimited(name: str, text: str, expected: list[str]) -> Table:
@@ -24,7 +24,7 @@ def read_delimited(name: str, text: str, expected: list[str]) -> Table:
         if any(map(is_filled, cells[len(grid[start]) :])) and not cells[0].startswith(("# ", "//")):
             raise InvalidInput(
                 f"{name}, row {number} has {len(cells)} cells, but the header has {len(grid[start])}. "
-                f"Put double quotes around text that contains {'a tab' if separator.isspace() else f'“{separator}”'}."
+                f"Put double quotes around text that contains {_SEPARATORS.get(separator, separator)}."
             )
     return table_of(name, grid, expected)
 

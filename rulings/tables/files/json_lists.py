@@ -202,7 +202,7 @@ def _table(name: str, label: str, items: list[tuple[int, Any]], unit: str) -> Ta
 
 
 def _ungrouped(item: dict[str, Any]) -> list[dict[str, Any]]:
-    """{"card": "X", "rulings": [...]} is a row for each ruling, and a set with its "cards" one for each card."""
+    """{"card": "X", "rulings": [...]} gives a row for each ruling, and a set one for each card."""
     lists = [key for key, part in item.items() if _is_objects(part)]
     if len(lists) != 1 or any(
         column_key(key) in _CONTENT - {"description"} for key in item if key not in lists

@@ -19,8 +19,9 @@ from rulings.tables.values import line_of
 MAX_PROBLEMS = 5
 _READERS = {"rulings": read_ruling, "errata": read_erratum, "legality": read_legality, "terms": read_term}
 _FOOTER = re.compile(
-    r"(grand |sub)?totals?\b|sum$|(exported|generated|printed|created|updated) (on|at|by|from)\b|last updated|"
-    r"source:|note:|page \d|end of |©|copyright\b|\(?\d+ (rows?|records?|cards|items|entries)\b",
+    r"(grand |sub)?totals?\b|sum$|(exported|generated|printed|created|updated) (on|at|by|from)\b|"
+    r"last updated|source:|note:|page \d|end of |©|copyright\b|"
+    r"\(?\d+ (rows?|records?|cards|items|entries)\b",
     re.IGNORECASE,
 )
 

@@ -104,9 +104,9 @@ class DateReader:
         if self.order is None and first != second and max(first, second) <= 12:
             if match[2] != ".":
                 raise InvalidInput(
-                    f"{place}: the date {match[0]} is ambiguous: it may be {datetime.date(year, second, first)} or "
-                    f"{datetime.date(year, first, second)}. Say which with --date-order dmy (day first) or "
-                    "--date-order mdy (month first)."
+                    f"{place}: the date {match[0]} is ambiguous: "
+                    f"it may be {datetime.date(year, second, first)} or {datetime.date(year, first, second)}. "
+                    "Say which with --date-order dmy (day first) or --date-order mdy (month first)."
                 )
             self.order = "dmy"
             self.notices.append(

@@ -22,8 +22,8 @@ def read_legality(reader: Reader, row: Row) -> None:
             reader.notice(row, "left out, because it has only one cell.")
             return
         raise InvalidInput(
-            f"{reader.place(row) if reader.has('format') else reader.table.place()} does not say which format it "
-            'is for. Name it with --format, such as --format "Standard", or in a column called format.'
+            f"{reader.place(row) if reader.has('format') else reader.table.place()} does not say "
+            "which format it is for. Name it with --format NAME, or in a column called format."
         )
     status, announced, until = _status(reader, row), reader.date(row, "announced"), reader.date(row, "until")
     date = reader.date(row, "date") or reader.options.effective or announced
@@ -57,8 +57,8 @@ def _status(reader: Reader, row: Row) -> str:
     if said and status is None:
         if truth(said) is None and said.lower() not in ("active", "inactive"):
             raise InvalidInput(
-                f"{reader.place(row)}: the status “{said[:40]}” is not known. Use banned, restricted, suspended, "
-                "not legal, or legal to lift one of those."
+                f"{reader.place(row)}: the status “{said[:40]}” is not known. "
+                "Use banned, restricted, suspended, not legal, or legal to lift one of those."
             )
         flag = said
     if not flag:

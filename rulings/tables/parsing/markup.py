@@ -1,4 +1,4 @@
-"""Web markup in a cell becomes plain text. Anything else in angle brackets, like <Repair: 1>, is text already."""
+"""Web markup in a cell becomes plain text. Anything else in angle brackets, like <Guard: 1>, stays."""
 
 import html
 import re
@@ -24,7 +24,7 @@ def plain_text(text: str, *, keep_addresses: bool = True) -> str:
 
 
 def split_credit(text: str) -> tuple[str, str, str]:
-    """Some lists open a ruling with a Markdown heading that names its source. Gives name, link and the rest."""
+    """A Markdown heading that opens a ruling names its source. Gives the name, the link and the rest."""
     match = _CREDIT.match(text)
     if not match:
         return "", "", text

@@ -111,7 +111,7 @@ class Reader:
         return self._addresses[text]
 
     def cards(self, row: Row, field: str) -> list[CardRef]:
-        """A cell that lists several names stays whole, as only the game's cards show where its commas belong."""
+        """A list of names stays whole, as only the game's cards show where its commas belong."""
         named: list[CardRef] = []
         for column in self.layout.fields.get(field, ()):
             value = row.cells.get(column)

@@ -15,8 +15,8 @@ _STATUSES = {
     "published": "published, active, approved, current, final, live, answered, valid, confirmed, applied",
     "draft": "draft, unpublished, hidden, wip, proposed",
     "in_review": "in review, review, pending, needs review, under review, open",
-    "withdrawn": "withdrawn, retracted, rescinded, revoked, obsolete, outdated, deprecated, deleted, rejected, "
-    "inactive, archived, superseded, replaced, overturned, reversed",
+    "withdrawn": "withdrawn, retracted, rescinded, revoked, obsolete, outdated, deprecated, "
+    "deleted, rejected, inactive, archived, superseded, replaced, overturned, reversed",
 }
 _STATUS_OF = {word: status for status, names in _STATUSES.items() for word in names.split(", ")}
 

@@ -16,7 +16,7 @@ from rulings.tables.storing.waiting import attach_waiting
 
 
 def store(run: ImportRun, records: Records) -> None:
-    """Counts and notices go to `run.report`. Store books and patch notes first, so that records can cite them."""
+    """Counts and notices go to `run.report`. Store first the books and patch notes that records cite."""
     if run.options.draft:
         records = _drafts_only(run, records)
     with run.writing() as game:

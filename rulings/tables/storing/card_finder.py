@@ -104,7 +104,7 @@ class CardFinder:
         return exact or named or self._coded(name) or self._qualified(name)
 
     def _qualified(self, name: str) -> list[Card]:
-        """ "Strike (GD01-001)", "Strike (Red)" or "Strike (pitch 1)"."""
+        """ "Strike (A-001)", "Strike (Red)" or "Strike (pitch 1)"."""
         if not (match := _QUALIFIED.fullmatch(name)):
             return []
         named, coded, detail = self.namesakes(match[1]), self._coded(match[2]), name_key(match[2])

@@ -202,5 +202,5 @@ def _report_conflicts(target: Target, places: list[tuple[Erratum, Place]]) -> No
         if (erratum.card_id or erratum.lineage_id) and fit_in_force(erratum, views[day])[0] == Fit.CONFLICT:
             target.notice(
                 place,
-                f"does not fit the text of {erratum.cited_as}, so it is shown beside it and waits for review.",
+                f"does not fit the text of {erratum.cited_as}, so it is shown beside it, for review.",
             )

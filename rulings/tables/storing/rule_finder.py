@@ -13,7 +13,8 @@ from rulings.tables.records import RuleRef
 _MOST_IN_A_CELL = 200
 _RANGE = re.compile(r"(\S*\d\S*?)\s*(?:-|–|—| to | through )\s*(\S*\d\S*)")
 _DECORATION = re.compile(
-    r"^(?:see(?: also)?|cf\.?|per|and|[A-Z]{2,4}(?= \d)|rules|sections)\s+|\s+[(\[][^()]{4,}[)\]]$|(?<=\d):? +[^\W\d]{3,}[^\d]*$"
+    r"^(?:see(?: also)?|cf\.?|per|and|[A-Z]{2,4}(?= \d)|rules|sections)\s+"
+    r"|\s+[(\[][^()]{4,}[)\]]$|(?<=\d):? +[^\W\d]{3,}[^\d]*$"
 )
 
 
@@ -34,7 +35,8 @@ class RuleFinder:
         book = matching_book(self.books, ref.book) if ref.book else None
         if ref.book and book is None:
             # Kept with the book's name, so that no other book's rule of that number is ever taken for it.
-            problem = f"there is no book “{ref.book}” (there are: {', '.join(b.slug for b in self.books) or 'none'})"
+            books = ", ".join(known.slug for known in self.books) or "none"
+            problem = f"there is no book “{ref.book}” (the game has: {books})"
             return [FoundRule(f"{ref.book}: {part}", remark=problem) for part in _listed(ref.text)]
         found = []
         for line in re.split(r"[;|\n]", ref.text)[:_MOST_IN_A_CELL]:
@@ -51,7 +53,7 @@ class RuleFinder:
 
         if re.fullmatch(r"\d+,\d+", text) and known(dotted := text.replace(",", ".")):
             if all(map(known, text.split(","))):
-                remark = f"“{text}” may be rule {dotted} with a decimal comma, or two rules; write {dotted}, or add a space"
+                remark = f"“{text}” may be rule {dotted} or two rules, so write a point or add a space"
                 return [FoundRule(f"{dotted} or {text}", book, remark=remark)]
             text = dotted
         parts = _listed(text) if not known(text) else [text]
@@ -100,7 +102,7 @@ class RuleFinder:
         possible = list(spellings.values())
         either = " or ".join(possible)
         if len(possible) > 1 and ref.from_number:
-            remark = f"the rule is held as a number, so it may be {either}; format the column as text and type it again"
+            remark = f"the cell holds a number, which may be rule {either}, so retype it as text"
             return FoundRule(either, book, remark=remark)
         found = self._one(possible[0] if possible else text, day, book)
         if found.rule and len(possible) > 1:

@@ -49,7 +49,7 @@ def ruling_rows(target: Target, cards: CardFinder, rules: RuleFinder) -> list[Ru
             if found.rule and found.remark:
                 target.notice(record.place, f"{found.remark}.")
 
-        # "Does it stack? No." under two topics is two rulings, and so is one text under two of the publisher's numbers.
+        # "Does it stack? No." under two topics is two rulings, and so is one text under two numbers.
         setting = "" if found_cards else fold(record.topic)
         row = rows.setdefault(
             (fold(record.question), fold(record.answer), fold(record.number), setting), RulingRow(record)
