@@ -46,8 +46,8 @@ def looks_like_faq(document: Document, name: str = "") -> bool:
         return True  # It has a table of rulings, and reading it will say what is wrong there.
     pairs = [pair for pair in find_pairs(lines).pairs if pair.question and pair.answer]
     sizes = [len(_joined(pair.question + pair.answer)) for pair in pairs]
-    sizes += [len(ruling.question + ruling.answer) for ruling in tabled.rulings]
-    share = sum(min(size, _LONGEST_LIKELY_ANSWER) for size in sizes) / max(total, 1)
+    in_tables = total - sum(len(line.text) for line in lines if not line.heading) if tabled else 0
+    share = (in_tables + sum(min(size, _LONGEST_LIKELY_ANSWER) for size in sizes)) / max(total, 1)
     opening = " ".join([name, document.title, *(line.text[:100] for line in document.lines[:2])])
     if _CALLS_ITSELF_FAQ.search(opening):
         return share >= 0.35

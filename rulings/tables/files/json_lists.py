@@ -57,7 +57,7 @@ def read_json(name: str, text: str) -> list[Table]:
             Notice(Place(name, error.lineno, "line"), "skipped a stray comma or a comment near here.")
         )
 
-    if len(values) > 1 and all(_is_record(value) for _, value in values):
+    if len(values) > 1 and not all(_is_page(value) for _, value in values):
         tables = [_table(name, "", values, "line")]
     else:
         found = [pair for _, value in values for pair in _lists(name, value, "", 0)]
@@ -102,7 +102,15 @@ def _is_record(value: Any) -> bool:
     lists = {column_key(key) for key, part in value.items() if _is_objects(part)}
     if lists & _LISTS or (lists and not plain & (_CONTENT - {"description", "comment"})):
         return False
-    return bool(plain & (_CONTENT | _NAMING))
+    wraps = any(isinstance(part, dict) and any(map(_is_objects, part.values())) for part in value.values())
+    return bool(plain & (_CONTENT - {"description", "comment"} if wraps else _CONTENT | _NAMING))
+
+
+def _is_page(value: Any) -> bool:
+    """One of several responses of an API, saved one after the other."""
+    if isinstance(value, dict):
+        return any(column_key(key) in _LISTS and _is_objects(part) for key, part in value.items())
+    return isinstance(value, list)
 
 
 def _is_objects(value: Any) -> bool:
@@ -122,7 +130,9 @@ def _lists(name: str, value: Any, label: str, depth: int) -> list[tuple[str, lis
         return []
     if _is_record(value):
         return [(label, [value])]
-    if all(map(_is_record, value.values())) or (len(value) > 1 and all(map(_is_flat, value.values()))):
+    objects = all(isinstance(part, dict) for part in value.values())
+    records = sum(map(_is_record, value.values()))
+    if objects and (records * 2 > len(value) or (len(value) > 1 and all(map(_is_flat, value.values())))):
         return [(label, [_keyed(key, item) for key, item in value.items()])]
     if all(isinstance(part, str) for part in value.values()):
         names = ("question", "answer") if any(key.endswith("?") for key in value) else ("name", "description")

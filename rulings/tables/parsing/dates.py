@@ -105,7 +105,7 @@ class DateReader:
             if match[2] != ".":
                 raise InvalidInput(
                     f"{place}: the date {match[0]} is ambiguous: "
-                    f"it may be {datetime.date(year, second, first)} or {datetime.date(year, first, second)}. "
+                    f"it may be {year}-{second:02}-{first:02} or {year}-{first:02}-{second:02}. "
                     "Say which with --date-order dmy (day first) or --date-order mdy (month first)."
                 )
             self.order = "dmy"

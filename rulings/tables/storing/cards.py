@@ -154,7 +154,8 @@ def _printings(
     for card, record in placed:
         for listed in record.printings or [PrintingRecord(record.key)]:
             code = (listed.code or card.code)[:200]
-            if (card.code, code) in seen or listed in (PrintingRecord(card.code), PrintingRecord()):
+            bare = listed in (PrintingRecord(card.code), PrintingRecord())
+            if (card.code, code) in seen or (bare and len({*record.printings}) < 2):
                 continue
             seen.add((card.code, code))
             values = {

@@ -74,7 +74,7 @@ def similar(one: str, other: str, least: int) -> bool:
 
 def export_id(item: ImportedItem, *wording: str) -> str:
     """Names an item in an exported file, for as long as nobody changes its wording on the site."""
-    return f"rs-{item.pk}-{fingerprint(*wording)[:8]}"
+    return f"rs-{item.uid}-{fingerprint(*wording)[:8]}"
 
 
 def is_export_id(key: str) -> bool:

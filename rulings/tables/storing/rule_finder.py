@@ -56,7 +56,9 @@ class RuleFinder:
                 remark = f"“{text}” may be rule {dotted} or two rules, so write a point or add a space"
                 return [FoundRule(f"{dotted} or {text}", book, remark=remark)]
             text = dotted
-        parts = _listed(text) if not known(text) else [text]
+        parts = _listed(text)
+        if _is_one(parts) and known(text):
+            parts = [text]
         typed: list[str] = []
         while parts:
             # "Rule 7, Section IV" is one citation.

@@ -110,7 +110,8 @@ def test_another_column_tells_namesakes_apart_and_without_it_none_is_banned(inge
 
 
 def test_a_ban_list_may_come_before_its_cards_and_be_corrected(ingest, game):
-    bans = "card id,card,card color,format,date\nA-4,Strike,Red,Open,2026-01-01\nA-5,Strike,Blue,Open,2026-01-01\n"
+    bans = "card id,card,card color,format,date\nA-4,Strike,Red,Open,2026-01-01\n"
+    bans += "A-5,Strike,Blue,Open,2026-01-01\n"
     ingest("bans.csv", bans)
     ingest("cards.csv", "id,name,text\nA-4,Strike,Hit.\nA-5,Strike,Miss.\n")
     assert standing(game) == [("Open", "A-4", "banned"), ("Open", "A-5", "banned")]

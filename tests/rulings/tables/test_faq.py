@@ -12,7 +12,7 @@ from corpus.readers import read_document
 from rulings.tables.faq import looks_like_faq
 from tests.rulings.tables.reading_back import cards_of, counts, rules_of
 
-LONG = "You may, but only once in each game, and you must show your whole hand to every other player before you do so."
+LONG = "You may, but only once a game, and you must show your whole hand to every other player first."
 PAIRS = [
     ("Setup", "Can I redraw my hand?", LONG),
     ("Setup", "Who goes first?", "The youngest player."),

@@ -52,7 +52,8 @@ def ods_row(cells, repeated=1):
     xml = "".join(
         f'<table:table-cell office:value-type="string"><text:p>{c}</text:p></table:table-cell>' for c in cells
     )
-    return f'<table:table-row table:number-rows-repeated="{repeated}">{xml or "<table:table-cell/>"}</table:table-row>'
+    xml = xml or "<table:table-cell/>"
+    return f'<table:table-row table:number-rows-repeated="{repeated}">{xml}</table:table-row>'
 
 
 SAVED_AS = {

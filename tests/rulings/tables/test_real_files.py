@@ -30,7 +30,7 @@ def changes(report):
 def test_netrunner(load, game):
     report = load("netrunner/cards.json", "netrunner/rulings/*")
 
-    assert counts(report) == {"cards": "1,988 added", "rulings": "816 added"}
+    assert counts(report) == {"cards": "1,988 added", "rulings": "813 added"}
     assert report.warnings == []
     assert Citation.objects.filter(kind="card").exclude(card=None).count() == 886
     assert Citation.objects.filter(kind="card", ruling__question="").count() == 168
@@ -55,7 +55,7 @@ def test_gundam(load, game):
 
     assert counts(report) == {
         "cards": "1,075 added",
-        "printings": "1,816 added",
+        "printings": "1,813 added",
         "errata": "2 added",
         "rulings": "425 added",
     }

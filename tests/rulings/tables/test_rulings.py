@@ -85,7 +85,7 @@ def test_unknown_and_ambiguous_names_are_reported_by_row_and_never_guessed(inges
         f"faq.csv, row 2: there is no card “Embre” (perhaps “Ember”). {kept}",
         f"faq.csv, row 4: 2 cards are called “Strike” (A-4, A-5), so give its id. {kept}",
         f"faq.csv, row 5: there is no rule 9.9. {kept}",
-        f"faq.csv, row 6: rule 1.1 is in events and rules, so name one with --book or a book column. {kept}",
+        f"faq.csv, row 6: rule 1.1 is in rules and events, so name one with --book or a book column. {kept}",
     ]
     cited = [cards_of(ruling) + rules_of(ruling) for ruling in game.rulings.order_by("pk")]
     assert cited == [["?Embre"], ["?Strike"], ["?9.9"], ["?1.1"]]
