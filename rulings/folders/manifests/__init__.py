@@ -1,0 +1,1 @@
+"""Folders of ordinary books and tables, which a game.toml ties together."""

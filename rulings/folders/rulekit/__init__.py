@@ -1,0 +1,1 @@
+"""Corpus folders in rulekit's format, version 2."""
