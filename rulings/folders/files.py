@@ -46,7 +46,7 @@ class Folder:
 
     def report_unknown(self, known: set[str], problems: Problems, advice: str) -> None:
         for name in self.names:
-            if name not in known and not name.lower().startswith(_PROSE):
+            if name not in known and not is_prose(name):
                 problems.warn(name, f"unknown file, which is not imported. {advice}")
 
     def text(self, name: str, problems: Problems) -> str | None:
@@ -93,6 +93,11 @@ def parse(shape: type[S], value: object, place: object, problems: Problems) -> S
                 wanted = wanted.replace("Input should", "must").removeprefix("Value error, ")
                 problems.error(place, f'"{field or "it"}" is {_shown(error["input"])}: {wanted}.')
         return None
+
+
+def is_prose(name: str) -> bool:
+    """Whether the file is about the folder, and no part of the game."""
+    return name.lower().startswith(_PROSE)
 
 
 def _shown(value: object) -> str:

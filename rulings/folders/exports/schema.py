@@ -1,0 +1,274 @@
+"""Version 1 of the format. A field that has its default is left out, so the defaults may never change.
+
+Plain fields have the names of the models' fields. `LINKS` names those that hold other items' ids.
+"""
+
+import datetime
+from dataclasses import dataclass, field
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+
+MARKER = "rulesite.json"
+FORMAT = "rulesite"
+VERSION = 1
+
+Id = Annotated[str, Field(pattern=r"^[\w-]{1,16}$")]
+Day = datetime.date | None
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    LINKS: ClassVar[set[str]] = set()
+
+    @classmethod
+    def plain_fields(cls) -> list[str]:
+        return [name for name in cls.model_fields if name not in {"id", "imported", *cls.LINKS}]
+
+    def plain_values(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.plain_fields()}
+
+
+class Word(Shape):
+    use: str
+    instead_of: list[str] = []
+    means: str = ""
+
+
+class Symbol(Shape):
+    code: str
+    glyph: str = ""
+    meaning: str = ""
+
+
+class Format(Shape):
+    slug: str
+    name: str
+
+
+class Game(Shape):
+    LINKS = {"vocabulary", "symbols", "formats"}
+
+    slug: str
+    name: str
+    description: str = ""
+    visibility: Literal["public", "unlisted", "members"] = "public"
+    archived: bool = False
+    attribution: str = ""
+    attribution_url: str = ""
+    show_source_pages: bool = False
+    piece_name: str = "card"
+    piece_name_plural: str = "cards"
+    scope: list[str] = []
+    out_of_scope: list[str] = []
+    guidance: list[str] = []
+    profile: dict[str, Any] = {}
+    vocabulary: list[Word] = []
+    symbols: list[Symbol] = []
+    formats: list[Format] = []
+
+
+class Rule(Shape):
+    id: Id
+    aliases: list[str] = []
+
+
+class Edition(Shape):
+    LINKS = {"file", "source"}
+
+    slug: str
+    label: str
+    status: Literal["draft", "published"]
+    effective_date: Day = None
+    published_at: AwareDatetime | None = None
+    source_name: str = ""
+    manuscript: str = ""
+    file: str
+    source: str = ""
+
+
+class Book(Shape):
+    LINKS = {"editions", "rules"}
+
+    slug: str
+    name: str
+    kind: Literal["core", "expansion", "tournament"] = "core"
+    priority: int = 0
+    is_default: bool = False
+    editions: list[Edition] = []
+    rules: list[Rule] = []  # those with aliases, and those that no edition has any more
+
+
+class Section(Shape):
+    LINKS = {"rule", "parent"}
+
+    ref: str = Field(min_length=1)
+    rule: Id
+    parent: str = ""
+    label: str = ""
+    title: str = ""
+    text: str = ""
+    examples: list[str] = []
+    page: int | None = None
+    needs_proofreading: bool = False
+    deprecated: bool = False
+    deprecation_note: str = ""
+    see_also: list[str] = []
+    keywords: list[str] = []
+    imported: str | None = Field(None, max_length=16)  # set if an editor has changed its wording
+
+
+class Entry(Shape):
+    id: Id
+    key: str = ""  # by which a table's row finds it again
+    # What its last import said, where that is not what it says now. None if no import made it.
+    imported: dict[str, Any] | None = None
+
+
+class Term(Entry):
+    LINKS = {"book", "edition", "rule"}
+
+    name: str
+    definition: str = ""
+    summary: str = ""
+    category: str = ""
+    aliases: list[str] = []
+    page: int | None = None
+    rule: str = ""
+    book: str = ""
+    edition: str = ""
+
+
+class Printing(Shape):
+    code: str
+    set_name: str = ""
+    number: str = ""
+    rarity: str = ""
+    image: str = ""
+
+
+class Card(Entry):
+    LINKS = {"printings"}
+
+    code: str
+    name: str
+    type_line: str = ""
+    text: str = ""
+    extra_text: list[Annotated[list[str], Field(min_length=2, max_length=2)]] = []
+    stats: dict[str, Any] = {}
+    aliases: list[str] = []
+    printings: list[Printing] = []
+
+
+class PatchNote(Entry):
+    LINKS = {"rules", "cards"}
+
+    slug: str
+    title: str
+    release: str = ""
+    date: Day = None
+    category: str = ""
+    summary: str = ""
+    body: str = ""
+    source_url: str = ""
+    rules: list[str] = []
+    cards: list[str] = []
+
+
+class Legality(Entry):
+    LINKS = {"format", "card", "patch_note"}
+
+    format: str = Field(min_length=1)
+    card: str = ""
+    card_name: str = ""
+    status: Literal["legal", "banned", "restricted", "suspended", "not_legal"]
+    announced_date: Day = None
+    effective_date: Day = None
+    reason: str = ""
+    source_url: str = ""
+    patch_note: str = ""
+
+
+class Erratum(Entry):
+    LINKS = {"rule", "card", "book", "patch_note"}
+
+    rule: str = ""
+    card: str = ""
+    field: str = ""
+    cited_as: str = ""
+    cites_card: bool = False
+    book: str = ""
+    before: str = ""
+    after: str = ""
+    note: str = ""
+    effective_date: Day = None
+    revoked_date: Day = None
+    source_name: str = ""
+    source_url: str = ""
+    patch_note: str = ""
+    is_draft: bool = False
+    prior_matches: int = 0
+    kept_beside: str = ""
+
+
+class Citation(Shape):
+    LINKS = {"book", "rule", "card"}
+
+    kind: Literal["rule", "card", "mention"]
+    cited_as: str
+    book: str = ""
+    rule: str = ""
+    card: str = ""
+    checked_wording: str = ""
+    accepted: list[str] = []
+    pinned: bool = False
+
+
+class Ruling(Entry):
+    LINKS = {"superseded_by", "citations"}
+
+    number: str = ""
+    topic: str = ""
+    question: str = ""
+    answer: str
+    kind: Literal["card", "general", "policy"] = "general"
+    authority: Literal["official", "community"] = "community"
+    source_name: str = ""
+    source_url: str = ""
+    date: Day = None
+    status: Literal["draft", "in_review", "published", "superseded", "withdrawn"]
+    status_note: str = ""
+    superseded_by: str = ""
+    superseded_on: Day = None
+    published_at: AwareDatetime | None = None
+    citations: list[Citation] = []
+
+
+@dataclass
+class Export:
+    game: Game
+    books: list[Book] = field(default_factory=list)
+    cards: list[Card] = field(default_factory=list)
+    terms: list[Term] = field(default_factory=list)
+    patch_notes: list[PatchNote] = field(default_factory=list)
+    legality: list[Legality] = field(default_factory=list)
+    errata: list[Erratum] = field(default_factory=list)
+    rulings: list[Ruling] = field(default_factory=list)
+    sections: dict[str, list[Section]] = field(default_factory=dict)  # by the edition's `file`
+    sources: dict[str, bytes] = field(default_factory=dict)  # by the edition's `source`
+
+
+# Each file's name, with the attribute of `Export` that holds its items, and their shape.
+LISTS: dict[str, tuple[str, type[Shape]]] = {
+    "books.json": ("books", Book),
+    "cards.json": ("cards", Card),
+    "terms.json": ("terms", Term),
+    "patch-notes.json": ("patch_notes", PatchNote),
+    "legality.json": ("legality", Legality),
+    "errata.json": ("errata", Erratum),
+    "rulings.json": ("rulings", Ruling),
+}
+# For spreadsheets. An import reads the JSON instead.
+RULINGS_CSV = "rulings.csv"
+ERRATA_CSV = "errata.csv"
