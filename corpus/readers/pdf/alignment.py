@@ -25,7 +25,7 @@ def crossings(pieces: list[Piece], x: float) -> int:
 
 
 def with_hanging_numbers(pieces: list[Piece], x: float) -> list[Piece]:
-    """The pieces with each rule number left of `x` joined to its text, or nothing if no numbers hang there."""
+    """The pieces with each rule number left of `x` joined to its text; nothing if none hangs there."""
     left = [piece for piece in pieces if piece.left < x]
     pairs = [(a, b) for row in rows_of(pieces) for a, b in pairwise(row) if a.left < x < b.left]
     numbered = [

@@ -114,7 +114,10 @@ def _trimmed(bands: list[Band], gutter: _Gutter) -> _Gutter | None:
     right = [at for at in range(start, end) if any(piece.left > x for piece in bands[at])]
     if not left or not right:
         return None
-    if left[-1] < right[0] or (right[-1] < left[0] and end - start < 6):
+    if left[-1] < right[0]:
+        return None
+    # Text wholly above the left side comes after it only if it is drawn after it, as a second column is.
+    if right[-1] < left[0] and (end - start < 6 or bands[right[-1]][0].order < bands[left[0]][0].order):
         return None
 
     def space_above(at: int) -> float:
@@ -153,7 +156,15 @@ def _side_by_side(bands: list[Band], x: float, rules: list[Box], column: Column,
     first = Column(
         first.left, max(first.right, min(x - 2 * left[0].size, first.left + second.right - second.left))
     )
-    return _order(left, rules, first, depth) + _order(right, rules, second, depth)
+    sides = [_order(left, rules, first, depth), _order(right, rules, second, depth)]
+    return sides[1] + sides[0] if _are_captions(left, right) else sides[0] + sides[1]
+
+
+def _are_captions(left: list[Piece], right: list[Piece]) -> bool:
+    """Small print beside the text, which would otherwise come between a heading and that text."""
+    return max(piece.size for piece in left) < 0.9 * min(piece.size for piece in right) and max(
+        piece.width for piece in left
+    ) < 0.5 * max(piece.width for piece in right)
 
 
 def _are_strangers(row: list[Piece]) -> bool:
@@ -194,6 +205,7 @@ def _storey_break(bands: list[Band], x: float, rules: list[Box]) -> int | None:
         if (
             len({piece.left < x for piece in bands[at]}) == 1
             and all(piece.size > 1.25 * size for piece in bands[at])
+            and all(piece.size < 0.95 * bands[at][0].size for piece in _flat(bands[at + 1 : at + 2]))
             and abs(max(p.base for p in left) - max(p.base for p in right)) < 4 * size
             and (not by_column or text < min(p.order for p in right) < goes_on)
         ):

@@ -17,9 +17,10 @@ from lxml import etree
 from PIL import Image
 
 from corpus.progress import Progress
-from corpus.readers.pdf.geometry import Box, Sheet, Word
+from corpus.readers.pdf.geometry import ASCENT, Box, Sheet, Word
+from corpus.readers.pdf.grids import ruled_tables
 from corpus.readers.pdf.opening import PDFIUM_LOCK
-from corpus.readers.pdf.pieces import make_pieces
+from corpus.readers.pdf.pieces import make_pieces, rows_of
 from corpus.readers.pdf.workers import cores
 
 STEP = "Reading scanned pages"
@@ -29,9 +30,11 @@ HOW_TO_INSTALL = (
 )
 _DPI = 300
 _LONGEST_SIDE = 5000  # pixels
+_SHORTEST_LINE, _THICKEST_LINE = 30, 2  # points
 _PAGE_SECONDS = 180
 _SURE = 70  # Tesseract's confidence, out of 100
 _NOISE = 35
+_TALL = re.compile(r"[A-Z\dbdfhkl]")
 
 
 def is_installed() -> bool:
@@ -59,17 +62,15 @@ def _read_page(pdf: pdfium.PdfDocument, number: int) -> Sheet:
             scale = min(_DPI / 72, _LONGEST_SIDE / max(*page.get_size(), 1))
             with closing(page.render(scale=scale, grayscale=True)) as bitmap:
                 picture = bitmap.to_pil().convert("L").copy()
-        words, confidence = _read_picture(picture := _straightened(picture), scale)
+        sheet, confidence = _read_picture(number, _straightened(picture), scale)
         if confidence < _SURE and (turn := _turn_needed(picture)):
             turned = _straightened(picture.rotate(-turn, expand=True))
-            other, other_confidence = _read_picture(turned, scale)
+            other, other_confidence = _read_picture(number, turned, scale)
             if other_confidence > confidence:
-                words, picture = other, turned
+                return other
     except (pdfium.PdfiumError, OSError, subprocess.SubprocessError, etree.XMLSyntaxError):
         return Sheet(number, damaged=True)
-    return Sheet(
-        number, Box(0, 0, picture.width / scale, picture.height / scale), make_pieces(words), ocr=True
-    )
+    return sheet
 
 
 def _tesseract(picture: Image.Image, *options: str) -> bytes:
@@ -109,38 +110,57 @@ def _straightened(picture: Image.Image) -> Image.Image:
     return picture.rotate(-tilt, Image.Resampling.BILINEAR, fillcolor=255) if abs(tilt) > 0.15 else picture
 
 
-def _read_picture(picture: Image.Image, scale: float) -> tuple[list[Word], float]:
-    """The words, and how sure Tesseract is of them. Sideways text counts as unread."""
-    root = etree.fromstring(
-        _tesseract(picture, "-c", "tessedit_create_hocr=1"), etree.XMLParser(recover=True)
-    )
+def _read_picture(number: int, picture: Image.Image, scale: float) -> tuple[Sheet, float]:
+    """The page, and how sure Tesseract is of it. Sideways text counts as unread."""
+    lines, picture = _lift_lines(picture, scale)
+    root = etree.fromstring(_tesseract(picture, "-c", "tessedit_create_hocr=1"))
     words: list[Word] = []
     scores: list[float] = []
-    for line in root.iterfind(".//{*}p/{*}span") if root is not None else ():
+    for line in root.iterfind(".//{*}p/{*}span"):
         found = list(_line_words(line, scale))
         marks = [score for _, score in found]
         sideways = "textangle" in line.get("title", "")
         scores += [0] * len(marks) if sideways else marks
         if found and not sideways and median(marks) >= (_NOISE if len(found) > 2 else _SURE):
             words += (word for word, _ in found)
+    # Tesseract's order is only its guess at the layout, and must not pass for the publisher's.
+    words = [word for row in rows_of(words) for word in row]
     for order, word in enumerate(words):
         word.order = order
-    return words, median(scores) if scores else 0
+    tables, loose = ruled_tables(words, lines)
+    paper = Box(0, 0, picture.width / scale, picture.height / scale)
+    return Sheet(number, paper, tables + make_pieces(loose), ocr=True), median(scores) if scores else 0
+
+
+def _lift_lines(picture: Image.Image, scale: float) -> tuple[list[Box], Image.Image]:
+    """The page's ruled lines, and the page without them, since Tesseract takes them for letters."""
+    pixels = np.array(picture)
+    ink, lines = pixels < 160, []
+    for upright in (False, True):
+        view, paper = (ink.T, pixels.T) if upright else (ink, pixels)
+        steps = np.diff(np.pad(view, ((0, 0), (1, 1))).astype(np.int8))
+        (rows, starts), (_, ends) = np.nonzero(steps == 1), np.nonzero(steps == -1)
+        long, reach = ends - starts > _SHORTEST_LINE * scale, round(_THICKEST_LINE * scale)
+        for row, start, end in zip(rows[long], starts[long], ends[long], strict=True):
+            beside = view[[max(row - reach, 0), min(row + reach, len(view) - 1)], start:end]
+            if beside.mean(axis=1).max() < 0.5:
+                paper[max(row - 1, 0) : row + 2, start:end] = 255
+                edges = (row, start, row, end) if upright else (start, row, end, row)
+                lines.append(Box(*(float(edge) / scale for edge in edges)))
+    return lines, Image.fromarray(pixels)
 
 
 def _line_words(line: etree._Element, scale: float) -> Iterator[tuple[Word, float]]:
     left, _, right, bottom = _measure(line, "bbox")
     slope, rise = _measure(line, "baseline") or (0, 0)
     base = (bottom + rise + slope * (right - left) / 2) / scale
-    # Tesseract measures from the descenders to the ascenders, which is a little less than the type's size.
-    size = max((_measure(line, "x_size") or [0])[0] / scale / 0.93, 1)
-    for word in line:
-        if text := "".join(map(str, word.itertext())).strip():
-            start, _, end, _ = _measure(word, "bbox")
-            yield (
-                Word(text, start / scale, end / scale, base, size, 0, spaced=True),
-                _measure(word, "x_wconf")[0],
-            )
+    found = [(text, word) for word in line if (text := "".join(map(str, word.itertext())).strip())]
+    # Tesseract's own measure is far out on lines with no small letters, where tall letters are a sure guide.
+    heights = [base - _measure(word, "bbox")[1] / scale for text, word in found if _TALL.search(text)]
+    size = max(median(heights) / ASCENT if heights else sum(_measure(line, "x_size")) / scale, 1)
+    for text, word in found:
+        start, _, end, _ = _measure(word, "bbox")
+        yield Word(text, start / scale, end / scale, base, size, 0, spaced=True), _measure(word, "x_wconf")[0]
 
 
 def _measure(element: etree._Element, name: str) -> list[float]:

@@ -60,17 +60,15 @@ def has_corrupt_parts(data: bytes) -> bool:
     allowance = _MOST_UNPACKED
     for start in _STREAM.finditer(data):
         entries = data[max(start.start() - 500, 0) : start.start()].rpartition(b" obj")[2]
-        if (
-            not _DEFLATED.search(entries)
-            or b"/Image" in entries
-            or data.startswith(b"endstream", start.end())
-        ):
+        if not _DEFLATED.search(entries) or b"/Image" in entries:
             continue
-        unpacker, at = zlib.decompressobj(), start.end()
+        # Sound files can have wrong checksums, so the stream is unpacked without its wrapper.
+        unpacker, end = zlib.decompressobj(-zlib.MAX_WBITS), data.find(b"endstream", start.end())
         try:
-            while not unpacker.eof and at < len(data) and allowance > 0:
-                allowance -= len(unpacker.decompress(data[at : at + _CHUNK]))
-                at += _CHUNK
+            for at in range(start.end() + 2, end, _CHUNK):
+                allowance -= len(unpacker.decompress(data[at : min(at + _CHUNK, end)]))
+                if allowance < 0:
+                    return False
         except zlib.error:
             return True
     return False

@@ -23,7 +23,7 @@ MAX_PAGES = 5000
 MAX_SCANNED_PAGES = 500
 
 _PRIVATE_USE = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff]")
-_NOT_A_TITLE = re.compile(r"(?i)^(untitled|microsoft word|document\d*$|about:)|\.\w{3,4}$|_")
+_NOT_A_TITLE = re.compile(r"(?i)^(untitled|\(anonymous|microsoft word|document\d*$|about:)|\.\w{3,4}$|_")
 
 
 def read_pdf(name: str, data: bytes, progress: Progress = silent) -> Document:
