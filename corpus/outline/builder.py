@@ -70,6 +70,8 @@ def _draft(lines: list[Line], typography: Typography, wrapped: bool) -> tuple[li
     roots = drafting.assemble(lines, starts, drafting.picture_pages(lines, starts))
     drafting.name_chapters(roots)
     drafting.flatten_steps(roots)
+    for root in roots:
+        drafting.lift_closing_text(root)
     return drafting.fold_empty_headings(roots), _doubts(lines, candidates, starts)
 
 
@@ -99,7 +101,7 @@ def _printed_title(roots: list[Draft]) -> str:
         return ""
     if first.is_heading:
         stands_alone = len(first.lines) == 1 or all((first.rank, first.lines[0].size) > (root.rank, root.lines[0].size) for root in roots[1:])
-        return first.lines[0].text if stands_alone else ""
+        return first.lines[0].text if stands_alone and (first.rank > 0.5 or len(first.lines) == 1) else ""
     largest = max(line.size for line in first.lines)
     title = " ".join(line.text for line in first.lines if line.size == largest) if first.name else first.lines[0].text
     return title if could_be_title(title) and is_title_case(title) else ""

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from corpus.outline.labels import Label, read_label
 from corpus.outline.paragraphs import differ_in_type
@@ -26,6 +27,7 @@ class Candidate:
     titled: bool = False  # the words after its label read like a title
     hollow: bool = False  # the next line is a candidate too
     unique: bool = False  # no other line starts with this number
+    introduced: bool = False  # the line before ends in a colon
     list_depth: int = 0
 
 
@@ -85,6 +87,7 @@ def find_candidates(lines: list[Line], typography: Typography, wrapped: bool) ->
             candidate.titled = bool(line.heading) or (
                 could_be_title(words) and (bool(candidate.prominence) or (ends and is_title_case(words)))
             )
+            candidate.introduced = n > 0 and lines[n - 1].text.endswith(":")
             candidate.unique = counts[label.number] == 1
             candidate.list_depth = line.list_depth if line.numbered else 0
             if typography.is_plain:
@@ -107,6 +110,10 @@ def _labels(lines: list[Line], typography: Typography) -> dict[int, Label]:
         if _bare_kind(label) != "9" or typography.prominence(lines[n])
     }
     bare = Counter(kind for kind, _ in alike)
+    has_bare_chapters = any(
+        _bare_kind(label) == "9" and after.number.startswith(f"{label.number}.")
+        for label, after in pairwise(labels.values())
+    )
     kept = {}
     next_path = ""
     for n, label in reversed(labels.items()):
@@ -117,7 +124,8 @@ def _labels(lines: list[Line], typography: Typography) -> dict[int, Label]:
             continue
         if kind and not line.numbered and not heads:
             # "2 Dice" and "D20 Tests" are numbers only above 2.1 and D20a, or among others of their kind.
-            is_rule = kind != "9" and words[:1].isupper() and bare[kind] > 2
+            is_chapter = kind == "9" and has_bare_chapters and could_be_title(words, 60) and is_title_case(words)
+            is_rule = is_chapter or (kind != "9" and words[:1].isupper() and bare[kind] > 2)
             if not (is_rule or (bare[kind] > 1 and typography.prominence(line) and could_be_title(words))):
                 continue
         if label.is_path:
@@ -162,6 +170,8 @@ def _wording(label: Label, words: str) -> float:
         doubt += 4
     elif words[0].islower() and label.is_path:
         doubt += 0.5 if label.punctuated else 2
+    if label.is_path and "(" in label.number:
+        doubt += 1  # books print "(a)" alone, and cite it as "3.02(a)"
     if label.is_path and "." not in label.number and not label.punctuated:
         doubt += 2  # "2-4 Players", "3v3", "2d6"
     return -doubt

@@ -48,40 +48,41 @@ def each(drafts: Iterable[Draft]) -> Iterator[Draft]:
 
 
 def assemble(lines: list[Line], starts: list[Start], pictures: set[int | None]) -> list[Draft]:
-    by_line = {start.candidate.line: start for start in starts}
-    drafts: dict[int, Draft] = {}
-    parents: dict[Draft, Draft] = {}
-    current = Draft([])
-    roots = [current]
+    pending = [start for start in reversed(starts) if lines[start.candidate.line].page not in pictures]
+    drafts: dict[int | None, Draft] = {}
+    roots = [current := Draft([])]
     for n, line in enumerate(lines):
         if line.page in pictures:
             if not current.name or current.lines[0].page != line.page:
                 roots.append(current := Draft([], name=f"Page {line.page}"))
-        elif start := by_line.get(n):
-            candidate = start.candidate
-            current = drafts[n] = Draft([line], rank=candidate.heading, titled=True)
-            if start.reading:
-                current.label, current.reading = candidate.label, start.reading
-                current.rank, current.titled = candidate.prominence, candidate.titled
-            if start.parent not in drafts:
-                roots.append(current)
-            else:
-                parents[current] = drafts[start.parent]
-                parents[current].children.append(current)
-            continue
+        elif pending and pending[-1].candidate.line == n:
+            start = pending.pop()
+            current = drafts[n] = _started(start)
+            parent = drafts.get(start.parent)
+            (parent.children if parent else roots).append(current)
         elif current.name:
             roots.append(current := Draft([]))
-        owner = current
-        # Where the format marks lists, text after a list is not part of its last item.
-        while (
-            owner.is_item
-            and owner in parents
-            and not owner.titled
-            and line.list_depth < owner.lines[0].list_depth
-        ):
-            owner = parents[owner]
-        owner.lines.append(line)
+        current.lines.append(line)
     return roots if roots[0].lines else roots[1:]
+
+
+def _started(start: Start) -> Draft:
+    candidate = start.candidate
+    if start.reading:
+        return Draft([], candidate.label, start.reading, candidate.prominence, candidate.titled)
+    return Draft([], rank=candidate.heading, titled=True)
+
+
+def lift_closing_text(draft: Draft) -> None:
+    """Where the format marks lists, text after a list's end is its parent's, not its last item's."""
+    for child in draft.children:
+        lift_closing_text(child)
+    last = draft.children[-1] if draft.children else None
+    if last and last.is_item and not last.titled:
+        depth = last.lines[0].list_depth
+        end = next((n for n, line in enumerate(last.lines) if line.list_depth < depth), len(last.lines))
+        draft.lines += last.lines[end:]
+        del last.lines[end:]
 
 
 def name_chapters(roots: list[Draft]) -> None:

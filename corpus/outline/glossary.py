@@ -16,7 +16,7 @@ _GLOSSARY = re.compile(
     r"|(?:key|game|defined) terms|terms|glossar|glossaire|glosario|definitionen|definiciones"
 )
 _SEPARATED = re.compile(r"(?:[•*-] )?([^.:—–]{1,50}?)(?:: | ?[—–] ?| - )(?=\S)")
-_CAPITALS = re.compile(r"(?:(?:An?|The) )?([A-Z][A-Z’'-]+(?:(?: or| and|,)? [A-Z][A-Z’'-]+)*)(?=[ ,:.])")
+_CAPITALS = re.compile(r"(?:(?:An?|The|THE) )?([A-Z][A-Z’'-]+(?:(?: or| and|,)? [A-Z][A-Z’'-]+)*)(?=[ ,:.])")
 _DEFINED = re.compile(r"(?:(?:An?|The) )?[“\"]([^”\"]{1,40})[”\"] (?=is |means |are |refers )")
 _FEWEST_ENTRIES = 2
 

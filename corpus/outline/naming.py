@@ -42,6 +42,7 @@ class Namer:
             if draft.label and not self._numbered_ancestor(draft):
                 weights[draft.style] += draft.length
         self._main_style = max(weights, key=weights.__getitem__, default="")
+        self._heads = self._find_heads(drafts)
         self._name_self_standing(drafts)
         for draft in drafts:
             if draft not in self.refs:
@@ -68,7 +69,7 @@ class Namer:
         runs: dict[str, list[list[Draft]]] = defaultdict(list)
         for draft in drafts:
             if draft.reading:
-                style = PATH if self._heads_paths(draft) else draft.style
+                style = PATH if draft in self._heads else draft.style
                 before = runs[style][-1][-1] if runs[style] else None
                 if not (before and before.reading and before.reading.value < draft.reading.value):
                     runs[style].append([])
@@ -95,6 +96,18 @@ class Namer:
                 if ref.casefold() not in self._owners:
                     self._claim(draft, ref)
 
+    def _find_heads(self, drafts: list[Draft]) -> set[Draft]:
+        """The sections that are cited by a bare number because their rules are, and others of their level."""
+        levels = defaultdict(list)
+        for draft in drafts:
+            if draft.label and draft.style != PATH:
+                levels[draft.label.word or (draft.style, self._parents.get(draft))].append(draft)
+        heads = set()
+        for level in levels.values():
+            found = [draft for draft in level if self._heads_paths(draft)]
+            heads.update(level if len(found) * 2 >= len(level) else found)
+        return heads
+
     @staticmethod
     def _heads_paths(draft: Draft) -> bool:
         """Whether this is the "Article 4" of 4.1 and 4.2."""
@@ -118,7 +131,7 @@ class Namer:
 
     def _by_ancestors(self, draft: Draft, label: Label) -> str:
         parent, number = self._parents.get(draft), _number(label)
-        if draft.style == PATH or self._heads_paths(draft):
+        if draft.style == PATH or draft in self._heads:
             scope = self._scope(draft)
             first = self._owners.get(number.casefold())
             apart = scope and not (first and self._scope(first) is scope)
@@ -136,7 +149,7 @@ class Namer:
         """The appendix or part within which a number such as 1.1 is counted."""
         parent = self._parents.get(draft)
         return (
-            self._scope(parent) if parent and (parent.style == PATH or self._heads_paths(parent)) else parent
+            self._scope(parent) if parent and (parent.style == PATH or parent in self._heads) else parent
         )
 
     def _joined(self, parent: Draft, draft: Draft, label: Label) -> str:

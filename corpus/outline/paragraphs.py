@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
+from statistics import median_low
 
 from corpus.outline.labels import read_label
 from corpus.outline.prose import EXAMPLE, NOTE, ends_midway, ends_sentence, is_bulleted
@@ -57,12 +58,27 @@ class Joiner:
             return not (before.short and ends_sentence(before.text) and read_label(line.text))
         if ends_sentence(before.text):
             opens = EXAMPLE.match(line.text) or NOTE.match(line.text) or (line.lead and not before.bold)
-            return not (opens or before.short or differ_in_type(before, line))
+            return not (opens or self._ends_paragraph(before, line) or differ_in_type(before, line))
         if EXAMPLE.match(line.text) and ":" in line.text[:12]:
             return False
         if differ_in_type(before, line):
             return not (before.short or before.bold or before.heading or before.size != line.size)
-        return not before.short or ends_midway(before.text)
+        cites = line.text[0].isdigit() and before.text.rpartition(" ")[2].islower() and len(before.text) > 40
+        return not before.short or ends_midway(before.text) or cites
+
+    def _ends_paragraph(self, before: Line, line: Line) -> bool:
+        """Where gaps part the paragraphs, a line that falls a little short is only a ragged margin."""
+        if not before.short or not self._spaced_width or before.page != line.page:
+            return before.short
+        return len(before.text) < 0.75 * self._spaced_width or line.indent > before.indent + 2
+
+    @cached_property
+    def _spaced_width(self) -> int:
+        """The characters in a full line if gaps part the paragraphs, or else 0."""
+        lines = self._document.lines
+        gaps = [after.starts_block for line, after in pairwise(lines) if line.short and ends_sentence(line.text)]
+        full = [len(line.text) for line in lines if not line.short]
+        return median_low(full) if full and sum(gaps) > 0.8 * len(gaps) else 0
 
     def merge(self, lines: Sequence[Line]) -> Line:
         first = lines[0]
@@ -108,7 +124,7 @@ class Joiner:
             return True
         if head in _OPEN_COMPOUNDS or len(head) == 1 or (in_compound and words[tail]):
             return False
-        return not (words[head] and words[tail]) and self._breaks_words
+        return not (words[head] and words[tail]) and (self._breaks_words or not (words[head] or words[tail]))
 
     @cached_property
     def _words(self) -> Counter[str]:

@@ -167,7 +167,7 @@ def _fit(before: tuple[int, ...], reading: Reading) -> float:
 def _room(stack: _Stack, candidate: Candidate, reading: Reading) -> int:
     """How many open sections can hold a new list that starts with this candidate."""
     if candidate.label and candidate.label.is_appendix:
-        return 0
+        return int(len(stack) == 1 and _is_right_below(stack[0], candidate))
     keep = len(stack)
     weighty = _is_distinctive(reading.style)
     while keep:
@@ -176,7 +176,7 @@ def _room(stack: _Stack, candidate: Candidate, reading: Reading) -> int:
             outranked = candidate.titled and candidate.prominence > item.rank + 1 and item.is_item
             marked = candidate.prominence > item.rank + 1 > 1 and candidate.titled
             closes = outranked or marked or (weighty and item.is_item)
-        elif item.candidate.hollow and keep == len(stack):
+        elif _is_right_below(item, candidate):
             closes = candidate.prominence > item.rank + 1
         elif item.rank < 1:  # a heading by its wording alone
             closes = weighty or candidate.titled
@@ -186,6 +186,10 @@ def _room(stack: _Stack, candidate: Candidate, reading: Reading) -> int:
             break
         keep -= 1
     return keep
+
+
+def _is_right_below(heading: _Open, candidate: Candidate) -> bool:
+    return not heading.style and heading.candidate.line + 1 == candidate.line
 
 
 def _item_moves(parse: _Parse, candidate: Candidate, reading: Reading) -> Iterator[_Move]:
@@ -201,6 +205,7 @@ def _item_moves(parse: _Parse, candidate: Candidate, reading: Reading) -> Iterat
             score = max(score, 0 if value > item.value else score)
         if abs(item.rank - candidate.prominence) >= 1 and (item.candidate.titled or candidate.titled):
             score -= 1.5
+        score -= 0.25 * (item.candidate.titled != candidate.titled)
         if item.candidate.list_depth != candidate.list_depth:
             score -= 3 if item.candidate.list_depth and candidate.list_depth else 0.5
         yield score - 0.01 * (len(stack) - n), n, False
@@ -217,7 +222,11 @@ def _item_moves(parse: _Parse, candidate: Candidate, reading: Reading) -> Iterat
                 headed = n and stack[n - 1].heads(item.value)
                 yield _fit(item.value[:1], reading) - 1, n - bool(headed), False
             break
+    if " " in style and not same:  # Article A may follow Article 12
+        yield from ((_FIRST, n, False) for n, item in enumerate(stack) if item.style[:-1] == style[:-1])
     keep = _room(stack, candidate, reading)
+    if " " in style and any(item.style[:-1] == style[:-1] for item in stack[:keep]) and candidate.prominence >= stack[keep - 1].rank:
+        return
     parent = stack[keep - 1] if keep else None
     latest = parse.latest.get(style)
     nested = any(n < keep for n in same)
@@ -234,7 +243,7 @@ def _item_moves(parse: _Parse, candidate: Candidate, reading: Reading) -> Iterat
     if parent and parent.candidate.list_depth and candidate.list_depth and not distinctive:
         score += 0.5 if candidate.list_depth > parent.candidate.list_depth else -3
     elif nested:
-        lesser = parent is not None and parent.rank > candidate.prominence
+        lesser = candidate.introduced or (parent and parent.rank + parent.candidate.titled > candidate.prominence + candidate.titled)
         score -= 6 if distinctive else 0.5 if lesser else 1.5 if parent and parent.style != style else 2.25
     yield score, keep, True
 
@@ -258,8 +267,7 @@ def _path_moves(parse: _Parse, candidate: Candidate, reading: Reading) -> Iterat
     for n in heads:
         before = latest if latest and latest[0] == value[0] and latest < value else value[:1]
         score = _fit(before, reading) - 0.01 * (len(stack) - n)
-        keep = _past_subheadings(stack, n + 1, candidate)
-        yield score - 0.75 * (keep > n + 1 and not stack[-1].candidate.hollow), keep, False
+        yield score, _past_subheadings(stack, n + 1, candidate), False
     if not heads:
         opening = 1.5 if all(part <= 1 for part in value[1:]) else 0
         score = max(_fit(latest, reading) - 0.75, opening - 1.5) if latest else opening
@@ -272,6 +280,7 @@ def _is_prefix(head: tuple[int, ...], path: tuple[int, ...]) -> bool:
 
 def _past_subheadings(stack: _Stack, keep: int, candidate: Candidate) -> int:
     """Unnumbered headings may group the rules of one parent."""
-    while keep < len(stack) and not stack[keep].style and stack[keep].rank > candidate.prominence:
+    groups = any(item.style == PATH for item in stack[keep:]) or _is_right_below(stack[-1], candidate)
+    while groups and keep < len(stack) and not stack[keep].style and stack[keep].rank > candidate.prominence:
         keep += 1
     return keep

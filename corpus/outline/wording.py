@@ -10,6 +10,7 @@ from corpus.outline.paragraphs import Joiner
 from corpus.outline.prose import EXAMPLE, could_be_title, ends_sentence, is_bulleted, is_title_case
 from corpus.readers.lines import Line
 
+_RUN_IN_DASHED = re.compile(r"([A-Z][A-Za-z’' /-]{2,40}) [–-] [A-Z]")
 _RUN_IN_CAPITALS = re.compile(r"([A-Z][A-Z0-9 ,'’/&()-]{3,70})[.:] (?=[A-Z(“\"])")
 
 
@@ -62,14 +63,15 @@ def _title_and_blocks(draft: Draft, joiner: Joiner) -> tuple[str, list[Line]]:
     if not blocks or blocks[0].table:
         return "", blocks
     opening = blocks[0].text
-    has_more = len(blocks) > 1 or bool(draft.children)
+    has_more = not re.match(r"[a-z\d]", blocks[1].text) if len(blocks) > 1 else bool(draft.children)
     if could_be_title(opening, 80) and not ends_sentence(opening) and has_more and opening.count(" ") < 8:
         return opening, blocks[1:]
     is_named = blocks[0].bold or opening.isupper() or bool(draft.label.word and is_title_case(opening))
     if is_named and has_more and could_be_title(opening.removesuffix(".")):
         return opening.removesuffix("."), blocks[1:]
     capitals = _RUN_IN_CAPITALS.match(opening) if draft.label.word else None
-    lead = capitals[0] if capitals else blocks[0].lead
+    dashed = _RUN_IN_DASHED.match(opening)
+    lead = capitals[0] if capitals else blocks[0].lead or (dashed[1] if dashed and is_title_case(dashed[1]) else "")
     title, rest = lead.rstrip(" .:—–-"), opening[len(lead.rstrip(" .:—–-")) :]
     if (
         opening.startswith(lead)

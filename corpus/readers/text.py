@@ -10,6 +10,8 @@ from corpus.readers.runs import tidy
 _RULED = re.compile(r"([-=~*_#])(?: ?\1){2,}")
 _TABLE_BORDER = re.compile(r"[|+][-=:|+ ]*-[-=:|+ ]*")
 _PAGE_NUMBER = re.compile(r"(?:page )?[-– ]*\d{1,4}[-– ]*(?:(?:of|/) ?\d+)?", re.I)
+_UNFINISHED = re.compile(r" (?:a|an|the|of|to|in|is|see|rule)$")
+_RESUMED = re.compile(r"[a-zà-ÿ]+(?:[ ,]|\.$)|[a-zà-ÿ]{4}")
 _WIDEST_MARGIN = 160
 
 
@@ -57,9 +59,9 @@ def _is_wrapped(lines: list[Line]) -> bool:
     if sum(len(line.text) > _WIDEST_MARGIN for line in lines) > len(lines) * 0.03:
         return False
     broken = sum(
-        len(line.text) > 30 and line.text[-1] not in ".:;!?|" and not after.starts_block
+        bool(_UNFINISHED.search(line.text[-6:]) or (_RESUMED.match(after.text) and line.text[-1] not in ".:;!?|"))
         for line, after in pairwise(lines)
-        if re.match(r"[a-zà-ÿ]+(?:[ ,]|\.$)|[a-zà-ÿ]{4}", after.text)
+        if len(line.text) > 30 and not after.starts_block
     )
     return broken > len(lines) * 0.02
 
