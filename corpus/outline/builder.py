@@ -28,7 +28,8 @@ def build_outline(document: Document) -> Outline:
         return outline
     joiner, typography = Joiner(document), Typography(document)
     lines, rejected = without_contents(document.lines, typography)
-    lines = split_double_labels(join_lone_labels(typography.join_headings(lines, joiner), typography))
+    lines = join_lone_labels(typography.join_headings(lines, joiner), typography)
+    lines = split_double_labels(lines, document.wrapped)
     roots, doubts = _draft(lines, typography, document.wrapped)
     glossaries = find_glossaries(roots, joiner)
     roots = drafting.unwrap(roots, spared=glossaries)
@@ -83,7 +84,7 @@ def _doubts(lines: list[Line], candidates: list[Candidate], starts: list[Start])
     doubts = []
     for candidate in candidates:
         label, start = candidate.label, chosen.get(candidate.line)
-        if label and label.is_path :
+        if label and label.is_path:
             page = lines[candidate.line].page
             place = f"{label.text} on page {page}" if page else label.text
             if start and start.out_of_order:
@@ -100,10 +101,16 @@ def _printed_title(roots: list[Draft]) -> str:
     if first.label or first.children:
         return ""
     if first.is_heading:
-        stands_alone = len(first.lines) == 1 or all((first.rank, first.lines[0].size) > (root.rank, root.lines[0].size) for root in roots[1:])
+        stands_alone = len(first.lines) == 1 or all(
+            (first.rank, first.lines[0].size) > (root.rank, root.lines[0].size) for root in roots[1:]
+        )
         return first.lines[0].text if stands_alone and (first.rank > 0.5 or len(first.lines) == 1) else ""
     largest = max(line.size for line in first.lines)
-    title = " ".join(line.text for line in first.lines if line.size == largest) if first.name else first.lines[0].text
+    title = (
+        " ".join(line.text for line in first.lines if line.size == largest)
+        if first.name
+        else first.lines[0].text
+    )
     return title if could_be_title(title) and is_title_case(title) else ""
 
 
@@ -114,7 +121,12 @@ def _without_titles(roots: list[Draft]) -> tuple[list[Draft], list[str]]:
     begun = False
     for root in roots:
         begun |= bool(root.label or root.children)
-        if not begun and len(root.lines) == 1 and (root.is_heading or is_title_case(root.lines[0].text[:200])) and could_be_title(root.lines[0].text):
+        if (
+            not begun
+            and len(root.lines) == 1
+            and (root.is_heading or is_title_case(root.lines[0].text[:200]))
+            and could_be_title(root.lines[0].text)
+        ):
             titles.append(root.lines[0].text)
         else:
             kept.append(root)

@@ -31,14 +31,18 @@ class Candidate:
     list_depth: int = 0
 
 
-def split_double_labels(lines: list[Line]) -> list[Line]:
+def split_double_labels(lines: list[Line], wrapped: bool) -> list[Line]:
     """ "f. (1) The ball…" starts two sections."""
     split: list[Line] = []
     for line in lines:
-        opens = line.starts_block or not split or ends_sentence(split[-1].text) or split[-1].short
+        opens = (
+            line.starts_block or not (wrapped and split) or ends_sentence(split[-1].text) or split[-1].short
+        )
         while opens and (outer := read_label(line.text)) and (outer.punctuated or outer.is_path):
             rest = line.text[outer.end :]
-            if not re.match(r"(?:\([1aAi]\)|[ai]\)|a\.) \S", rest) and (outer.is_path or outer.number.isdigit() or rest[:3] != "1. "):
+            if not re.match(r"(?:\([1aAi]\)|[ai]\)|a\.) \S", rest) and (
+                outer.is_path or outer.number.isdigit() or rest[:3] != "1. "
+            ):
                 break
             split.append(replace(line, text=line.text[: outer.end].strip(), lead="", short=True))
             line = replace(line, text=rest, lead="", starts_block=True, list_depth=0)
@@ -52,7 +56,13 @@ def join_lone_labels(lines: list[Line], typography: Typography) -> list[Line]:
     for line in lines:
         before = joined[-1] if joined and len(joined[-1].text) < 25 else None
         label = read_label(before.text) if before else None
-        if before and label and label.end == len(before.text) and not line.table and not read_label(line.text):
+        if (
+            before
+            and label
+            and label.end == len(before.text)
+            and not line.table
+            and not read_label(line.text)
+        ):
             stands_out = typography.prominence(line) and (label.word or typography.prominence(before))
             if could_be_title(line.text) and (stands_out or (label.word and is_title_case(line.text))):
                 look = max(before, line, key=typography.prominence)
@@ -85,7 +95,11 @@ def find_candidates(lines: list[Line], typography: Typography, wrapped: bool) ->
                 or n + 1 in labels
             )
             candidate.titled = bool(line.heading) or (
-                could_be_title(words) and (bool(candidate.prominence) or (ends and is_title_case(words)))
+                could_be_title(words)
+                and (
+                    bool(candidate.prominence)
+                    or (ends and is_title_case(words) and (bool(label.word) or words[-1] != ":"))
+                )
             )
             candidate.introduced = n > 0 and lines[n - 1].text.endswith(":")
             candidate.unique = counts[label.number] == 1
@@ -124,8 +138,12 @@ def _labels(lines: list[Line], typography: Typography) -> dict[int, Label]:
             continue
         if kind and not line.numbered and not heads:
             # "2 Dice" and "D20 Tests" are numbers only above 2.1 and D20a, or among others of their kind.
-            is_chapter = kind == "9" and has_bare_chapters and could_be_title(words, 60) and is_title_case(words)
-            is_rule = is_chapter or (kind != "9" and words[:1].isupper() and bare[kind] > 2)
+            is_chapter = (
+                kind == "9" and has_bare_chapters and could_be_title(words, 60) and is_title_case(words)
+            )
+            is_rule = is_chapter or (
+                kind != "9" and words[:1].isupper() and bare[kind] > min(2, len(lines) / 3)
+            )
             if not (is_rule or (bare[kind] > 1 and typography.prominence(line) and could_be_title(words))):
                 continue
         if label.is_path:

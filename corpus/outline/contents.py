@@ -26,10 +26,16 @@ class _Entry:
 def without_contents(lines: list[Line], typography: Typography) -> tuple[list[Line], list[LeftOut]]:
     entries = [_entry(line) for line in lines]
     last_seen = {entry.key: n for n, entry in enumerate(entries) if not entry.paged}
+    last_titled: dict[str, int] = {}
     for n, line in enumerate(lines):  # the body may set a label above its title, or end a title in a number
         if entries[n].key and len(line.text) < 80:
             key = name_key(line.text)
             last_seen[key] = max(n, last_seen.get(key, 0))
+            if not entries[n].paged and (label := read_label(line.text)):
+                last_titled[name_key(line.text[label.end :])] = n
+    for n, entry in enumerate(entries):  # the contents may leave the numbers out
+        if entry.paged and last_titled.get(entry.key, 0) > n:
+            last_seen[entry.key] = last_titled[entry.key]
     reasons = [""] * len(lines)
     n = 0
     while n < len(lines):

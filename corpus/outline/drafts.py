@@ -122,7 +122,9 @@ def flatten_steps(roots: list[Draft]) -> None:
     for root in roots:
         if not root.label:
             visit(root)
-    if sum(item.length for items in lists.values() for item in items) * 2 > sum(root.length for root in roots):
+    if sum(item.length for items in lists.values() for item in items) * 2 > sum(
+        root.length for root in roots
+    ):
         lists.clear()
     # So is the odd "1." in a book that spells out the whole number of every rule.
     paths = [draft for draft in each(roots) if draft.style == PATH]
@@ -196,7 +198,10 @@ def split_unheaded(roots: list[Draft]) -> list[Draft]:
 
 
 def _by_page(draft: Draft) -> list[Draft]:
-    return [Draft(list(lines), name=f"Page {page}") for page, lines in groupby(draft.lines, lambda line: line.page)]
+    return [
+        Draft(list(lines), name=f"Page {page}")
+        for page, lines in groupby(draft.lines, lambda line: line.page)
+    ]
 
 
 def _by_length(draft: Draft) -> list[Draft]:
@@ -213,7 +218,9 @@ def _by_length(draft: Draft) -> list[Draft]:
 
 def picture_pages(lines: list[Line], starts: list[Start]) -> set[int | None]:
     """Pages of captions before the first rule and after the last, such as a cover or a chart of signals."""
-    rules = [s.candidate.line for s in starts if s.reading and (s.candidate.titled or s.reading.style == PATH)]
+    rules = [
+        s.candidate.line for s in starts if s.reading and (s.candidate.titled or s.reading.style == PATH)
+    ]
     if len(rules) < 20:
         return set()
     before = [list(group) for _, group in groupby(lines[: rules[0] + 1], lambda line: line.page)][:-1]

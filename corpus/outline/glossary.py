@@ -27,7 +27,12 @@ def find_glossaries(roots: list[Draft], joiner: Joiner) -> list[Draft]:
     for draft in roots:
         title = draft.lines[0].text[draft.label.end if draft.label else 0 :]
         inner = find_glossaries(draft.children, joiner)
-        if not inner and (draft.label or draft.is_heading) and len(title) < 60 and _GLOSSARY.fullmatch(name_key(title)):
+        if (
+            not inner
+            and (draft.label or draft.is_heading)
+            and len(title) < 60
+            and _GLOSSARY.fullmatch(name_key(title))
+        ):
             _split_entries(draft, joiner)
             inner = [draft] if draft.children else []
         glossaries += inner
@@ -44,7 +49,9 @@ def _split_entries(glossary: Draft, joiner: Joiner) -> None:
         lines += [replace(child.lines[0], starts_block=True), *child.lines[1:]]
     blocks = joiner.join(lines)
     forms = (_in_table, _emphasised, _separated, _in_capitals, _in_quotes)
-    found = max(([form(block) for block in blocks] for form in forms), key=lambda found: sum(map(bool, found)))
+    found = max(
+        ([form(block) for block in blocks] for form in forms), key=lambda found: sum(map(bool, found))
+    )
     headed = sum(child.titled and len(child.lines[0].text) > 1 for child in below)
     if sum(map(bool, found)) < max(_FEWEST_ENTRIES, headed * 2):
         return
@@ -71,12 +78,12 @@ def _in_table(block: Line) -> tuple[str, str] | None:
 
 
 def _emphasised(block: Line) -> tuple[str, str] | None:
-    name = block.lead.rstrip(" .:—–-")
-    if not name or not block.text.startswith(name):
+    name, text = block.lead.rstrip(" .:—–-").removeprefix("• "), block.text.removeprefix("• ")
+    if not name or not text.startswith(name):
         return None
-    rest = block.text[len(name) :]
+    rest = text[len(name) :]
     is_subject = re.match(r" (?:is|are|means|refers) ", rest)
-    return _entry(name, block.text if is_subject else re.sub(r"^[ .:]*(?:[—–]|- )? ?", "", rest))
+    return _entry(name, text if is_subject else re.sub(r"^[ .:]*(?:[—–]|- )? ?", "", rest))
 
 
 def _separated(block: Line) -> tuple[str, str] | None:
@@ -99,8 +106,6 @@ def take_entries(roots: list[Node], glossaries: list[Node], index: RefIndex) -> 
     entries: list[GlossaryEntry] = []
     for glossary in glossaries:
         nodes = _entry_nodes(glossary)
-        if len(nodes) < _FEWEST_ENTRIES:
-            continue
         found = [_read_entry(node, index) for node in nodes]
         pointing = sum(entry.defining_ref != node.ref for entry, node in zip(found, nodes, strict=True))
         if pointing > 0.8 * len(nodes) and not any(node.label or node.children for node in glossary.children):
@@ -120,7 +125,7 @@ def take_entries(roots: list[Node], glossaries: list[Node], index: RefIndex) -> 
 def _entry_nodes(glossary: Node) -> list[Node]:
     nodes = []
     for child in glossary.children:
-        if len(child.title) == 1:  # entries filed under their initials
+        if len(child.title) == 1 and child.children:  # entries filed under their initials
             nodes += _entry_nodes(child)
         elif child.title and (child.text or child.children):
             nodes.append(child)

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from corpus.folding import name_key
 from corpus.numerals import NUMBER_WORDS
 from corpus.outline.drafts import Draft, each
-from corpus.outline.labels import HUNDREDS, PATH, Label
+from corpus.outline.labels import HUNDREDS, PATH, Label, Reading
 
 _LONGEST_SLUG = 60
 _LONGEST_REF = 200
@@ -71,7 +71,7 @@ class Namer:
             if draft.reading:
                 style = PATH if draft in self._heads else draft.style
                 before = runs[style][-1][-1] if runs[style] else None
-                if not (before and before.reading and before.reading.value < draft.reading.value):
+                if not (before and before.reading and _follows(before.reading, draft.reading)):
                     runs[style].append([])
                 runs[style][-1].append(draft)
         for style in sorted(runs, key=lambda style: (style != PATH, style != self._main_style)):
@@ -148,9 +148,7 @@ class Namer:
     def _scope(self, draft: Draft) -> Draft | None:
         """The appendix or part within which a number such as 1.1 is counted."""
         parent = self._parents.get(draft)
-        return (
-            self._scope(parent) if parent and (parent.style == PATH or parent in self._heads) else parent
-        )
+        return self._scope(parent) if parent and (parent.style == PATH or parent in self._heads) else parent
 
     def _joined(self, parent: Draft, draft: Draft, label: Label) -> str:
         above, number = self.refs[parent], _number(label)
@@ -158,6 +156,11 @@ class Namer:
             return f"{above}({number})" if draft.style.endswith(")") else f"{above}.{number}"
         is_part = draft.style.endswith(("A.", " A")) and any(c.label and c.label.word for c in draft.children)
         return f"{above}{number}" if is_part and above[-1].isdigit() else f"{above}-{number}"
+
+
+def _follows(before: Reading, reading: Reading) -> bool:
+    is_repeat = before == reading and reading.style == PATH  # a misprint, not a fresh start
+    return before.value < reading.value or is_repeat
 
 
 def _number(label: Label) -> str:

@@ -76,7 +76,9 @@ class Joiner:
     def _spaced_width(self) -> int:
         """The characters in a full line if gaps part the paragraphs, or else 0."""
         lines = self._document.lines
-        gaps = [after.starts_block for line, after in pairwise(lines) if line.short and ends_sentence(line.text)]
+        gaps = [
+            after.starts_block for line, after in pairwise(lines) if line.short and ends_sentence(line.text)
+        ]
         full = [len(line.text) for line in lines if not line.short]
         return median_low(full) if full and sum(gaps) > 0.8 * len(gaps) else 0
 

@@ -218,14 +218,19 @@ def _item_moves(parse: _Parse, candidate: Candidate, reading: Reading) -> Iterat
             and "a" not in style[:1]
             and "i" not in style[:1]
         ):
-            if value[0] > item.value[0] and (candidate.titled or distinctive):
+            if value[0] > item.value[0] and (candidate.titled or distinctive or style == "1."):
                 headed = n and stack[n - 1].heads(item.value)
-                yield _fit(item.value[:1], reading) - 1, n - bool(headed), False
+                doubt = 1 if candidate.titled or distinctive else 3
+                yield _fit(item.value[:1], reading) - doubt, n - bool(headed), False
             break
     if " " in style and not same:  # Article A may follow Article 12
         yield from ((_FIRST, n, False) for n, item in enumerate(stack) if item.style[:-1] == style[:-1])
     keep = _room(stack, candidate, reading)
-    if " " in style and any(item.style[:-1] == style[:-1] for item in stack[:keep]) and candidate.prominence >= stack[keep - 1].rank:
+    if (
+        " " in style
+        and any(item.style[:-1] == style[:-1] for item in stack[:keep])
+        and candidate.prominence >= stack[keep - 1].rank
+    ):
         return
     parent = stack[keep - 1] if keep else None
     latest = parse.latest.get(style)
@@ -234,8 +239,8 @@ def _item_moves(parse: _Parse, candidate: Candidate, reading: Reading) -> Iterat
         score = _FIRST
     elif latest and not nested and _skipped(latest, value) == 0:
         # Numbers may run on through chapters, but a list seldom resumes inside another.
-        runs_on = distinctive or (style == "1." or candidate.titled) and not (parent and parent.is_item)
-        score = _FIRST + 0.25 if runs_on else -1
+        inside = any(item.style == PATH or item.is_item for item in stack[:keep])
+        score = _FIRST + 0.25 if distinctive or (not inside and (style == "1." or candidate.titled)) else -1
     elif distinctive or (candidate.titled and (not latest or candidate.prominence)):
         score = 0.5
     else:
@@ -243,7 +248,9 @@ def _item_moves(parse: _Parse, candidate: Candidate, reading: Reading) -> Iterat
     if parent and parent.candidate.list_depth and candidate.list_depth and not distinctive:
         score += 0.5 if candidate.list_depth > parent.candidate.list_depth else -3
     elif nested:
-        lesser = candidate.introduced or (parent and parent.rank + parent.candidate.titled > candidate.prominence + candidate.titled)
+        lesser = candidate.introduced or (
+            parent and parent.rank + parent.candidate.titled > candidate.prominence + candidate.titled
+        )
         score -= 6 if distinctive else 0.5 if lesser else 1.5 if parent and parent.style != style else 2.25
     yield score, keep, True
 

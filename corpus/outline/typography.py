@@ -69,15 +69,21 @@ class Typography:
         line = lines[n]
         if line.heading:
             return self.prominence(line)
-        if line.table or line.list_depth or line.text[0] == "(" or not could_be_title(line.text) or n + 1 == len(lines):
-            return 0
         if (
-            EXAMPLE.match(f"{line.text}:")
-            or NOTE.match(f"{line.text}:")
-            or sum(map(str.isalpha, line.text)) < 2
+            line.table
+            or line.list_depth
+            or line.text[0] == "("
+            or not could_be_title(line.text)
+            or n + 1 == len(lines)
         ):
             return 0
+        if EXAMPLE.match(f"{line.text}:") or NOTE.match(f"{line.text}:"):
+            return 0
         before, after = lines[n - 1] if n else None, lines[n + 1]
+        if sum(map(str.isalpha, line.text)) < 2 and (
+            len(line.text) > 1 or (len(after.text) < 30 and not ends_sentence(after.text))
+        ):
+            return 0  # a letter on a diagram
         if (
             self._wrapped
             and after.text[0].islower()

@@ -71,12 +71,16 @@ def _title_and_blocks(draft: Draft, joiner: Joiner) -> tuple[str, list[Line]]:
         return opening.removesuffix("."), blocks[1:]
     capitals = _RUN_IN_CAPITALS.match(opening) if draft.label.word else None
     dashed = _RUN_IN_DASHED.match(opening)
-    lead = capitals[0] if capitals else blocks[0].lead or (dashed[1] if dashed and is_title_case(dashed[1]) else "")
+    lead = (
+        capitals[0]
+        if capitals
+        else blocks[0].lead or (dashed[1] if dashed and is_title_case(dashed[1]) else "")
+    )
     title, rest = lead.rstrip(" .:—–-"), opening[len(lead.rstrip(" .:—–-")) :]
     if (
         opening.startswith(lead)
         and could_be_title(title, 70)
-        and (gap := re.match(r"[.:] | ?[—–] ?| - ", rest))
+        and (gap := re.match(r"\. | ?[—–] ?| - ", rest))
     ):
         if rest[gap.end() :] and not rest[gap.end()].islower():
             return title, [replace(blocks[0], text=rest[gap.end() :]), *blocks[1:]]

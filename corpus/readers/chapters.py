@@ -26,12 +26,15 @@ def read_chapters(files: Sequence[tuple[str, bytes]], progress: Progress = silen
     if len(files) == 1:
         return read_document(*files[0], progress)
     check_size("The folder", sum(len(data) for _, data in files))
-    contents = {name.replace("\\", "/"): data for name, data in files}
+    contents = {name.replace("\\", "/"): data for name, data in files if data.strip()}
+    if not contents:
+        raise InvalidInput("The folder's files are all empty.")
     chapters = {}
     for name in sorted(contents, key=_natural):
         chapters[name] = read_document(name, contents[name])
         progress("Reading chapters", len(chapters), len(contents))
     book = Document([])
+    book.warnings = [f"{name} holds no text, and was skipped." for name, data in files if not data.strip()]
     for name in _linked_order(contents) or _numbered_order(chapters):
         _append(book, name, chapters[name])
     return book

@@ -38,7 +38,7 @@ _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _FURNITURE = re.compile(
     r"nav|navbar|navigation|menu|breadcrumbs?|cookie-\w+|skip-link|mw-editsection|headerlink"
 )
-_OWN_NUMBER = re.compile(r"[A-Z]?\d+(?:\.\d+)+[a-z]?\b[.)]? ?[A-Z]|\w*\d\w*\+*\) |\(\w{1,4}\) ")
+_OWN_NUMBER = re.compile(r"[A-Z]?\d+(?:\.\d+)+[a-z]?(?:[.)] |\.? ?[A-Z])|\w*\d\w*\+*\) |\(\w{1,4}\) ")
 _NUMBER_ALONE = re.compile(r"\s*(?:[A-Z]?\d+(?:\.\w+)*[.)]|\d+(?:\.\w+)+|\(\w{1,4}\))")
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _WIDEST_SPAN = 50

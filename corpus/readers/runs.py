@@ -34,8 +34,10 @@ def line_of(runs: Sequence[Run]) -> Line | None:
     line.bold = all(run.bold for run in worded)
     line.italic = all(run.italic for run in worded)
     if not (line.bold or line.italic):
-        plain = (n for n, run in enumerate(runs) if run.text.strip() and not (run.bold or run.italic))
-        line.lead = tidy("".join(run.text for run in runs[: next(plain, 0)]))
+        plain = [n for n, run in enumerate(runs) if run.text.strip() and not (run.bold or run.italic)]
+        if plain[1:] and _RULE_NUMBER.fullmatch(runs[plain[0]].text.strip()):
+            del plain[0]  # the emphasis may start after the rule's number
+        line.lead = tidy("".join(run.text for run in runs[: plain[0] if plain else 0]))
     return line
 
 

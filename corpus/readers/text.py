@@ -10,7 +10,7 @@ from corpus.readers.runs import tidy
 _RULED = re.compile(r"([-=~*_#])(?: ?\1){2,}")
 _TABLE_BORDER = re.compile(r"[|+][-=:|+ ]*-[-=:|+ ]*")
 _PAGE_NUMBER = re.compile(r"(?:page )?[-– ]*\d{1,4}[-– ]*(?:(?:of|/) ?\d+)?", re.I)
-_UNFINISHED = re.compile(r" (?:a|an|the|of|to|in|is|see|rule)$")
+_UNFINISHED = re.compile(r" (?:a|an|the|of|to|in|is|see|rule)$|[a-z]-$")
 _RESUMED = re.compile(r"[a-zà-ÿ]+(?:[ ,]|\.$)|[a-zà-ÿ]{4}")
 _WIDEST_MARGIN = 160
 
@@ -59,7 +59,10 @@ def _is_wrapped(lines: list[Line]) -> bool:
     if sum(len(line.text) > _WIDEST_MARGIN for line in lines) > len(lines) * 0.03:
         return False
     broken = sum(
-        bool(_UNFINISHED.search(line.text[-6:]) or (_RESUMED.match(after.text) and line.text[-1] not in ".:;!?|"))
+        bool(
+            _UNFINISHED.search(line.text[-6:])
+            or (_RESUMED.match(after.text) and line.text[-1] not in ".:;!?|")
+        )
         for line, after in pairwise(lines)
         if len(line.text) > 30 and not after.starts_block
     )

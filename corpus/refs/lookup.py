@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from corpus.folding import fold, name_key
-from corpus.numerals import NUMBER_WORDS, from_roman
+from corpus.numerals import NUMBER_WORDS, from_roman, to_roman
 from corpus.refs.words import APPENDICES, level_word
 
 _TOKEN = re.compile(r"\d+|[^\W\d_]+|\++|§+|~")
@@ -72,7 +72,22 @@ class Lookup:
                 tops = self._tops.get((str(from_roman(steps[0].token)),), [])
             if found := self.below(self._worded(tops, steps[0].word), steps[size:]):
                 return found
-        return self.below(self._labels.get(steps[0], []), steps[1:]) if steps[0].word else []
+        if not steps[0].word:
+            return []
+        return self.below(self._labels.get(steps[0], []), steps[1:]) or self._by_initial(steps)
+
+    def _by_initial(self, steps: Sequence[Step]) -> list[str]:
+        """ "Rule 7, Section 4" as R7-4 or R7-IV, for sections that were stored without labels."""
+        first, *others = steps
+        as_typed = [step.token for step in others]
+        as_roman = [to_roman(int(token)) if word and token.isdecimal() else token for word, token in others]
+        keys = dict.fromkeys((first.word[0], first.token, *tokens) for tokens in (as_typed, as_roman))
+        return [
+            ref
+            for key in keys
+            for ref in self._tops.get(key, ())
+            if not self.entries[ref].label and first.word not in APPENDICES
+        ]
 
     def below(self, refs: Sequence[str], steps: Sequence[Step]) -> list[str]:
         for step in steps:
@@ -102,7 +117,9 @@ class Lookup:
 
     def has_items_like(self, ref: str, token: str) -> bool:
         first = "1" if token.isdigit() else "i" if from_roman(token) and token[0] in "ivx" else "a"
-        return (ref, first) in self._children and (first != "i" or ref not in self._lettered or len(token) == 1)
+        return (ref, first) in self._children and (
+            first != "i" or ref not in self._lettered or len(token) == 1
+        )
 
     def word_of(self, ref: str) -> str:
         steps = self._own_steps[ref]
@@ -133,6 +150,8 @@ class Lookup:
             keys = {tuple(step.token for step in steps_of(ref))}
             if own and own[0].word and not (entry.parent and ref.startswith(entry.parent)):
                 keys |= {(token, *(step.token for step in own[1:])) for token in self._tokens(entry)}
+            if chapter := re.fullmatch(r"(\d+)\.0+", ref):  # "Rule 9" is printed 9.00
+                keys.add((chapter[1],))
             for key in keys:
                 tops[key].append(ref)
         return tops

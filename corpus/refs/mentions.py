@@ -18,14 +18,17 @@ _MENTION = re.compile(
 _HAS_NUMBER = re.compile(r"\d| [IVXL]+\b|[a-z] [A-Z]\b")
 _LISTED = re.compile(r"(?:, [“\"][^”\"]{1,60}[”\"])?(?:,? (?:and|or|and/or|to|through) |[,;] | ?[-–—/&] ?)")
 _CUE = re.compile(r"\b(?:see|see also|per|cf\.|refer to|according to|subject to|pursuant to):? $", re.I)
-_WEAK_CUE = re.compile(r"(?:\b(?:in|under|of|by|with|from|also|and|or|case|then|apply) |[(\[])$", re.I)
+_WEAK_CUE = re.compile(r"(?:\b(?:in|under|unless|if|also|note|apply|breach\w*|violat\w+|case) |[(\[])$", re.I)
+_CUE_AFTER = re.compile(r" (?:above|below|(?:still |also |does not )?appl(?:y|ies)|is in effect)\b")
+_COUNTED_THING = re.compile(r" (?!and |or |then |is |are )[a-z]")
 _NOT_A_RULE = re.compile(
     r"\b(?:version|v|ver\.|edition|release|patch|update|figure|fig\.|table|diagram|page) ?$", re.I
 )
 _OTHER_BOOK_AFTER = re.compile(
     r",? (?:of|in) (?:the )?(?!(?:Rule|Section|Article|Law|Chapter|Part|Appendix)\b)((?:[A-Z][\w:’'™®-]* ?){1,7})"
 )
-_OTHER_BOOK_BEFORE = re.compile(r"(?:[a-z,] (?:[A-Z][\w’']+ ){2,}|\b(?!SEE|NOTE|PENALTY|AND|OR)[A-Z]{2,5} )$")
+_OTHER_BOOK_BEFORE = re.compile(r"(?:[a-z,]|See) (?:[A-Z][a-z’']+ ){2,}$")
+_ACRONYM = re.compile(r"\b(?!SEE|NOTE|AND|OR)[A-Z]{2,5} $")
 _BOOK_WORD = re.compile(
     r"Rules|Regulations|Agreement|Constitution|Code|Manual|Guide|Handbook|Policy|By-?[Ll]aws|Act\b|Statutes|[A-Z]{3}"
 )
@@ -82,7 +85,11 @@ class Mentions:
     def _worded(self, match: re.Match[str], before: str, within: str | None) -> Reference | None:
         typed, steps = match[0], steps_of(match[0])
         word = steps[0].word if steps else ""
-        if not word or (_OTHER_BOOK_BEFORE.search(before) and not self._resolve(typed, within, before)):
+        if (
+            not word
+            or _OTHER_BOOK_BEFORE.search(before)
+            or (_ACRONYM.search(before) and not self._resolve(typed, within))
+        ):
             return None
         ours = word in self._lookup.words
         number = re.search(r"[A-Z]?\d.*", typed)
@@ -121,16 +128,14 @@ class Mentions:
             return None
         if re.match(r"(?: ?(?:[-–x×]|to|and|or|by) ?[\d.]+)?[ -]?(?:" + UNIT.pattern + ")", after, re.I):
             return None
-        cued = bool(_CUE.search(before))
-        distinctive = len(steps_of(number)) > 2 or shape == "999.9"
-        if not (cued or distinctive or (shape != "999" and shape != "9-9" and _WEAK_CUE.search(before))):
-            return None
         ref = self._resolve(number, within)
-        if ref and (
-            cued or distinctive or not re.match(r" (?!and |or |above|below|appl|is |are |then )[a-z]", after)
-        ):
+        if _CUE.search(before):
             return Reference(*match.span(), ref)
-        return Reference(*match.span(), None) if cued and not ref else None
+        if not ref or shape == "999":
+            return None
+        distinctive = len(steps_of(number)) > 2 or shape == "999.9" or _CUE_AFTER.match(after)
+        likely = shape != "9-9" and _WEAK_CUE.search(before) and not _COUNTED_THING.match(after)
+        return Reference(*match.span(), ref) if distinctive or likely else None
 
     def _resolve(self, typed: str, within: str | None, before: str = "") -> str | None:
         lookup, steps = self._lookup, steps_of(typed)
@@ -141,9 +146,12 @@ class Mentions:
                     return found[0]
         if steps[0].word in lookup.words:
             for above in lookup.ancestry(within):
-                near = lookup.below([above], steps[:1])
-                if steps[0].token.isdigit():  # "Rule 2" is never item 2 of the list at hand
-                    near = [ref for ref in near if lookup.word_of(ref) == steps[0].word]
+                # "Section N" may be the part lettered N, but "Rule 2" is never item 2 of the list at hand.
+                near = [
+                    ref
+                    for ref in lookup.below([above], steps[:1])
+                    if lookup.word_of(ref) == steps[0].word or lookup.entries[ref].label.isupper()
+                ]
                 if near and len(found := lookup.below(near, steps[1:])) == 1:
                     return found[0]
         found = lookup.by_number(typed)
