@@ -31,6 +31,31 @@ _TITLES: dict[Kind, str] = {
     "cards": r"\bcard|piece",
 }
 _VAGUE_ANSWERS = ("comment", "text", "body", "content", "explanation")
+_STATS = {"cost", "power", "manacost", "attack", "health", "strength"}
+_WORDS_OF_A_START = {
+    "date",
+    "of",
+    "ruling",
+    "answer",
+    "answered",
+    "ruled",
+    "decision",
+    "posted",
+    "change",
+    "ban",
+}
+_LAST_WORDS = {
+    "question": ("question",),
+    "answer": ("answer",),
+    "ruling": ("answer",),
+    "response": ("answer",),
+    "url": ("url",),
+    "link": ("url",),
+    "card": ("cards", "card"),
+    "cards": ("cards", "card"),
+    "rule": ("rules", "rule"),
+    "rules": ("rules", "rule"),
+}
 
 
 class Unrecognised(InvalidInput):
@@ -67,7 +92,13 @@ def recognise(table: Table, options: TableOptions) -> Layout:
 
 def lay_out(table: Table, kind: Kind, mapping: Mapping[str, str]) -> Layout:
     fields = {_field_named(kind, name): _columns_named(table, column) for name, column in mapping.items()}
+    mapped = set(fields)
     free = [column for column in table.columns if not any(column in taken for taken in fields.values())]
+    asking = [c for c in free if kind == "rulings" and column_key(c) in ("title", "subject", "name")]
+    asking = [column for column in asking if _by_its_words(table, column, kind) == "question"]
+    if asking and "question" not in {*fields, *map(column_key, free)}:  # a forum's titles are its questions
+        fields["question"] = asking[:1]
+        free.remove(asking[0])
     for field, names in NAMES[kind].items():
         if field in fields:
             continue
@@ -80,6 +111,12 @@ def lay_out(table: Table, kind: Kind, mapping: Mapping[str, str]) -> Layout:
                 chosen.append(column)
                 free.remove(column)
         fields[field] = chosen
+    if kind in ("rulings", "errata", "legality"):
+        for column in list(free):
+            field = _by_its_words(table, column, kind) or ""
+            if field and not fields[field] and field not in mapped and _suits(table, field, column):
+                fields[field] = [column]
+                free.remove(column)
     return Layout(kind, {field: columns for field, columns in fields.items() if columns}, free)
 
 
@@ -96,41 +133,52 @@ def guess_kind(table: Table, options: TableOptions) -> Kind | None:
     def has(kind: Kind, *fields: str) -> bool:
         return kind in fitting and any(field in fitting[kind].fields for field in fields)
 
+    def named(kind: Kind, field: str) -> str:
+        return column_key(fitting[kind].fields[field][0]) if has(kind, field) else ""
+
     title = " ".join(words(f"{table.sheet} {PurePath(table.file).stem} {table.title}"))
     titled = [kind for kind, pattern in _TITLES.items() if kind in fitting and re.search(pattern, title)]
-    card_like = (
-        has("cards", "text") and has("cards", "type", "set", "rarity") and not mapped & {"answer", "after"}
-    )
-    if has("errata", "before") and not card_like:
+    card_text = named("cards", "text") not in ("", "rules", "description", "desc")
+    card_details = has("cards", "type", "set", "rarity") or ("cards" in fitting and bool(keys & _STATS))
+    card_list = card_text and card_details
+    if has("errata", "before") and (not card_list or titled[:1] == ["errata"]):
         return "errata"
-    plain_answer = (
-        has("rulings", "answer") and column_key(fitting["rulings"].fields["answer"][0]) in _VAGUE_ANSWERS
-    )
-    if has("rulings", "question") or ("rulings" in fitting and not plain_answer and not has("cards", "text")):
+    if has("rulings", "question") or (
+        named("rulings", "answer") not in ("", *_VAGUE_ANSWERS) and not card_list
+    ):
         return "rulings"
-    if (
-        "legality" in fitting
-        and not has("cards", "text")
-        and _lists_bans(table, fitting["legality"], options)
-    ):
-        return "legality"
-    if "terms" in fitting and keys & {"term", "keyword", "word", "definition", "meaning"} and not card_like:
+    if "legality" in fitting and not card_list:
+        only_names = not (card_details or has("cards", "text") or titled[:1] == ["cards"])
+        if (options.format and only_names) or _lists_bans(table, fitting["legality"]):
+            return "legality"
+    if "terms" in fitting and keys & {"term", "keyword", "word", "definition", "meaning"} and not card_list:
         return "terms"
-    if titled and not (card_like and titled[0] in ("errata", "legality", "rulings")):
+    if titled and not (card_list and titled[0] in ("errata", "legality", "rulings")):
         return titled[0]
-    if (
-        has("terms", "definition")
-        and keys & {"description"}
-        and keys <= {"id", "uniqueid", "name", "description"}
-    ):
+    if "terms" in fitting and "description" in keys and keys <= {"id", "uniqueid", "name", "description"}:
         return "terms"
-    if has("cards", "text", "type", "set", "rarity", "id", "printing") or keys & {"cost", "power"}:
-        return "cards" if "cards" in fitting else None
-    return "rulings" if has("rulings", "cards", "card_id", "rules") else None
+    if has("cards", "text", "type", "rarity") or card_details:
+        return "cards"
+    commented = named("rulings", "answer") in ("comment", "explanation") and has("rulings", "rules")
+    return "rulings" if commented or has("rulings", "cards", "card_id") else None
 
 
-def _lists_bans(table: Table, layout: Layout, options: TableOptions) -> bool:
-    if options.format or any(field in layout.fields for field in ("format", "announced", "until")):
+def _by_its_words(table: Table, column: str, kind: Kind) -> str | None:
+    """For names that are on no list: "Your question", "Date of ruling", or a column full of questions."""
+    parts = words(column) or [""]
+    if kind == "rulings":
+        cells = [text_of(row.cells[column]) for row in table.rows[:50] if column in row.cells]
+        if sum(cell.endswith(("?", "？")) for cell in cells) * 2 > len(cells):
+            return "question"
+    if {"image", "img", "art", "is", "has"} & {*parts}:
+        return None
+    if "date" in (parts[0], parts[-1]):
+        return "date" if {*parts} <= _WORDS_OF_A_START else None
+    return next((field for field in _LAST_WORDS.get(parts[-1], ()) if field in NAMES[kind]), None)
+
+
+def _lists_bans(table: Table, layout: Layout) -> bool:
+    if any(field in layout.fields for field in ("format", "announced", "until")):
         return True
     statuses = [
         row.cells.get(column) for column in layout.fields.get("status", []) for row in table.rows[:50]

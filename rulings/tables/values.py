@@ -7,7 +7,8 @@ from typing import Any
 
 from corpus.folding import name_key
 
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ufeff\u200b\ud800-\udfff]")
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
+_SPACES = str.maketrans({"\xa0": " ", "\u202f": " ", "\ufeff": None, "\u200b": None, "\xad": None})
 # Spreadsheets run a cell that starts with one of these, so exports put an apostrophe in front.
 _FORMULA = re.compile(r"['\s]*[=+\-@＝＋－＠]")
 _NOTHING = {"", "-", "--", "–", "—", "n/a", "#n/a", "na", "none", "null", "nan", "\\n"}
@@ -63,10 +64,8 @@ _STATUS_OF = {word: status for status, names in _STATUSES.items() for word in na
 def text_of(value: Any) -> str:
     if isinstance(value, str):
         text = value.replace("\r\n", "\n").replace("\r", "\n").replace("\x0b", "\n")
-        text = _INVISIBLE.sub("", text).strip()
-        if text.startswith("'") and _FORMULA.match(text):
-            text = text[1:]
-        return text if text.isascii() else unicodedata.normalize("NFC", text)
+        text = _CONTROL.sub("", text).strip()
+        return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
     if value is None:
         return ""
     if isinstance(value, bool):
@@ -82,8 +81,13 @@ def text_of(value: Any) -> str:
     return str(value)
 
 
+def tidy(text: str) -> str:
+    """Without the differences that cannot be seen: special spaces, and accents typed apart from letters."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text.translate(_SPACES))
+
+
 def line_of(value: Any) -> str:
-    return " ".join(text_of(value).split())
+    return " ".join(tidy(text_of(value)).split())
 
 
 def is_nothing(text: str) -> bool:

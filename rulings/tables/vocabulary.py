@@ -69,7 +69,7 @@ _NAMES: dict[Kind, dict[str, str]] = {
         "new wording, corrected wording, updated text, revised, revised text, revised wording, "
         "text after, after text, now, now reads, should read, should be, correct text, replacement, "
         "replace with, to, errata, erratum, nachher",
-        "rule": _RULES,
+        "rule": _RULES + ", number, paragraph",
         "card": _CARD + ", name, title",
         "card_id": _CARD_ID + ", code",
         "book": _BOOK,

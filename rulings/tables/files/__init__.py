@@ -1,5 +1,6 @@
 """From a file's bytes to its tables."""
 
+import re
 from collections.abc import Iterable
 from pathlib import PurePath
 
@@ -12,6 +13,7 @@ from rulings.tables.files.workbooks import read_workbook
 from rulings.tables.table import MAX_JSON_BYTES, Table
 
 _JSON = (".json", ".jsonl", ".ndjson")
+_FENCED = re.compile(r"\s*```\w*(\n.*\n)```\s*", re.DOTALL)
 
 
 def read_tables(name: str, data: bytes, expected: Iterable[str] = ()) -> list[Table]:
@@ -25,6 +27,8 @@ def read_tables(name: str, data: bytes, expected: Iterable[str] = ()) -> list[Ta
     text = decode(name, data)
     if text.lstrip()[:14].lower().startswith(("<!doctype", "<html", "<?xml")):
         raise InvalidInput(f"{name} is a web page or XML, not a table. Save the table itself as CSV or XLSX.")
+    if fenced := _FENCED.fullmatch(text):  # pasted from a chat or a wiki
+        text = fenced[1]
     if suffix in _JSON or looks_like_json(text):
         return read_json(name, text)
     return [read_delimited(name, text, list(expected))]

@@ -24,6 +24,8 @@ _CONTENT = {
 }
 _NAMING = {*NAMES["cards"]["name"], *NAMES["terms"]["name"]}
 _LISTS = {"cards", "data", "items", "results", "records", "rows", "entries"}
+_KINDS = {*NAMES, *_LISTS, "faq", "faqs", "glossary", "keywords", "bans", "banlist"}
+_NOT_CONTENT = {"sets", "packs", "cycles", "factions", "types", "meta", "metadata", "decks", "sealedproduct"}
 
 
 class Decimal(float):
@@ -61,7 +63,10 @@ def read_json(name: str, text: str) -> list[Table]:
         tables = [_table(name, "", values, "line")]
     else:
         found = [pair for _, value in values for pair in _lists(name, value, "", 0)]
-        tables = [_table_from(name, label, items) for label, items in found]
+        aside = [label for label, _ in found if column_key(label) in _NOT_CONTENT]
+        aside = aside if len(aside) < len(found) else []
+        notices += [Notice(Place(name), f"its list “{label}” was left out.") for label in aside]
+        tables = [_table_from(name, label, items) for label, items in found if label not in aside]
     if not tables:
         raise InvalidInput(f'{name} holds no list of objects, such as [{{"question": "…", "answer": "…"}}].')
     tables[0].notices += notices
@@ -140,18 +145,11 @@ def _lists(name: str, value: Any, label: str, depth: int) -> list[tuple[str, lis
     found = [pair for key, part in value.items() for pair in _lists(name, part, key, depth + 1)]
     if any(map(_is_objects, value.values())):  # beside a list, a lone object describes the file
         found = [(key, items) for key, items in found if items != [value.get(key)]]
-    if found and all(_is_objects(items) and not _names_kind(key) for key, items in found) and len(found) > 1:
-        return [
-            (
-                label,
-                [
-                    {"heading": key, **item}
-                    for key, items in found
-                    for item in items
-                    if isinstance(item, dict)
-                ],
-            )
+    if len(found) > 1 and all(_is_objects(items) and not _names_kind(key) for key, items in found):
+        headed = [
+            {"heading": key, **item} for key, items in found for item in items if isinstance(item, dict)
         ]
+        return [(label, headed)]
     return found
 
 
@@ -162,17 +160,7 @@ def _is_flat(value: Any) -> bool:
 
 
 def _names_kind(label: str) -> bool:
-    return column_key(label) in {
-        *NAMES,
-        *_LISTS,
-        "faq",
-        "faqs",
-        "glossary",
-        "keywords",
-        "bans",
-        "banlist",
-        "sets",
-    }
+    return column_key(label) in _KINDS
 
 
 def _keyed(key: str, item: dict[str, Any]) -> dict[str, Any]:
@@ -193,11 +181,13 @@ def _table_from(name: str, label: str, items: list[Any]) -> Table:
 def _table(name: str, label: str, items: list[tuple[int, Any]], unit: str) -> Table:
     table = Table(name, [], [], label, unit)
     columns: dict[str, str] = {}
+    keys = {key for _, item in items if isinstance(item, dict) for key in item if not _is_objects(item[key])}
+    grouped = not set(map(column_key, keys)) & _CONTENT - {"description", "rulings"}
     for number, item in items:
         if not isinstance(item, dict):
             table.notices.append(Notice(table.place(number), "left out, because it is not an object."))
             continue
-        for part in _ungrouped(item):
+        for part in _ungrouped(item) if grouped else [item]:
             cells = {
                 columns.setdefault(key.strip().lower(), key.strip()): cell
                 for key, cell in _flat(name, part, "", 0)
@@ -214,9 +204,7 @@ def _table(name: str, label: str, items: list[tuple[int, Any]], unit: str) -> Ta
 def _ungrouped(item: dict[str, Any]) -> list[dict[str, Any]]:
     """{"card": "X", "rulings": [...]} gives a row for each ruling, and a set one for each card."""
     lists = [key for key, part in item.items() if _is_objects(part)]
-    if len(lists) != 1 or any(
-        column_key(key) in _CONTENT - {"description"} for key in item if key not in lists
-    ):
+    if len(lists) != 1:
         return [item]
     [key] = lists
     parts = [part for part in item[key] if isinstance(part, dict)]

@@ -15,7 +15,7 @@ from rulings.tables.files.grids import find_header, table_of
 from rulings.tables.records import Notice, Place
 from rulings.tables.table import MAX_CELLS, Table, check_shape
 
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c\s[^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c\s[^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</)')
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 

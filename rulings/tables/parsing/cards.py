@@ -6,9 +6,9 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
-from corpus.folding import name_key
+from corpus.folding import fold, name_key
 from rulings.tables.columns import lay_out
-from rulings.tables.parsing.reader import Reader
+from rulings.tables.parsing.reader import SPREADSHEET_ERROR, Reader
 from rulings.tables.parsing.rulings import read_ruling
 from rulings.tables.records import CardRecord, CardRef, LegalityRecord, PrintingRecord, Records
 from rulings.tables.table import Row, Table
@@ -104,7 +104,9 @@ class CardReader:
             value = row.cells.get(column)
             if value is None or (isinstance(value, str) and is_nothing(value.strip())):
                 continue
-            if column in self.prose:
+            if isinstance(value, str) and SPREADSHEET_ERROR.fullmatch(value):
+                reader.notice(row, f"its {column} is the spreadsheet error {value}, and was left out.")
+            elif column in self.prose:
                 card.texts[extra] = reader.cleaned(text_of(value))
             else:
                 card.stats[extra] = _stat(value)
@@ -211,8 +213,9 @@ def _stat(value: Any) -> Any:
     if isinstance(value, list):
         return [_stat(part) for part in value]
     text = text_of(value) if isinstance(value, datetime.date) else line_of(value)
-    if re.fullmatch(r"-?(0|[1-9]\d{0,14})(\.0+)?", text):
-        return int(float(text))
+    number = fold(text)
+    if re.fullmatch(r"-?(0|[1-9][0-9]{0,14})(\.0+)?", number) and not re.search("[①-⓿²³¹]", text):
+        return int(float(number))
     if text.lower() in ("true", "false"):
         return text.lower() == "true"
-    return float(text) if re.fullmatch(r"-?(0|[1-9]\d{0,9})\.\d{0,4}[1-9]", text) else text
+    return float(number) if re.fullmatch(r"-?(0|[1-9]\d{0,9})\.\d{0,4}[1-9]", number) else text

@@ -34,7 +34,7 @@ _OTHER_MONTHS = (
 
 class _Words(parser.parserinfo):
     JUMP = [*parser.parserinfo.JUMP, "de", "er", "the"]
-    MONTHS = [
+    MONTHS: list[Any] = [
         (*own, *other.split()) for own, other in zip(parser.parserinfo.MONTHS, _OTHER_MONTHS, strict=True)
     ]
 

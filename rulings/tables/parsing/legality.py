@@ -16,6 +16,9 @@ def read_legality(reader: Reader, row: Row) -> None:
     if not cards:
         reader.notice(row, "left out, because it names no card.")
         return
+    if not (reader.line(row, "status") or reader.has("active")) and reader.is_used("status"):
+        reader.notice(row, "left out, because it has no status, though other rows have.")
+        return
     formats = split_list(reader.raw(row, "format")) or split_list([reader.options.format])
     if not formats:
         if len(row.cells) == 1 < len(reader.table.columns) and reader.has("format"):

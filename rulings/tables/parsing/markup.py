@@ -3,6 +3,8 @@
 import html
 import re
 
+from rulings.tables.values import tidy
+
 _ATTRIBUTES = r"""(?:\s+[\w-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s<>]+))*\s*/?"""
 _PAIRED = "a|b|i|u|p|em|strong|span|div|ul|ol|li|sup|sub|small|font|cite|blockquote|h[1-6]|errata"
 _TAG = re.compile(rf"<(/?)({_PAIRED}|br|hr|img)({_ATTRIBUTES})>", re.IGNORECASE)
@@ -10,17 +12,21 @@ _BLOCKS = ("p", "div", "ul", "ol", "blockquote", "h1", "h2", "h3", "h4", "h5", "
 _ICON = re.compile(r"""\bicon-([\w-]+)|\balt=["']([^"']+)""")
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{1,7}|#x[\da-fA-F]{1,6});")
 _LINK = re.compile(r"\[([^\[\]\n]{1,300})\]\(((?:https?://|/)(?:[^\s()]|\([^\s()]*\))+)\)")
+_EMPHASIS = re.compile(r"(?<![\w*])\*\*(?=\S)([^*\n]{1,300})(?<=\S)\*\*(?!\*)|\*(\([^*\n]{1,500}\))\*")
 _CREDIT = re.compile(r"#{2,6} ?(?=[^\s#])([^\n?]{1,400})\n\s*(?=\S)")
 
 
 def plain_text(text: str, *, keep_addresses: bool = True) -> str:
+    text = tidy(text)
+    if "*" in text:
+        text = _EMPHASIS.sub(lambda match: match[1] or match[2], text)
     if "<" in text:
         text = _without_tags(text)
     if "](" in text:
         text = _LINK.sub(lambda link: _link_text(link[1], link[2], keep_addresses), text)
     if "&" in text:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-    return text.strip()
+    return tidy(text).strip()
 
 
 def split_credit(text: str) -> tuple[str, str, str]:

@@ -20,7 +20,7 @@ from rulings.tables.values import is_nothing, line_of, split_list, text_of
 from rulings.tables.vocabulary import EXPORTED, column_key, words
 
 _DATES = ("date", "announced", "revoked", "until")
-_SPREADSHEET_ERROR = re.compile(r"#(NAME\?|REF!|VALUE!|DIV/0!|NUM!|ERROR!)|#{5,}")
+SPREADSHEET_ERROR = re.compile(r"#(NAME\?|REF!|VALUE!|DIV/0!|NUM!|ERROR!)|#{5,}")
 _validate_url = URLValidator(schemes=["http", "https"])
 
 
@@ -44,6 +44,13 @@ class Reader:
     def has(self, field: str) -> bool:
         return field in self.layout.fields
 
+    def is_used(self, field: str) -> bool:
+        return any(column in self._filled for column in self.layout.fields.get(field, ()))
+
+    @cached_property
+    def _filled(self) -> set[str]:
+        return {column for row in self.table.rows for column in row.cells}
+
     def place(self, row: Row) -> Place:
         return self.table.place(row.number)
 
@@ -62,7 +69,7 @@ class Reader:
             raise InvalidInput(
                 f"{self.place(row)}: the {field} has more than {MAX_CELL_LENGTH:,} characters."
             )
-        if _SPREADSHEET_ERROR.fullmatch(text) and not self.verbatim:
+        if SPREADSHEET_ERROR.fullmatch(text) and not self.verbatim:
             raise InvalidInput(
                 f"{self.place(row)}: the {field} is the spreadsheet error {text}. Type the text again there, "
                 "with an apostrophe before a leading =, + or -."

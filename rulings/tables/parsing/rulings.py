@@ -5,7 +5,7 @@ from pathlib import PurePath
 from corpus.folding import name_key
 from rulings.tables.parsing.markup import split_credit
 from rulings.tables.parsing.reader import Reader
-from rulings.tables.records import ErratumRecord, RulingRecord
+from rulings.tables.records import CardRef, ErratumRecord, RulingRecord
 from rulings.tables.table import Row
 from rulings.tables.values import is_nothing, truth
 
@@ -35,10 +35,9 @@ def read_ruling(reader: Reader, row: Row) -> None:
     topic, kind = reader.line(row, "topic"), reader.line(row, "kind").lower()
     cards = reader.cards(row, "cards")
     status = _status(reader, row)
-    # A file or sheet for each card often names the card nowhere else.
-    headings = [topic] if topic else []
-    if not (reader.has("cards") or reader.has("card_id")):
-        headings += filter(None, [reader.table.sheet, PurePath(reader.table.file).stem])
+    # With no column for cards, the topic, the sheet or the file may be named after one.
+    headings = [topic, reader.table.sheet, PurePath(reader.table.file).stem]
+    headings = [] if reader.has("cards") or reader.has("card_id") else list(filter(None, headings))
     reader.records.rulings.append(
         RulingRecord(
             reader.place(row),
@@ -48,7 +47,7 @@ def read_ruling(reader: Reader, row: Row) -> None:
             number=reader.code(row, "number"),
             kind=kind if kind in _KINDS else "",
             topic=topic,
-            headings=[] if cards or reader.verbatim else headings,
+            headings=headings,
             cards=cards,
             rules=reader.rules(row, "rules"),
             official=_is_official(reader, row),
@@ -103,14 +102,15 @@ def read_erratum(reader: Reader, row: Row) -> None:
     revoked, status = reader.date(row, "revoked"), _status(reader, row)
     if status == "withdrawn" and not revoked:
         reader.notice(row, "is no longer in force, but has no date of revocation, so it was kept as a draft.")
-    for card, rule in [(card, None) for card in cards] or [(None, rule) for rule in rules]:
+    for subject in cards or rules:
+        card = subject if isinstance(subject, CardRef) else None
         reader.records.errata.append(
             ErratumRecord(
                 reader.place(row),
                 before,
                 after,
                 card,
-                rule,
+                None if isinstance(subject, CardRef) else subject,
                 key=reader.code(row, "id"),
                 card_field=reader.line(row, "field") if card else "",
                 date=reader.date(row, "date") or reader.options.effective,

@@ -92,7 +92,7 @@ class CardFinder:
 
     @cached_property
     def _by_number(self) -> dict[str, list[Card]]:
-        numbered = defaultdict(list)
+        numbered: dict[str, list[Card]] = defaultdict(list)
         for code, cards in self._by_code.items():
             if code.isdigit():
                 numbered[code.lstrip("0")] += cards
@@ -113,7 +113,7 @@ class CardFinder:
         ]
 
     def _parts(self, ref: CardRef) -> list[CardRef]:
-        names = []
+        names: list[str] = []
         for listed in re.split(r"[;|]", ref.name):
             pieces = [piece.strip() for piece in listed.split(",") if piece.strip()]
             names += self._regrouped(pieces) if 1 < len(pieces) <= _MOST_IN_A_CELL else [listed.strip()]
@@ -126,7 +126,8 @@ class CardFinder:
 
     def _regrouped(self, pieces: list[str]) -> list[str]:
         """Names may have commas of their own, so the longest that is a card's wins."""
-        names, unknown, start = [], False, 0
+        names: list[str] = []
+        unknown, start = False, 0
         while start < len(pieces):
             ends = range(min(len(pieces), start + 4), start, -1)
             end = next((end for end in ends if self._named(", ".join(pieces[start:end]))), None)

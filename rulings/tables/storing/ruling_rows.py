@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field, replace
 
+from corpus.dates import today
 from corpus.folding import fold
-from rulings.tables.records import Place, RulingRecord
+from rulings.tables.records import Notice, RulingRecord
 from rulings.tables.storing.batch import Target, list_name
 from rulings.tables.storing.card_finder import CardFinder, FoundCard
 from rulings.tables.storing.rule_finder import FoundRule, RuleFinder
@@ -19,6 +20,17 @@ class RulingRow:
     rules: dict[str, FoundRule] = field(default_factory=dict)
     tokens: dict[str, list[str]] = field(default_factory=dict)  # of both, by the list that gives them
 
+    def add(self, record: RulingRecord, cards: list[FoundCard], rules: list[FoundRule]) -> None:
+        self.record = _combined(self.record, record)
+        named = {card_token(found): found for found in cards}
+        numbered = {
+            rule_token(found.book.slug if found.book else "", found.cited_as): found for found in rules
+        }
+        tokens = self.tokens.setdefault(list_name(record.place), [])
+        tokens += [token for token in (*named, *numbered) if token not in tokens]
+        self.cards |= named
+        self.rules |= numbered
+
 
 def card_token(found: FoundCard) -> str:
     """Tokens record what a file cited, so that the next import can tell its changes from an editor's."""
@@ -30,61 +42,51 @@ def rule_token(book: str, cited_as: str) -> str:
 
 
 def ruling_rows(target: Target, cards: CardFinder, rules: RuleFinder) -> list[RulingRow]:
-    rows: dict[tuple[object, ...], RulingRow] = {}
-    unplaced: dict[str, list[tuple[Place, str]]] = {}  # while the game has no cards, or no rules, at all
+    rows: dict[tuple[str, ...], RulingRow] = {}
+    no_card: list[Notice] = []
+    no_rule: list[Notice] = []
     for record in target.records.rulings:
+        place = record.place
         found_cards = [found for ref in record.cards for found in cards.find(ref)]
+        found_cards = found_cards or _under_heading(target, record, cards)
         found_rules = [found for ref in record.rules for found in rules.find(ref, record.date)]
-        if not record.cards:
-            record, found_cards = _under_heading(target, record, cards)
-        problems = [(found.problem, target.game.piece_name_plural, cards.cards) for found in found_cards]
-        for problem, what, there in problems + [
-            (f.remark, "rules", rules.books) for f in found_rules if not f.rule
-        ]:
-            if problem and there:
-                target.notice(record.place, f"{problem}. {_KEPT}")
-            elif problem:
-                unplaced.setdefault(what, []).append((record.place, problem))
-        for found in found_rules:
-            if found.rule and found.remark:
-                target.notice(record.place, f"{found.remark}.")
+        no_card += [Notice(place, f"{found.problem}. {_KEPT}") for found in found_cards if not found.card]
+        no_rule += [Notice(place, f"{found.remark}. {_KEPT}") for found in found_rules if not found.rule]
+        target.notices += [
+            Notice(place, f"{found.remark}.") for found in found_rules if found.rule and found.remark
+        ]
+        if record.date and record.date > today():
+            target.notice(place, f"is dated {record.date}, so readers will not see it until then.")
 
         # "Does it stack? No." under two topics is two rulings, and so is one text under two numbers.
-        setting = "" if found_cards else fold(record.topic)
-        row = rows.setdefault(
-            (fold(record.question), fold(record.answer), fold(record.number), setting), RulingRow(record)
-        )
-        if row.record is not record:
-            row.record = _combined(row.record, record)
-        tokens = row.tokens.setdefault(list_name(record.place), [])
-        named = {card_token(found): found for found in found_cards}
-        numbered = {
-            rule_token(found.book.slug if found.book else "", found.cited_as): found for found in found_rules
-        }
-        tokens += [token for token in (*named, *numbered) if token not in tokens]
-        row.cards, row.rules = row.cards | named, row.rules | numbered
-    for what, cited in unplaced.items():
-        for place, problem in cited[:_MOST_UNPLACED]:
-            target.notice(place, f"{problem}. {_KEPT}")
-        if more := cited[_MOST_UNPLACED:]:
-            message = f"the game has no {what} yet. From here on, {len(more):,} more citations wait for them."
-            target.notice(more[0][0], message)
+        identity = record.question, record.answer, record.number, "" if found_cards else record.topic
+        row = rows.setdefault(tuple(map(fold, identity)), RulingRow(record))
+        row.add(record, found_cards, found_rules)
+    _report(target, no_card, "" if cards.cards else target.game.piece_name_plural)
+    _report(target, no_rule, "" if rules.books else "rules")
     return list(rows.values())
 
 
-def _under_heading(
-    target: Target, record: RulingRecord, cards: CardFinder
-) -> tuple[RulingRecord, list[FoundCard]]:
+def _report(target: Target, notices: list[Notice], lacking: str) -> None:
+    """While a game has no cards or no rules at all, a few rows say all that there is to say."""
+    shown = _MOST_UNPLACED if lacking else len(notices)
+    target.notices += notices[:shown]
+    if more := notices[shown:]:
+        message = f"the game has no {lacking} yet. From here on, {len(more):,} more citations wait for them."
+        target.notice(more[0].place, message)
+
+
+def _under_heading(target: Target, record: RulingRecord, cards: CardFinder) -> list[FoundCard]:
     for heading in record.headings:
         if card := cards.under_heading(heading):
-            return record, [FoundCard(card, card.name)]
+            return [FoundCard(card, card.name)]
         if len(namesakes := cards.namesakes(heading)) > 1:
             plural = target.game.piece_name_plural
             target.notice(
                 record.place, f"{len(namesakes)} {plural} are called “{heading}”, so it was attached to none."
             )
             break
-    return record, []
+    return []
 
 
 def _combined(first: RulingRecord, repeat: RulingRecord) -> RulingRecord:

@@ -28,7 +28,11 @@ def test_printings_collapse_and_namesakes_stay_apart(ingest, game):
 def test_a_source_that_numbers_both_cards_and_printings_is_believed(ingest, game):
     rows = [("R-1", "R-1"), ("R-1", "R-1_p1"), ("R-2", "R-2")]
     ingest(
-        "cards.json", [{"card_number": n, "product_id": p, "name": "Coin", "effect": "Pay."} for n, p in rows]
+        "cards.json",
+        [
+            {"card_number": n, "product_id": p, "rarity": "C", "name": "Coin", "effect": "Pay."}
+            for n, p in rows
+        ],
     )
 
     assert printings(game) == [("Coin", ["R-1", "R-1_p1"]), ("Coin", ["R-2"])]
@@ -111,3 +115,14 @@ def test_terms_with_aliases_and_a_defining_rule(ingest, game, rules):
     term = game.terms.named("grip").get()
     assert (term.definition, term.lineage.sections.get().ref) == ("The cards you hold.", "1.1")
     assert counts(report) == {"terms": "1 updated"}
+
+
+def test_a_dump_with_its_sets_and_a_card_that_has_only_rulings(ingest, game):
+    plain = {"name": "Ox", "rulings": [{"text": "It is slow."}]}
+    ingest(
+        "all.json",
+        {"sets": [{"name": "Alpha", "type": "core"}], "cards": [plain, {"name": "Imp", "text": "**Fly**"}]},
+    )
+
+    assert [(card.name, card.text) for card in game.cards.all()] == [("Imp", "Fly"), ("Ox", "")]
+    assert cards_of(game.rulings.get()) == ["ox"]

@@ -118,3 +118,10 @@ def test_a_ban_list_may_come_before_its_cards_and_be_corrected(ingest, game):
 
     report = ingest("bans.csv", bans.replace("Blue,Open,2026-01-01", "Blue,Open,2026-01-02"))
     assert counts(report) == {"legality entries": "1 updated, 1 unchanged"}
+
+
+def test_a_card_with_no_status_among_cards_that_have_one_is_not_banned(ingest, game, cards):
+    report = ingest("list.csv", "card,format,status\nEmber,Open,banned\nFrost,Open,\n")
+
+    assert standing(game) == [("Open", "A-1", "banned")]
+    assert report.warnings == ["list.csv, row 3: left out, because it has no status, though other rows have."]

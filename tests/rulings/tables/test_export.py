@@ -11,6 +11,7 @@ from tests.rulings.tables.reading_back import cards_of, counts, rules_of
 
 AWKWARD = [
     "=1+1",
+    "**5\xa0m**",
     "+2 attack",
     "-1",
     "@all",
@@ -29,7 +30,7 @@ def without_ids(exported):
 
 def test_no_cell_can_run_and_the_text_comes_back(ingest, game, book):
     for text in AWKWARD:
-        add_ruling(book, question=text, answer=text, topic=text.split("\n")[0], source_name="=source")
+        add_ruling(book, question=text, answer=text, topic=text.split()[0], source_name="=source")
     exported, copy = rulings_csv(game), add_game("copy")
 
     assert not [

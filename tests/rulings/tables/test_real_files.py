@@ -55,7 +55,7 @@ def test_gundam(load, game):
 
     assert counts(report) == {
         "cards": "1,075 added",
-        "printings": "1,813 added",
+        "printings": "1,816 added",
         "errata": "2 added",
         "rulings": "425 added",
     }
