@@ -19,7 +19,8 @@ class Highlight(BaseModel):
 
 class Citation(BaseModel):
     kind: Kind = Field(description="page: a reference site's. tool: what one of the site's own tools gave.")
-    ref: str = Field(description="A rule's number, or the id of anything else.")
+    id: str | None = Field(default=None, description="Of anything but a section.")
+    ref: str | None = Field(default=None, description="The rule that it shows first, or that it concerns.")
     refs: list[str] = Field(default=[], description="Every section whose text it shows.")
     trail: list[str] = Field(default=[], description="Its ancestors' refs, from the top.")
     book: str | None = None
@@ -77,13 +78,13 @@ class Answer(BaseModel):
         description="answered: the cited text answers it. closest: these are the nearest rules, with no "
         "claim. not_covered: the rules do not seem to address it."
     )
-    stage: str = Field(description="What gave the answer, such as rule, legality, quote or model.")
+    stage: str = Field(description="What gave the answer, such as cache, rule, legality, model or quote.")
     text: str = Field(description="The whole answer as plain text, which needs nothing beside it.")
     lead: str = Field(description="To show instead of `text` above the citations. It may be empty.")
     citations: list[Citation] = []
     choices: list[Choice] = []
     notice: str = Field(default="", description="A caution to show with it.")
-    cached: bool = False
+    generated: bool = Field(default=False, description="A language model wrote the text.")
     trace: list[Step] = []
     tokens: Tokens = Tokens()
 

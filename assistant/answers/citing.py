@@ -1,0 +1,234 @@
+"""A citation for each kind of thing that an answer can rest on."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from assistant.answers.result import Citation
+from assistant.lookups.cards import Card, describe_cards
+from assistant.lookups.errata import Erratum, describe_errata
+from assistant.lookups.legality import Legality
+from assistant.lookups.patch_notes import PatchNote
+from assistant.lookups.rulings import Ruling, describe_rulings, rulings_in_force
+from assistant.lookups.scope import Scope
+from assistant.lookups.terms import Term, describe_terms
+from corpus import models
+from corpus.tree import Rule, tree_of
+from rulings.card_text import CardInForce
+from rulings.in_force import RulesInForce
+from rulings.models import Erratum as StoredErratum
+from rulings.models import Ruling as StoredRuling
+
+if TYPE_CHECKING:
+    from assistant.search.matches import Match
+
+CHANGED_SINCE = "A text that this ruling cites has changed since the ruling was last checked."
+STATUS_WORDS = {"not_legal": "not legal"}
+
+
+def book_label(book: models.Book) -> str:
+    """An optional book always says that it is one."""
+    if not book.is_optional or book.kind in book.name.lower():
+        return book.name
+    return f"{book.name} ({'tournament rules' if book.kind == 'tournament' else book.kind})"
+
+
+def cite_rule(
+    scope: Scope,
+    rule: Rule,
+    pieces: Sequence[tuple[Rule, str]] | None = None,
+    rules: RulesInForce | None = None,
+) -> Citation:
+    """It quotes the rule's own text, or else `pieces` of it and of the rules around it."""
+    rules = rules or scope.rules
+    edition = rules.edition_of(rule)
+    pieces = [(rule, rules.wording(rule).text)] if pieces is None else pieces
+    shown = list(dict.fromkeys(part for part, _ in pieces))
+    errata = [erratum for part in shown for erratum, _ in rules.wording(part).errata]
+    notes = [_erratum_note(erratum) for erratum in describe_errata(scope, errata, rules)]
+    name = _short_name(rule, rules)
+    if edition not in scope.rules.editions:
+        name += f", edition {edition.label}"
+        notes.append("This edition is not in force.")
+    return Citation(
+        kind="section",
+        **_placed(rule, rules),
+        refs=[part.ref for part in shown],
+        page=rule.page,
+        title=" > ".join(part.title for part in [*rule.ancestors, rule] if part.title),
+        label=f"{book_label(edition.book)} {rule.ref}",
+        tag=f"[{name}]",
+        quote="\n".join(text for _, text in pieces if text),
+        note=" ".join(filter(None, notes)),
+        url=scope.links.section(edition, rule.ref),
+        authority="official",
+    )
+
+
+def cite_ruling(scope: Scope, ruling: Ruling) -> Citation:
+    cited = [_rule(scope, cite.book, cite.ref) for cite in ruling.cites]
+    about = ", ".join([*ruling.cards, *(_short_name(rule, scope.rules) for rule in cited if rule)][:4])
+    name = " ".join(filter(None, [ruling.authority.capitalize(), "ruling", ruling.number]))
+    return Citation(
+        kind="ruling",
+        id=str(ruling.id),
+        **_placed(next(filter(None, cited), None), scope.rules),
+        title=ruling.question or ruling.topic,
+        label=f"{name} on {about}" if about else name,
+        tag=f"[{ruling.authority} ruling {ruling.id}]",
+        quote=ruling.answer,
+        note=CHANGED_SINCE if ruling.needs_review else "",
+        **ruling.model_dump(include={"url", "authority", "source_name", "source_url", "date"}),
+    )
+
+
+def cite_rulings_on(scope: Scope, rules: Sequence[Rule], most: int) -> list[Citation]:
+    """Official ones first."""
+    rows = list(rulings_in_force(scope).citing(rule.lineage_id for rule in rules)[:most])
+    return [cite_ruling(scope, ruling) for ruling in describe_rulings(scope, rows)]
+
+
+def cite_card(scope: Scope, card: Card) -> Citation:
+    stats = "; ".join(f"{name}: {_stat(value)}" for name, value in card.stats.items() if _stat(value))
+    boxes = [card.type_line, card.text, *(f"{box.name}: {box.text}" for box in card.extra_text), stats]
+    limits = [
+        legality_sentence(entry) for entry in card.legality if entry.status not in ("legal", "not_legal")
+    ]
+    return Citation(
+        kind="card",
+        id=card.id,
+        title=card.name,
+        label=scope.game.piece_name.capitalize(),
+        tag=f"[{scope.game.piece_name} {card.id}]",
+        quote="\n".join(filter(None, boxes)),
+        note=" ".join(filter(None, [*map(_erratum_note, card.errata), *limits])),
+        url=card.url,
+        authority="official",
+    )
+
+
+def cite_erratum(scope: Scope, erratum: Erratum) -> Citation:
+    """It quotes the new wording alone: the old is no longer the rule."""
+    states = {
+        "conflict": "It does not fit the text in force.",
+        "revoked": "It has been revoked.",
+        "upcoming": "It is not yet in force.",
+    }
+    return Citation(
+        kind="erratum",
+        id=str(erratum.id),
+        **_placed(_rule(scope, erratum.book, erratum.ref), scope.rules),
+        label=f"Erratum to {erratum.card or erratum.ref or erratum.cited_as}",
+        tag=f"[erratum {erratum.id}]",
+        quote=erratum.after,
+        note=" ".join(filter(None, [erratum.note, states.get(erratum.state)])),
+        authority="official",
+        **erratum.model_dump(include={"url", "source_name", "source_url", "date"}),
+    )
+
+
+def cite_term(scope: Scope, term: Term) -> Citation:
+    placed = _placed(_rule(scope, term.rule.book, term.rule.ref) if term.rule else None, scope.rules)
+    own = next((edition for edition in scope.rules.editions if edition.book.slug == term.book), None)
+    return Citation(
+        kind="term",
+        id=str(term.id),
+        **placed | (_of_book(own) if own else {}),
+        page=term.page,
+        title=term.name,
+        label=f"Glossary of {book_label(own.book)}" if own else "Glossary",
+        tag=f"[term {term.id}]",
+        quote=term.definition or term.summary,
+        url=term.url,
+        authority="official" if own else None,
+    )
+
+
+def cite_legality(scope: Scope, entry: Legality) -> Citation:
+    later = f" from {entry.effective_date}" if entry.state != "in_force" else ""
+    return Citation(
+        kind="legality",
+        id=entry.card_id,
+        title=entry.card,
+        label=f"Legality in {entry.format}",
+        tag=f"[legality of {entry.card_id or entry.card} in {entry.format}{later}]",
+        quote=f"{legality_sentence(entry)} {entry.reason}".strip(),
+        url=scope.links.card(entry.card_id) if entry.card_id else scope.links.home(),
+        authority="official",
+        source_url=entry.source_url,
+        date=entry.effective_date,
+    )
+
+
+def cite_patch_note(note: PatchNote) -> Citation:
+    return Citation(
+        kind="patch_note",
+        id=note.slug,
+        title=note.title,
+        label="Patch note",
+        tag=f"[patch note {note.slug}]",
+        quote="\n\n".join(filter(None, [note.summary, note.body])),
+        authority="official",
+        **note.model_dump(include={"url", "source_url", "date"}),
+    )
+
+
+def cite_match(scope: Scope, match: "Match") -> Citation:
+    item = match.item
+    if isinstance(item, Rule):
+        return cite_rule(scope, match.passage.rule, [(one.rule, one.text) for one in match.passage.pieces])
+    if isinstance(item, StoredRuling):
+        return cite_ruling(scope, describe_rulings(scope, [item])[0])
+    if isinstance(item, StoredErratum):
+        return cite_erratum(scope, describe_errata(scope, [item])[0])
+    if isinstance(item, CardInForce):
+        return cite_card(scope, describe_cards(scope, [item.card], max_rulings=0)[0])
+    return cite_term(scope, describe_terms(scope, [item])[0])
+
+
+def sources_of(scope: Scope, match: "Match") -> list[Citation]:
+    """`cite_match`, but with each rule of a passage by itself, so that a claim can cite just one."""
+    pieces = match.passage.pieces
+    return [cite_rule(scope, one.rule, [(one.rule, one.text)]) for one in pieces] or [
+        cite_match(scope, match)
+    ]
+
+
+def legality_sentence(entry: Legality) -> str:
+    verb, since = {"in_force": ("is", "since"), "upcoming": ("will be", "from"), "past": ("was", "from")}[
+        entry.state
+    ]
+    when = f" {since} {entry.effective_date}" if entry.effective_date else ""
+    return f"{entry.card} {verb} {STATUS_WORDS.get(entry.status, entry.status)} in {entry.format}{when}."
+
+
+def _rule(scope: Scope, book: str | None, ref: str | None) -> Rule | None:
+    trees = [tree_of(edition) for edition in scope.rules.editions if edition.book.slug == book]
+    return trees[0].by_ref.get(ref or "") if trees else None
+
+
+def _short_name(rule: Rule, rules: RulesInForce) -> str:
+    """Its number, after its book's name if that book is optional or another has the same number."""
+    book = rules.edition_of(rule).book
+    shared = sum(rule.ref in tree_of(edition).by_ref for edition in rules.editions) > 1
+    return f"{book_label(book)} {rule.ref}" if shared or book.is_optional else rule.ref
+
+
+def _placed(rule: Rule | None, rules: RulesInForce) -> dict[str, Any]:
+    return {"ref": rule.ref, "trail": rule.trail, **_of_book(rules.edition_of(rule))} if rule else {}
+
+
+def _of_book(edition: models.Edition) -> dict[str, Any]:
+    book = edition.book
+    return {"book": book.slug, "book_name": book.name, "book_kind": book.kind, "edition": edition.label}
+
+
+def _erratum_note(erratum: Erratum) -> str:
+    dated = f" of {erratum.date}" if erratum.date else ""
+    return {
+        "applied": f"Corrected by an erratum{dated}.",
+        "conflict": f"An erratum{dated} does not fit this text, and reads: {erratum.after}",
+    }.get(erratum.state, "")
+
+
+def _stat(value: Any) -> str:
+    return ", ".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)

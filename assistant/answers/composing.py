@@ -1,0 +1,38 @@
+"""Putting an answer together from citations, in words that make no claim of their own."""
+
+from collections.abc import Sequence
+
+from assistant.answers.result import Answer, Choice, Citation, Status
+
+
+def compose(
+    status: Status,
+    lead: str = "",
+    citations: Sequence[Citation] = (),
+    *,
+    choices: Sequence[Choice] = (),
+    notice: str = "",
+) -> Answer:
+    """The text is the lead, then each citation in full. Those of `not_covered` are only near, so stay out."""
+    quoted = [] if status == "not_covered" else [as_text(citation) for citation in citations]
+    offered = "\n".join(f"- {choice.label}" for choice in choices if not quoted)
+    return Answer(
+        status=status,
+        stage="",
+        text="\n\n".join(filter(None, [lead, *quoted, offered])),
+        lead=lead,
+        citations=list(citations),
+        choices=list(choices),
+        notice=notice,
+    )
+
+
+def as_text(citation: Citation) -> str:
+    return "\n".join(filter(None, [heading(citation), citation.quote, citation.note]))
+
+
+def heading(citation: Citation) -> str:
+    """Where it is from, and what it is called."""
+    page = f"page {citation.page}" if citation.page else ""
+    place = ", ".join(filter(None, [citation.label, page, citation.source_name, str(citation.date or "")]))
+    return f"{place}: {citation.title}" if citation.title else place

@@ -1,0 +1,31 @@
+"""With no language model, the best passage is the answer, if it is clearly the best."""
+
+from collections.abc import Generator
+
+from assistant.answers.citing import cite_match, cite_rulings_on
+from assistant.answers.composing import compose
+from assistant.answers.inquiry import Inquiry
+from assistant.answers.result import Answer, Event
+
+MAX_RULINGS = 2
+
+UNSURE = "No passage clearly answers this. These are the nearest."
+NOT_COVERED = "The rules do not seem to cover this."
+
+
+def answer(inquiry: Inquiry) -> Generator[Event, None, Answer]:
+    from assistant.answers.confidence import judge
+    from assistant.answers.sentences import mark_deciding
+
+    scope, found = inquiry.scope, (yield from inquiry.search())
+    status, chosen = judge(scope, inquiry.query, found)
+    citations = [cite_match(scope, match) for match in chosen]
+    if status == "not_covered":
+        return compose(status, NOT_COVERED, citations)
+    mark_deciding(found.query.text, citations, chosen)
+    if status == "closest":
+        return compose(status, UNSURE, citations)
+    rules = [piece.rule for piece in chosen[0].passage.pieces]
+    shown = {citation.tag for citation in citations}
+    rulings = [one for one in cite_rulings_on(scope, rules, MAX_RULINGS) if one.tag not in shown]
+    return compose(status, "", [*citations, *rulings])

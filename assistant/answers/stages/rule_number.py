@@ -1,0 +1,121 @@
+"""A question that is a rule's number."""
+
+import re
+from dataclasses import replace
+
+from assistant.answers.citing import book_label, cite_rule, cite_rulings_on
+from assistant.answers.composing import compose
+from assistant.answers.inquiry import Inquiry
+from assistant.answers.result import Answer, Choice, Citation
+from assistant.answers.stages.phrasing import forms, matches
+from assistant.lookups.rules import find_rule
+from assistant.lookups.scope import Scope
+from corpus.errors import Ambiguous, NotFound
+from corpus.refs.lookup import steps_of
+from corpus.refs.words import LEVEL_WORD
+from corpus.tree import Rule, tree_of
+
+MAX_CHARS = 3000
+MAX_RULINGS = 3
+
+_FORMS = forms(
+    r"what (?:does|do) (?P<x>.+) (?:say|state|mean)",
+    r"(?:what is|what'?s|show me|show|read|quote|look up|explain) (?:in )?(?:the text of )?(?P<x>.+)",
+    r"(?P<x>.+)",
+)
+_PART = re.compile(r"\d+|[a-z]{1,2}|[ivxl]+")
+_SURELY_A_NUMBER = re.compile(rf"(?:{LEVEL_WORD}) ?[a-z]?\d|\d+\.\w+\.?\w*$|\d+(?:\.\w+){{2}}", re.I)
+
+
+def answer(inquiry: Inquiry) -> Answer | None:
+    for match in matches(_FORMS, inquiry.phrase):
+        scope, typed = named_book(inquiry.scope, match["x"])
+        if not is_number(scope, typed):
+            continue
+        try:
+            return _rule(scope, find_rule(scope, typed)[0])
+        except Ambiguous:
+            return which_book(scope, typed, "{}")
+        except NotFound as missing:
+            if _SURELY_A_NUMBER.match(typed) or scope.rules.find(typed):
+                return _no_such_rule(scope, typed, missing)
+    return None
+
+
+def named_book(scope: Scope, subject: str) -> tuple[Scope, str]:
+    """From "Tournament Rules 1.2" or "1.2 of the tournament rules", that book's scope and "1.2"."""
+    books = [edition.book for edition in scope.rules.editions]
+    for book in sorted(books, key=lambda one: -len(one.name)):
+        names = {book.name, book.slug, book.slug.replace("-", " ")}
+        if sum(other.kind == book.kind for other in books) == 1:
+            names.add(book.kind)
+        name = rf"(?:the )?(?:{'|'.join(map(re.escape, sorted(names, key=len, reverse=True)))})(?: rules)?"
+        found = re.fullmatch(rf"{name}[,:]? (.+)|(.+?),? (?:of|in|from) {name}", subject, re.I)
+        if found and scope.book in (None, book):
+            return replace(scope, book=book), found[1] or found[2]
+    return scope, subject
+
+
+def is_number(scope: Scope, typed: str) -> bool:
+    """A heading is not one: its words may as well be a question."""
+    if any(
+        (rule := tree_of(one).by_ref.get(typed)) and rule.label and len(typed) > 1 for one in scope.editions
+    ):
+        return True
+    steps = steps_of(typed)
+    numbered = any(step.word or step.token.isdigit() for step in steps) or "-" in typed
+    return bool(steps) and numbered and all(_PART.fullmatch(step.token) for step in steps)
+
+
+def which_book(scope: Scope, typed: str, question: str) -> Answer:
+    """`question` has a place for the book's name and the number."""
+    found = scope.rules.find(typed, [edition.book for edition in scope.editions])
+    rules = [rule for rule in found if not rule.deprecated]
+    choices = [
+        Choice(
+            field="book",
+            value=book.slug,
+            label=f"{book_label(book)} {rule.ref}",
+            question=question.format(f"{book.name} {rule.ref}"),
+        )
+        for rule in rules
+        for book in [scope.rules.edition_of(rule).book]
+    ]
+    lead = f"{len(rules)} books have a rule {rules[0].ref}. Which do you mean?"
+    return compose("closest", lead, [cite_whole(scope, rule)[0] for rule in rules], choices=choices)
+
+
+def cite_whole(scope: Scope, rule: Rule) -> tuple[Citation, list[Rule]]:
+    """The rule with as many of its items as fit, and which rules those are."""
+    parts = [part for part in rule.walk() if not any(one.deprecated for one in [part, *part.ancestors])]
+    pieces = [
+        (part, scope.rules.wording(part).text or (part.title if part is not rule else "")) for part in parts
+    ]
+    room, shown = MAX_CHARS, []
+    for part, text in pieces:
+        if shown and len(text) > room and room < MAX_CHARS:
+            break
+        shown.append((part, text if len(text) <= MAX_CHARS else text[:MAX_CHARS].rsplit(" ", 1)[0]))
+        room -= len(text)
+    citation = cite_rule(scope, rule, shown)
+    if shown != pieces:
+        citation.note = f"{citation.note} This is only its start: open the rule to read on.".strip()
+    return citation, [part for part, _ in shown]
+
+
+def _rule(scope: Scope, rule: Rule) -> Answer:
+    citation, shown = cite_whole(scope, rule)
+    return compose("answered", "", [citation, *cite_rulings_on(scope, shown, MAX_RULINGS)])
+
+
+def _no_such_rule(scope: Scope, typed: str, missing: NotFound) -> Answer:
+    if elsewhere := [rule for rule in scope.rules.find(typed) if not rule.deprecated]:
+        book = book_label(scope.rules.edition_of(elsewhere[0]).book)
+        return compose("not_covered", f"Rule {elsewhere[0].ref} is in {book}, which is not being searched.")
+    prefix = f"{scope.book.name} " if scope.book else ""
+    choices = [
+        Choice(field="rule", value=ref, label=ref, question=prefix + ref) for ref in missing.suggestions
+    ]
+    answer = compose("not_covered", str(missing))
+    answer.choices = choices
+    return answer

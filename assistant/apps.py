@@ -1,0 +1,15 @@
+from importlib import import_module
+
+from django.apps import AppConfig
+from django.conf import settings
+
+
+class AssistantConfig(AppConfig):
+    name = "assistant"
+
+    def ready(self) -> None:
+        import_module("assistant.questions.expiry")  # registers its job
+        # A mistake in either setting stops the site now, and not at some reader's question.
+        import_module("assistant.answers.stages").check_stages()
+        if settings.ANSWER_TOOLS:
+            import_module("assistant.tools").all_tools()

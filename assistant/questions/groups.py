@@ -1,0 +1,102 @@
+"""Questions that got no good answer, grouped by meaning."""
+
+import datetime
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from assistant.answers import Citation
+from assistant.models import Question
+from assistant.search.words import content_words, stems_of
+from corpus.access import require
+from corpus.actors import Actor
+from corpus.folding import name_key
+from corpus.models import Game, Role
+
+MAX_QUESTIONS = 5000  # the newest
+MAX_WORDINGS = 1000  # the commonest of those
+SAME_MEANING = 0.78  # a cosine
+SAME_WORDS = 0.6  # the share of their keywords that two wordings have in common
+
+
+@dataclass(frozen=True)
+class QuestionGroup:
+    question: str  # its commonest wording
+    count: int
+    thumbs_down: int
+    last_asked: datetime.datetime
+    wordings: list[str]  # the commonest first
+    comments: list[str]
+    ids: list[int]
+    nearest: list[Citation]  # what the latest of them was shown
+
+
+class _Asked(NamedTuple):
+    pk: int
+    text: str
+    asked_at: datetime.datetime
+    helpful: bool | None
+    comment: str
+
+
+def open_groups(game: Game, *, by: Actor, most: int = 100) -> list[QuestionGroup]:
+    """The most often asked first."""
+    require(by, Role.CONTRIBUTOR, game)
+    by_wording: dict[str, list[_Asked]] = {}
+    for row in Question.objects.open().filter(game=game).values_list(*_Asked._fields)[:MAX_QUESTIONS]:
+        by_wording.setdefault(name_key(row[1]), []).append(_Asked(*row))
+    wordings = sorted(by_wording.values(), key=len, reverse=True)[:MAX_WORDINGS]
+    alike = _likeness([rows[0].text for rows in wordings])
+    groups: dict[int, list[_Asked]] = {}
+    for place, rows in enumerate(wordings):
+        # Each is compared with a group's first wording only, so that a group cannot drift.
+        first = next((other for other in groups if alike(place, other)), place)
+        groups.setdefault(first, []).extend(rows)
+    ranked = sorted(groups.values(), key=lambda rows: (len(rows), _latest(rows).asked_at), reverse=True)[
+        :most
+    ]
+    shown = dict(
+        Question.objects.filter(pk__in=[_latest(rows).pk for rows in ranked]).values_list("pk", "answer")
+    )
+    return [_describe(rows, shown[_latest(rows).pk]["citations"]) for rows in ranked]
+
+
+def count_open(games: QuerySet[Game] | Iterable[Game]) -> int:
+    return Question.objects.open().filter(game__in=games).count()
+
+
+def dismiss_questions(game: Game, ids: Iterable[int], *, by: Actor) -> int:
+    """If readers ask the same again and still get no good answer, it comes back."""
+    require(by, Role.EDITOR, game)
+    return Question.objects.filter(game=game, pk__in=list(ids)).update(dismissed=True)
+
+
+def _likeness(texts: Sequence[str]) -> Callable[[int, int], bool]:
+    from assistant.search.meaning import embed_texts
+
+    if len(texts) > 1 and (vectors := embed_texts(texts)) is not None:
+        cosines = vectors @ vectors.T
+        return lambda one, other: cosines[one, other] >= SAME_MEANING
+    stems = [set(stems_of(content_words(text))) for text in texts]
+    return lambda one, other: len(stems[one] & stems[other]) > SAME_WORDS * len(stems[one] | stems[other])
+
+
+def _latest(rows: Sequence[_Asked]) -> _Asked:
+    return max(rows, key=lambda row: row.asked_at)
+
+
+def _describe(rows: Sequence[_Asked], citations: list[object]) -> QuestionGroup:
+    wordings = [text for text, _ in Counter(row.text for row in rows).most_common()]
+    return QuestionGroup(
+        question=wordings[0],
+        count=len(rows),
+        thumbs_down=sum(row.helpful is False for row in rows),
+        last_asked=_latest(rows).asked_at,
+        wordings=wordings,
+        comments=[row.comment for row in rows if row.comment],
+        ids=[row.pk for row in rows],
+        nearest=[Citation.model_validate(citation) for citation in citations],
+    )

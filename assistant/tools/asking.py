@@ -1,0 +1,61 @@
+"""The site's own answer, as a tool."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from pydantic import Field
+
+from assistant import answers
+from assistant.answers.result import Status
+from assistant.tools.definition import Call, tool
+from assistant.tools.replies import Compact, Reply, fitting
+from corpus.naming import find_book
+
+
+class Citation(Compact):
+    kind: str
+    id: str | None = None
+    ref: str | None = None
+    refs: list[str] = []
+    trail: list[str] = []
+    book: str | None = None
+    edition: str | None = None
+    page: int | None = None
+    label: str
+    title: str = ""
+    quote: str
+    note: str = ""
+    url: str = ""
+    authority: str | None = None
+    outside: bool = Field(default=False, description="It is not from the game's rules or rulings.")
+
+
+class Answer(Reply):
+    status: Status = Field(description="Only `answered` claims that the citations answer the question.")
+    stage: str
+    text: str
+    citations: list[Citation]
+    choices: list[answers.Choice] = Field(default=[], description="Put these to the user.")
+    notice: str = ""
+
+
+@tool("Asking the site", needs="rules")
+def ask(
+    call: Call,
+    question: Annotated[str, Field(description="One rules question, in the user's own words.")],
+    books: Annotated[
+        list[str] | None, Field(max_length=50, description="The optional books in play. By default, all.")
+    ] = None,
+) -> Answer:
+    """Use this for the site's own answer, to pass on as it is; to reason for yourself, use search_rules.
+    Returns the text with checked citations, and a status: `answered`, `closest` (the nearest rules, with
+    no claim) or `not_covered`. If a book or card is ambiguous, `choices` has the questions to ask instead.
+    """
+    scope = call.scope
+    if books is not None:
+        scope = replace(scope, in_play=tuple(find_book(scope.game, name) for name in books))
+    answer = answers.ask(scope, question, visitor=call.caller.visitor)
+    reply = Answer.of(answer, citations=fitting(Citation.of(citation) for citation in answer.citations))
+    if len(reply.citations) < len(answer.citations):
+        reply.add_hint("Further citations did not fit. search_rules and list_rulings give them.")
+    return reply

@@ -1,0 +1,76 @@
+"""Which tools there are: the built-in ones, and those that `RULESITE_TOOLS` names."""
+
+from collections.abc import Collection
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.utils.module_loading import import_string
+
+from assistant.lookups.games import Content, contents
+from assistant.tools import asking, cards, games, rules, rulings, searching
+from assistant.tools.definition import Tool
+from corpus.actors import Actor
+from corpus.models import Game
+
+BUILT_IN = [
+    searching.search_rules,
+    rules.get_section,
+    rules.list_sections,
+    rulings.list_rulings,
+    games.list_games,
+    games.list_sources,
+    rulings.list_errata,
+    cards.list_banlist,
+    games.list_patch_notes,
+    cards.get_cards,
+    rules.get_term,
+    games.compare_editions,
+    asking.ask,
+]
+# These are not in the list above, but an owner's tool of the same name would collide with them.
+RESERVED = {"read_reference", "ingest_rulebook", "propose_ruling"}
+
+
+def all_tools() -> list[Tool]:
+    tools = {one.name: one for one in BUILT_IN}
+    for path in settings.ANSWER_TOOLS:
+        own = _load(path)
+        taken = tools.get(own.name)
+        if own.name in RESERVED or (taken and taken not in BUILT_IN):
+            raise ImproperlyConfigured(f"RULESITE_TOOLS: the name of {path} is taken. Rename it.")
+        if taken and not own.replaces:
+            raise ImproperlyConfigured(
+                f"RULESITE_TOOLS: {path} has the name of a built-in tool. Rename it, or pass replaces=True."
+            )
+        if own.replaces and not taken:
+            raise ImproperlyConfigured(
+                f"RULESITE_TOOLS: there is no built-in {own.name} for {path} to replace."
+            )
+        tools[own.name] = own
+    return list(tools.values())
+
+
+def tools_with(data: Collection[Content]) -> list[Tool]:
+    """Those that have something to read."""
+    return [one for one in all_tools() if one.needs is None or one.needs in data]
+
+
+def listed_tools(reader: Actor) -> list[Tool]:
+    """What MCP lists: the core tools, and those with data behind them in a game that the reader can open."""
+    core = {one.name for one in BUILT_IN if one.core}
+    useful = tools_with(contents(Game.objects.readable_by(reader)))
+    return [one for one in all_tools() if one.name in core or one in useful]
+
+
+def _load(path: str) -> Tool:
+    try:
+        found = import_string(path)
+    except ImportError as error:
+        raise ImproperlyConfigured(
+            f"RULESITE_TOOLS names {path!r}, which cannot be imported: {error}."
+        ) from error
+    if not isinstance(found, Tool):
+        raise ImproperlyConfigured(
+            f"RULESITE_TOOLS names {path!r}, which needs the decorator assistant.tools.tool."
+        )
+    return found

@@ -1,0 +1,98 @@
+"""Replies that are short, bounded, and say how to get the rest."""
+
+from collections.abc import Iterable, Iterator
+from typing import Annotated, Any, Self, TypeVar
+
+from pydantic import BaseModel, Field, PrivateAttr, SerializerFunctionWrapHandler, model_serializer
+
+from assistant.answers.result import Citation
+
+MAX_REPLY = 16_000  # characters of JSON, give or take one item
+MAX_TEXT = 6_000
+
+Offset = Annotated[
+    int, Field(ge=0, le=10**9, description="How many to skip, to read on where a reply ended.")
+]
+Limit = Annotated[int, Field(ge=1, le=10**9, description="At most this many. Fewer come if they are long.")]
+MOST_ITEMS = 200
+
+T = TypeVar("T", bound=BaseModel)
+
+
+class Compact(BaseModel):
+    """Leaves out each optional field that has nothing in it."""
+
+    _sources: list[Citation] = PrivateAttr(default_factory=list)
+
+    def citing(self, *sources: Citation) -> Self:
+        """Say what a language model may cite once it has read this."""
+        self._sources += sources
+        return self
+
+    @classmethod
+    def of(cls, full: BaseModel, **fields: Any) -> Self:
+        """From a lookup's fuller model."""
+        return cls(**{name: value for name, value in full if name in cls.model_fields} | fields)
+
+    # With a return type, Pydantic would take that for the model's schema.
+    @model_serializer(mode="wrap")
+    def _without_empty(self, handler: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        fields = type(self).model_fields
+        return {name: value for name, value in handler(self).items() if value or fields[name].is_required()}
+
+
+class Reply(Compact):
+    more: str = Field(default="", description="What was left out or not found, and what to do about it.")
+
+    def add_hint(self, hint: str) -> Self:
+        self.more = f"{self.more} {hint}".strip()
+        return self
+
+
+def fitting(items: Iterable[T], room: int = MAX_REPLY) -> list[T]:
+    """As many as fit, and at least one."""
+    kept: list[T] = []
+    for item in items:
+        room -= len(item.model_dump_json())
+        if room < 0 and kept:
+            break
+        kept.append(item)
+    return kept
+
+
+def page_hint(shown: int, count: int, offset: int, none: str) -> str:
+    if not count:
+        return none
+    if not shown:
+        return f"There are only {count}. Repeat the call with a lower offset."
+    if (end := offset + shown) < count:
+        return f"Showing {offset + 1} to {end} of {count}. Repeat with offset={end} for more."
+    return ""
+
+
+def sources_in(reply: BaseModel) -> list[Citation]:
+    return [source for part in _parts(reply) if isinstance(part, Compact) for source in part._sources]
+
+
+def cut_long_texts(reply: Reply, start: int) -> None:
+    longest = 0
+    for part in _parts(reply):
+        for name, value in part:
+            if isinstance(value, str) and len(value) > MAX_TEXT:
+                longest, end = max(longest, len(value)), start + MAX_TEXT
+                setattr(part, name, "…" * bool(start) + value[start:end] + "…" * (end < len(value)))
+    for source in sources_in(reply):
+        if len(source.quote) > MAX_TEXT:
+            source.quote = source.quote[start : start + MAX_TEXT]
+    if longest > start + MAX_TEXT:
+        reply.add_hint(
+            f"A text of {longest} characters is cut. Repeat with text_offset={start + MAX_TEXT} to read on."
+        )
+
+
+def _parts(value: object) -> Iterator[BaseModel]:
+    if isinstance(value, BaseModel):
+        yield value
+        value = [field for _, field in value]
+    for inner in value if isinstance(value, list) else ():
+        yield from _parts(inner)

@@ -1,0 +1,97 @@
+"""The search tool."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from assistant.answers.citing import cite_match, sources_of
+from assistant.lookups import search
+from assistant.lookups.rulings import Authority, rulings_in_force
+from assistant.lookups.scope import Scope
+from assistant.tools.definition import Call, tool
+from assistant.tools.replies import Compact, Reply, fitting
+from rulings.models import Citation
+
+MAX_REPLY = 40_000  # The caller has asked for `k` hits, and each is short.
+
+
+class Hit(Compact):
+    kind: search.Kind
+    id: str | None = Field(default=None, description="Of a ruling, erratum, card or term.")
+    ref: str | None = Field(default=None, description="The first rule that it shows, or that it concerns.")
+    refs: list[str] = Field(default=[], description="Every rule whose text it shows.")
+    trail: list[str] = Field(default=[], description="The refs above `ref`, from the top.")
+    book: str | None = None
+    book_kind: str | None = Field(default=None, description="Given for an expansion or tournament rules.")
+    edition: str | None = None
+    title: str = ""
+    text: str = Field(description="In force, errata applied. Of several rules, each starts with its ref.")
+    note: str = Field(default="", description="Errata, bans, or that a ruling may be out of date.")
+    page: int | None = None
+    url: str
+    authority: Authority | None = None
+    source_name: str = ""
+    cites: list[str] = Field(default=[], description="The rules that a ruling cites.")
+    cards: list[str] = []
+    ruling_count: int = Field(default=0, description="Rulings on these rules. get_section gives them.")
+    score: float
+
+
+class Hits(Reply):
+    results: list[Hit]
+    corrected: str | None = Field(default=None, description="The query as understood, if it was respelled.")
+    notice: str = ""
+
+
+@tool("Searching the rules", core=True)
+def search_rules(
+    call: Call,
+    query: Annotated[str, Field(description="A question, some words, a name or a rule's number.")],
+    k: Annotated[int, Field(ge=1, le=search.MAX_K, description="How many hits.")] = 6,
+    kinds: Annotated[list[search.Kind] | None, Field(description="Only hits of these kinds.")] = None,
+    prefer_books: Annotated[
+        list[str] | None,
+        Field(max_length=20, description="Books to rank higher, without leaving out others."),
+    ] = None,
+) -> Hits:
+    """Start here for any rules question. Searches the rules, errata, rulings, cards and glossary by meaning
+    and by keyword, and returns the best passages with their text in force, ref, page and authority. Pass a
+    hit's `ref` to get_section for the whole rule with its rulings. The nearest passages come back even
+    when none answers: then search again in the rulebook's own words, or say that the rules don't cover it.
+    """
+    scope = call.scope
+    found = search.retrieve(scope, query, k, kinds, prefer_books)
+    rulings = _rulings_by_rule(
+        scope, [piece.rule.lineage_id for one in found.matches for piece in one.passage.pieces]
+    )
+    hits = []
+    for match, hit in zip(found.matches, search.describe_matches(scope, found.matches), strict=True):
+        source, pieces = cite_match(scope, match), match.passage.pieces
+        marked = "\n".join(f"[{part.ref}] {part.text}" for part in hit.parts) if len(hit.refs) > 1 else ""
+        shown = Hit.of(
+            hit,
+            text=marked or hit.text,
+            note=source.note,
+            book_kind=source.book_kind if source.book_kind != "core" else None,
+            ruling_count=len({pk for piece in pieces for pk in rulings.get(piece.rule.lineage_id, [])}),
+        )
+        hits.append(shown.citing(*sources_of(scope, match)))
+    corrected = found.query.corrected
+    reply = Hits(
+        results=fitting(hits, MAX_REPLY),
+        corrected=corrected if corrected != search.clean_query(query) else None,
+        notice=found.notice,
+    )
+    if len(reply.results) < len(hits):
+        reply.add_hint(f"Only the best {len(reply.results)} hits fit. Narrow the search with kinds or book.")
+    return (
+        reply if hits else reply.add_hint("Nothing was found. Try other words, or browse with list_sections.")
+    )
+
+
+def _rulings_by_rule(scope: Scope, lineages: list[int]) -> dict[int, list[int]]:
+    cited = Citation.objects.filter(kind="rule", lineage__in=lineages, ruling__in=rulings_in_force(scope))
+    found: dict[int, list[int]] = {}
+    for lineage, ruling in cited.values_list("lineage", "ruling"):
+        found.setdefault(lineage, []).append(ruling)
+    return found
