@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import pypdfium2.raw as raw
 
+from corpus.readers.pdf.geometry import Word
+
 UNKNOWN = "\ufffd"
 BULLET = "•"
 
@@ -18,7 +20,9 @@ _ITALIC = re.compile(r"(?i:ital|obli|kursiv|slant)|Ita?(?![a-z])|^CM(BX)?TI|^SFT
 _NAMELESS = re.compile(r"(CIDFont\+)?[A-Z]{0,2}[\d_]*|TT\w+|(?i:font)\W?\w*")
 _ITALIC_FLAG, _BOLD_FLAG = 1 << 6, 1 << 18
 
-_DINGBAT_FONT = re.compile(r"wingding|webding|dingbat|^symbol|opensymbol|starsymbol", re.IGNORECASE)
+_DINGBAT_FONT = re.compile(r"wingding|webding|dingbat|^symbol(mt|std)?$|opensymbol|starsymbol", re.IGNORECASE)
+_ICON_FONT = re.compile(r"(?i:glyph|symbols|awesome|wingding|webding)|Icon|(?<![A-Za-z])icon")
+_MEDIUM = re.compile(r"Medium|-Md")
 _BULLET_SHAPES = frozenset("•·∙●○◦▪▫■□◆◇❖⬥⬧►▶▸‣➢➣➤⁃❑❒◼◾\uf0b7\uf0a7")
 # Word processors file the Symbol and Wingdings fonts' characters under private code points.
 _SYMBOL = dict(
@@ -95,3 +99,16 @@ def is_bullet(text: str, font: str) -> bool:
     if _DINGBAT_FONT.search(font):
         return text not in "♠♣♥♦✓✔✗✘★≤≥×±+-=<>([" and unicodedata.category(text) not in ("No", "Nd")
     return text in _BULLET_SHAPES or (text == "o" and "Courier" in font)
+
+
+def is_lettered_icon(text: str, font: str) -> bool:
+    """Whether a symbol is filed under an ordinary letter, which is then all that can be read."""
+    return text.isascii() and text.isalpha() and bool(_ICON_FONT.search(font))
+
+
+def embolden_medium(words: list[Word]) -> None:
+    """Where the text is set in a lighter weight, a medium one serves as its bold."""
+    fonts = {font for font in {word.font for word in words} if _MEDIUM.search(font)}
+    medium = [word for word in words if word.font in fonts]
+    for word in medium if len(medium) < len(words) / 3 else ():
+        word.bold = True

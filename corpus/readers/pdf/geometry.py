@@ -119,3 +119,4 @@ class Sheet:
     ocr: bool = False
     damaged: bool = False
     icons: int = 0  # small pictures that stand for words in a sentence
+    lettered_icons: bool = False  # it has symbols that its fonts file under ordinary letters

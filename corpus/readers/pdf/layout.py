@@ -156,8 +156,12 @@ def _side_by_side(bands: list[Band], x: float, rules: list[Box], column: Column,
     first = Column(
         first.left, max(first.right, min(x - 2 * left[0].size, first.left + second.right - second.left))
     )
-    sides = [_order(left, rules, first, depth), _order(right, rules, second, depth)]
-    return sides[1] + sides[0] if _are_captions(left, right) else sides[0] + sides[1]
+    top = min(piece.top for piece in right)
+    captions = [piece for piece in left if piece.bottom > top]
+    if captions and _are_captions(captions, right):
+        heading = _order([piece for piece in left if piece.bottom <= top], rules, column, depth)
+        return heading + _order(right, rules, second, depth) + _order(captions, rules, first, depth)
+    return _order(left, rules, first, depth) + _order(right, rules, second, depth)
 
 
 def _are_captions(left: list[Piece], right: list[Piece]) -> bool:

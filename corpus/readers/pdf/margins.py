@@ -6,13 +6,17 @@ running head may read just like a rule.
 
 import re
 from collections import Counter, defaultdict
+from math import inf
 
 from corpus.readers.lines import LeftOut
 from corpus.readers.pdf.edges import MARGIN, Edge, is_sentence, outermost, slots_of
 from corpus.readers.pdf.geometry import Piece, Sheet
 from corpus.readers.pdf.pieces import MARKER
+from corpus.readers.pdf.visibility import PRINTERS_MARK
 
+_HEAD, _NUMBER = "running head", "page number"
 _MOST_ROWS = 3
+_SIDE = 0.09  # of the page's width
 _PART_TITLE = re.compile(r"index|glossary|definitions|(table of )?contents|(appendix|annex) \w+")
 _RANGE = re.compile(r"\d\S* ?(to|[-–—]) ?\d")
 _SLUG = re.compile(r"(?i)\.(indd|indb|qxd|qxp)\b.*\d[/.-]\d")
@@ -24,9 +28,8 @@ def strip_margins(sheets: list[Sheet], body_size: float) -> None:
         _drop(
             sheet,
             [piece for piece in sheet.pieces if _SLUG.search(piece.text) and not piece.rows],
-            "printer's mark",
+            PRINTERS_MARK,
         )
-    _strip_turned(sheets, body_size)
     _strip_sides(sheets)
     for top in (True, False):
         remaining = sheets
@@ -37,8 +40,9 @@ def strip_margins(sheets: list[Sheet], body_size: float) -> None:
                 running += _strays(edges, running)
                 running = _without_titles(running, len(sheets)) if top else running
             for edge in running:
-                _drop(edge.sheet, edge.pieces, "page number" if edge.is_number else "running head")
+                _drop(edge.sheet, edge.pieces, _NUMBER if edge.is_number else _HEAD)
             remaining = [edge.sheet for edge in running]
+    _strip_turned(sheets, body_size)
 
 
 def _drop(sheet: Sheet, pieces: list[Piece], reason: str) -> None:
@@ -178,39 +182,44 @@ def _heads_table(edge: Edge) -> bool:
 
 
 def _strip_turned(sheets: list[Sheet], body_size: float) -> None:
-    """Sideways and slanted text that recurs in the same place."""
+    """Sideways and slanted text that recurs, and the usual heads on a page whose own text is sideways."""
 
-    def key(piece: Piece) -> tuple[str, int]:
-        return re.sub(r"\d+", "#", piece.text), round(piece.size)
+    def masked(text: str) -> str:
+        return re.sub(r"\d+", "#", text)
 
-    places = defaultdict(set)
+    pages = Counter(
+        text for sheet in sheets for text in {masked(p.text) for group in sheet.turned for p in group}
+    )
+    heads = {
+        masked(i.text): i.reason for sheet in sheets for i in sheet.left_out if i.reason in (_HEAD, _NUMBER)
+    }
     for sheet in sheets:
         for group in sheet.turned:
-            for piece in group if len(group) <= 3 else ():
-                places[key(piece)].add(sheet.number)
-    for sheet in sheets:
-        for group in sheet.turned:
-            for piece in list(group) if len(group) <= 3 else ():
-                huge = piece.size > 3 * body_size
-                if len(places[key(piece)]) >= 2 and not piece.rows:
+            few = len(group) <= 3
+            for piece in [piece for piece in group if not piece.rows]:
+                reason = heads.get(masked(piece.text)) if few else None
+                if not reason and pages[masked(piece.text)] >= (2 if few else max(3, len(sheets) / 3)):
+                    reason = "watermark" if piece.size > 3 * body_size else _HEAD
+                if reason:
                     group.remove(piece)
-                    sheet.left_out.append(
-                        LeftOut("watermark" if huge else "running head", piece.text, sheet.number)
-                    )
+                    sheet.left_out.append(LeftOut(reason, piece.text, sheet.number))
 
 
 def _strip_sides(sheets: list[Sheet]) -> None:
     """Thumb tabs and page numbers beside the text, at the paper's left or right edge."""
     found = defaultdict(list)
     for sheet in sheets:
-        strip = 0.09 * sheet.box.width
-        outer = [
-            p for p in sheet.pieces if p.right < sheet.box.left + strip or p.left > sheet.box.right - strip
-        ]
-        for piece in outer if len(outer) <= 2 < len(sheet.pieces) else ():
+        left, right = sheet.box.left + _SIDE * sheet.box.width, sheet.box.right - _SIDE * sheet.box.width
+        inner = [piece for piece in sheet.pieces if piece.right >= left and piece.left <= right]
+        start, end = min((p.left for p in inner), default=-inf), max((p.right for p in inner), default=inf)
+        outer = [p for p in sheet.pieces if p.right < min(left, start) or p.left > max(right, end)]
+        for piece in outer:
             if MARGIN < (piece.base - sheet.box.top) / sheet.box.height < 1 - MARGIN:
-                wording = int(piece.text) - sheet.number if piece.text.isdecimal() else piece.text
-                found[wording, round(piece.base / 3)].append((sheet, piece))
+                is_number = piece.text.isdecimal() and len(piece.text) < 5
+                wording = int(piece.text) - sheet.number if is_number else piece.text
+                if len(outer) <= 2 or not (is_number or _is_item(piece.text)):
+                    found[wording, round(piece.base / 3)].append((sheet, piece, len(outer)))
     for (wording, _), places in found.items():
-        for sheet, piece in places if len(places) >= 3 else ():
-            _drop(sheet, [piece], "page number" if isinstance(wording, int) else "running head")
+        for sheet, piece, company in places:
+            if len(places) >= (3 if company <= 2 else max(4, len(sheets) / 3)):
+                _drop(sheet, [piece], _NUMBER if isinstance(wording, int) else _HEAD)

@@ -175,11 +175,13 @@ def _starts_column(before: Span, span: Span, near: list[Span]) -> bool:
     top = max((base for base in crossing if base < span.base), default=-1e9)
     bottom = min((base for base in crossing if base > span.base), default=1e9)
     clear = [other for other in near if top < other.base < bottom and not other.level_with(span)]
+    slack = 0.14 * span.size
     lined_up = [
         other
         for other in clear
-        if min(abs(other.left - span.left), abs(other.left + other.right - span.left - span.right) / 2) < 0.7
-        or (other.left > inside and other.width < 6 * other.size and abs(other.right - span.right) < 0.7)
+        if min(abs(other.left - span.left), abs(other.left + other.right - span.left - span.right) / 2)
+        < slack
+        or (other.left > inside and other.width < 6 * other.size and abs(other.right - span.right) < slack)
     ]
     return len(lined_up) >= 2
 

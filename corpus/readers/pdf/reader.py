@@ -132,6 +132,9 @@ def _warnings(sheets: list[Sheet], document: Document) -> list[str]:
         "Small pictures stand inside sentences on {}, and are not in the text. Type in what they mean.": (
             sheet.number for sheet in sheets if sheet.icons
         ),
+        "Symbols on {} are stored as ordinary letters, and appear as those. Type in what they mean.": (
+            sheet.number for sheet in sheets if sheet.lettered_icons
+        ),
         "Struck-through text on {} was taken to be deleted, and left out.": (
             item.page for item in document.left_out if item.reason == STRUCK
         ),

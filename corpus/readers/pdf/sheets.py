@@ -9,7 +9,7 @@ import pypdfium2 as pdfium
 
 from corpus.readers.lines import LeftOut
 from corpus.readers.pdf.artwork import Artwork, flipped, read_artwork
-from corpus.readers.pdf.fonts import UNKNOWN
+from corpus.readers.pdf.fonts import BULLET, UNKNOWN, embolden_medium, is_lettered_icon
 from corpus.readers.pdf.geometry import Box, Piece, Sheet, Word
 from corpus.readers.pdf.glyphs import read_words
 from corpus.readers.pdf.grids import merged, ruled_tables
@@ -65,6 +65,7 @@ def _is_pictured(paper: Box, art: Artwork) -> bool:
 
 
 def _arrange(sheet: Sheet, words: list[Word], angle: int, lines: list[Box], marks: list[Box]) -> None:
+    embolden_medium(words)
     by_angle = defaultdict(list)
     for order, word in enumerate(words):
         word.order = order
@@ -73,6 +74,8 @@ def _arrange(sheet: Sheet, words: list[Word], angle: int, lines: list[Box], mark
     sheet.pieces = tables + make_pieces(loose, marks)
     _drop_callouts(sheet)
     sheet.icons = count_icons(loose, marks)
+    bullets = {piece.order for piece in sheet.pieces if piece.text.startswith(BULLET)}
+    sheet.lettered_icons = any(is_lettered_icon(w.text, w.font) and w.order not in bullets for w in words)
     sheet.rules = merged([line for line in lines if line.width > max(line.height, 20)])
     curved = []
     for other, group in by_angle.items():

@@ -119,3 +119,14 @@ def test_a_part_whose_only_title_is_its_running_head_keeps_it_once():
     document = book(lambda canvas, number: put(canvas, "Rules" if number < 7 else "Index", 72, 50, font=BOLD))
 
     assert texts(document.lines) == [*BODY[:48], "Index", *BODY[48:]]
+
+
+def test_tabs_for_all_the_chapters_down_the_side_of_each_page_go():
+    tabs = ["Setup", "Moves", "Trade", "Storms", "End"]
+
+    document = book(
+        lambda canvas, _: [put(canvas, tab, 570, 200 + 60 * at, 8) for at, tab in enumerate(tabs)]
+    )
+
+    assert texts(document.lines) == BODY
+    assert texts(document.left_out) == tabs * 8

@@ -86,3 +86,19 @@ def test_too_many_scanned_pages_are_refused_before_any_is_recognised(monkeypatch
 
     with pytest.raises(InvalidInput, match="has 2 scanned pages, and the limit is 1"):
         read_pdf("rules.pdf", scan(make_pdf([SLOOP, BARGE])))
+
+
+@needs_tesseract
+@pytest.mark.slow
+def test_a_ruled_table_in_a_scan_keeps_its_cells():
+    rows = [("Boat", "Home port"), ("Sloop", "North quay"), ("Barge", "Old canal"), ("Ferry", "South quay")]
+
+    def page(canvas):
+        canvas.grid([66, 160, 280], [HEIGHT - 186 - 22 * at for at in range(5)])
+        for at, (boat, port) in enumerate(rows):
+            write(canvas, [boat], 72, 200 + 22 * at)
+            write(canvas, [port], 166, 200 + 22 * at)
+
+    document = read_pdf("rules.pdf", scan(draw_pdf(page)))
+
+    assert [line.text for line in document.lines] == [f"| {boat} | {port} |" for boat, port in rows]

@@ -137,3 +137,23 @@ def test_a_character_that_the_file_does_not_name_is_marked_and_reported(monkeypa
     assert document.warnings == [
         "The file does not say what some characters on page 1 are. They appear as \ufffd: correct them."
     ]
+
+
+def in_font(name, draw):
+    """The document, with its bold font renamed. The name has 14 characters, so that nothing else moves."""
+    return read_pdf("rules.pdf", draw_pdf(draw).replace(BOLD.encode(), name))
+
+
+def test_a_medium_weight_among_lighter_text_counts_as_bold():
+    document = in_font(b"Harbour-Medium", lambda canvas: write(canvas, ["## Moving", *prose("sloop", 2)]))
+
+    assert [line.bold for line in document.lines] == [True, False, False]
+
+
+def test_symbols_that_an_icon_font_files_under_letters_are_kept_and_reported():
+    document = in_font(b"Harbour-Icons1", lambda c: put(c, "w", put(c, "Pay 2 ", 72, 200), 200, font=BOLD))
+
+    assert [line.text for line in document.lines] == ["Pay 2 w"]
+    assert document.warnings == [
+        "Symbols on page 1 are stored as ordinary letters, and appear as those. Type in what they mean."
+    ]
