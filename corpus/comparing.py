@@ -22,7 +22,7 @@ class RuleChange:
 
 
 def compare(old: Tree, new: Tree) -> list[RuleChange]:
-    """In the new edition's order, with each removed rule where it used to stand. Unchanged ones are left out."""
+    """In the new edition's order, with each removed rule where it used to stand."""
     removed_after: dict[int | None, list[RuleChange]] = {}
     survivor = None
     for rule in old.rules:

@@ -81,7 +81,7 @@ class Tree:
         return self.by_ref.get(typed) or self.by_ref.get(self.index.resolve(typed) or "")
 
     def without_numbers(self, rule: Rule, text: str) -> str:
-        """`text` with each cross-reference replaced by its rule's identity, so renumbering leaves it alone."""
+        """`text` with its cross-references replaced by identities, which renumbering leaves alone."""
         for found in reversed(self.index.references(text, rule.ref)):
             if target := self.by_ref.get(found.ref or ""):
                 text = f"{text[: found.start]}<{target.uid}>{text[found.end :]}"

@@ -1,14 +1,17 @@
 """The `rulesite` command. `./run X` and `manage.py X` come here too."""
 
+import importlib.util
 import io
 import os
+import subprocess
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from rulesite import __version__
 
 # Django's own commands that use the database. Ours set the site up through `SiteCommand`.
-_NEED_A_SITE = {"createsuperuser", "changepassword", "shell", "dbshell", "clearsessions", "dumpdata"}
+_NEED_A_SITE = {"createsuperuser", "changepassword", "shell", "dbshell", "clearsessions", "dumpdata", "migrate"}
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -18,6 +21,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         return
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
         arguments.insert(0, "start")
+    if arguments[0] == "test":
+        sys.exit(_run_tests(arguments[1:]))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")  # On Windows a pipe would get the ANSI code page.
@@ -54,6 +59,15 @@ def _dispatch(arguments: list[str]) -> None:
         sys.exit(f"Error: {error}")
 
 
+def _run_tests(arguments: list[str]) -> int:
+    checkout = Path(__file__).resolve().parent.parent
+    if not (checkout / "tests").is_dir() or not importlib.util.find_spec("pytest"):
+        sys.exit("Error: the tests run in a checkout of the source, with ./run test.")
+    folder = Path.cwd() if Path.cwd().is_relative_to(checkout / "tests") else checkout
+    pytest = [sys.executable, "-m", "pytest", "-n", "auto", "--maxprocesses", "4", "--dist", "loadfile"]
+    return subprocess.run([*pytest, *arguments], cwd=folder, check=False).returncode
+
+
 def _overview() -> str:
     from django.core.management import get_commands, load_command_class
 
@@ -64,6 +78,7 @@ def _overview() -> str:
             "Usage: rulesite COMMAND [options]. With no command, it starts the site.",
             "",
             *lines,
+            "  test       Run the tests, in a checkout. Add --all for the slow ones too.",
             "",
             "`rulesite COMMAND --help` lists a command's options. Django's own commands work too, such as",
             "createsuperuser, changepassword and check.",

@@ -1,22 +1,45 @@
-"""Making a new data folder ready, and bringing an older one up to date."""
+"""Making a new site's database, and bringing an older one up to date."""
+
+import sys
+from pathlib import Path
 
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
+
+from corpus.errors import RulesiteError
+from rulesite.schema import schema_lock, schema_transaction, unknown_migrations
 
 
 def set_up_site() -> None:
-    if not _pending():
+    make_database_private()
+    if not _needs_migrating():
         return
-    with FileLock(settings.DATA_DIR / "set-up.lock", mode=0o600):
-        if connection.vendor == "sqlite":
-            with connection.cursor() as cursor:
-                cursor.execute("PRAGMA journal_mode=WAL")
-        call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+    with schema_lock():
+        if not _needs_migrating():  # Another process has just done it.
+            return
+        if connection.vendor == "sqlite" and "corpus_game" in connection.introspection.table_names():
+            from rulesite.backups.writing import keep_backup
+
+            print(f"Upgrading the database. Its backup is {keep_backup('before-upgrade')}", file=sys.stderr)
+        with schema_transaction():
+            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
 
 
-def _pending() -> bool:
+def make_database_private() -> None:
+    """SQLite would make the file readable by all, and gives its journals the same mode."""
+    path = Path(connection.settings_dict["NAME"])
+    if connection.vendor == "sqlite" and not path.exists():
+        path.touch(mode=0o600)
+
+
+def _needs_migrating() -> bool:
     executor = MigrationExecutor(connection)
+    if later := unknown_migrations(executor.loader, list(executor.loader.applied_migrations)):
+        where = "at DATABASE_URL" if settings.DATABASE_URL else f"in {settings.DATA_DIR}"
+        raise RulesiteError(
+            f"The database {where} is from a later release of Rulesite, or another program's ({later[0]}). "
+            "Upgrade Rulesite, or restore a backup from before the upgrade."
+        )
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))

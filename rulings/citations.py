@@ -13,7 +13,7 @@ from rulings.review import Checker
 
 
 class Citer:
-    """Makes unsaved citations, each with the wording that it was checked against. One serves a whole import."""
+    """Makes unsaved citations with the wording that they were checked against. One serves an import."""
 
     def __init__(self, game: Game) -> None:
         self.game = game

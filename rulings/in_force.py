@@ -41,7 +41,7 @@ class RulesInForce:
         return sorted(found, key=lambda one: (not one.book.is_default, -one.book.priority, one.book.slug))
 
     def with_edition(self, edition: Edition) -> "RulesInForce":
-        """As things stood, or will, under this edition: on the day of its term that is nearest to this one."""
+        """As things stood, or will, under this edition, on the day of its term nearest to this one."""
         term = [period for period in periods(edition.book) if period.edition == edition]
         day = term[0].nearest(self.day) if term else max(self.day, edition.effective_date or self.day)
         others = [

@@ -17,7 +17,7 @@ from corpus.comparing import ChangeKind, RuleChange, change_of, compare, full_wo
 from corpus.errors import Ambiguous, Choice, NotFound
 from corpus.matching import word_diff
 from corpus.timeline import periods, predecessor
-from corpus.tree import Rule, tree_of
+from corpus.tree import Rule, Tree, tree_of
 from rulings.models import Ruling as StoredRuling
 
 
@@ -98,7 +98,8 @@ def compare_editions(
 def rule_history(scope: Scope, ref: str, *, edition: str | None = None) -> RuleHistory:
     rule, rules = find_rule(scope, ref, edition)
     book = rules.edition_of(rule).book
-    wordings, before = [], None
+    wordings = []
+    before: Tree | None = None
     for period in periods(book):
         tree = tree_of(period.edition)
         then = tree.by_lineage.get(rule.lineage_id)

@@ -36,9 +36,8 @@ def find_rule(scope: Scope, ref: str, edition: str | None = None) -> tuple[Rule,
         rule, one = current[0]
         return rule, scope.rules.with_edition(one) if edition else scope.rules
     if found:
-        raise NotFound(
-            f"Rule {found[0][0].ref} is deprecated and no longer applies. {found[0][0].deprecation_note}".strip()
-        )
+        rule = found[0][0]
+        raise NotFound(f"Rule {rule.ref} is deprecated and no longer applies. {rule.deprecation_note}".strip())
     if not editions:
         raise NotFound(f"{scope.game.name} has no rules in force on {scope.day}.")
     near = [

@@ -1,1 +1,1 @@
-"""The writes. Each checks the actor's role, changes rows, records history and announces, in one transaction."""
+"""The writes. Each checks the role, changes rows, records history and announces, in one transaction."""

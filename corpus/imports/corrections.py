@@ -35,7 +35,7 @@ def merge_into(edition: Edition, rows: Sequence[Row], *, overwrite: bool) -> lis
     lost = [row.ref for row in stored.values() if row.fingerprint != row.imported]
     if lost and not overwrite:
         raise Conflict(
-            f"Editors wrote or changed {', '.join(lost[:10])} in {edition}, and the file has no such section. "
-            "Use --overwrite to drop them, or import the file under a new --edition label."
+            f"Editors wrote or changed {', '.join(lost[:10])} in {edition}, and the file has no such "
+            "section. Use --overwrite to drop them, or import the file under a new --edition label."
         )
     return notes

@@ -17,7 +17,9 @@ def store_glossary(
     tree = tree_of(edition)
     stored = {term.key: term for term in edition.terms.exclude(key="")}
     carried = _editors_aliases(edition)
-    added, changed, notes = [], [], []
+    added: list[Term] = []
+    changed: list[Term] = []
+    notes = []
     for key, entry in _by_key(entries).items():
         rule = tree.by_ref.get(entry.defining_ref)
         term = stored.pop(key, None) or Term(game_id=edition.book.game_id, edition=edition, key=key)

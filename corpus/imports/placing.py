@@ -51,13 +51,15 @@ def place_edition(
     ]
     if written and not options.book and not any(shares_text(rows, tree) for tree in reversed(written)):
         raise Conflict(
-            f"{source.name} shares almost no text with {book.name}, so it may be an expansion or another game. "
-            f"To add it as a book of its own, give --book NAME. If it is a new edition, give --book {book.slug}."
+            f"{source.name} shares almost no text with {book.name}, so it may be an expansion or another "
+            "game. To add it as a book of its own, give --book NAME. "
+            f"If it is a new edition, give --book {book.slug}."
         )
     if existing and not options.edition:
         raise Conflict(
-            f"{book.name} has an edition “{existing.label}” already, from a different file. To correct that "
-            f"edition in place, give --edition '{existing.label}'. For a new edition, give --edition a new label."
+            f"{book.name} has an edition “{existing.label}” already, from a different file. "
+            f"To correct that edition in place, give --edition '{existing.label}'. "
+            "For a new edition, give --edition a new label."
         )
     if existing and existing.is_public and options.draft:
         raise Conflict(f"{existing} is published, so a draft cannot replace it. Give --edition a new label.")

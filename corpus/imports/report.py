@@ -5,6 +5,7 @@ from datetime import date
 
 from pydantic import BaseModel
 
+from corpus.folding import plain
 from corpus.outline.nodes import DanglingReference
 from corpus.readers.lines import LeftOut
 
@@ -49,7 +50,7 @@ class EditionReport(BaseModel):
         for item in self.left_out:
             by_reason.setdefault(item.reason, []).append(item)
         for reason, items in by_reason.items():
-            shown = list(dict.fromkeys(f"“{item.text[:60]}”" for item in items))
+            shown = list(dict.fromkeys(f"“{plain(item.text[:200])[:60]}”" for item in items))
             yield f"  Left out as {reason} ({len(items):,}): {_some(shown, max(most // 8, 2))}"
         if self.dangling:
             shown = [f"{item.ref} → {item.target}" for item in self.dangling]

@@ -67,7 +67,7 @@ class ImportRun:
 
     @contextmanager
     def writing(self) -> Iterator[Game]:
-        """One transaction, which makes the game if need be and which a dry run rolls back. It may be nested."""
+        """One transaction, which makes the game if need be. A dry run rolls it back. It may be nested."""
         if self._writing_to:
             yield self._writing_to
             return

@@ -33,7 +33,8 @@ def undo_import(record: Import, *, by: Actor, discard_changes: bool = False) -> 
         raise Conflict(f"The import of {record.name} is {record.status}, so it cannot be undone.")
     if not discard_changes and (changed := changed_since(record)):
         raise ChangedSince(
-            f"{len(changed):,} of its items have changed since, such as “{changed[0]}”. Undoing it would lose that."
+            f"{len(changed):,} of its items have changed since, such as “{changed[0]}”. "
+            "Undoing it would lose that."
         )
     reason = f"Undid the import of {record.name}"
     for step in reversed(record.journal.get("steps", [])):

@@ -74,6 +74,10 @@ class Item(models.Model):
     class Meta:
         abstract = True
 
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.derive()
+        super().save(*args, **kwargs)
+
     @classmethod
     def item_kind(cls) -> str:
         return str(cls._meta.model_name)
@@ -97,10 +101,6 @@ class Item(models.Model):
 
     def derive(self) -> None:
         """Fill the fields that follow from the others. Bulk writes must call this themselves."""
-
-    def save(self, *args: Any, **kwargs: Any) -> None:
-        self.derive()
-        super().save(*args, **kwargs)
 
 
 class ImportedItem(Item):

@@ -28,10 +28,11 @@ def _database() -> dict[str, Any]:
     if not DATABASE_URL.startswith(("postgres://", "postgresql://")):
         raise ImproperlyConfigured("DATABASE_URL must look like postgresql://user:password@host/database.")
     try:
-        database = dict(dj_database_url.parse(DATABASE_URL, conn_health_checks=True))
+        database: dict[str, Any] = dict(dj_database_url.parse(DATABASE_URL, conn_health_checks=True))
     except ValueError:
         # The cause would print the password.
         raise ImproperlyConfigured("DATABASE_URL cannot be read. Percent-encode its password.") from None
+    database["OPTIONS"] = {"connect_timeout": 5, **database.get("OPTIONS", {})}
     return database
 
 
@@ -48,6 +49,10 @@ CACHES = {
 }
 
 CELERY_BROKER_URL = REDIS_URL or "memory://"
+CELERY_TASK_QUEUES: dict[str, Any] = {"quick": {}, "slow": {}}
+CELERY_TASK_DEFAULT_QUEUE = "quick"
+CELERY_WORKER_POOL = "threads"  # They share one copy of the models, and need no fork.
+CELERY_WORKER_CONCURRENCY = 6
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_ACKS_LATE = True
 CELERY_TASK_REJECT_ON_WORKER_LOST = True

@@ -1,6 +1,7 @@
 """The data folder, which holds all of a site's state and which only its owner can read."""
 
 import secrets
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -15,6 +16,9 @@ DATA_DIR = (
 
 try:
     DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not any(DATA_DIR.iterdir()):  # An empty folder that someone made for us.
+        with suppress(PermissionError):
+            DATA_DIR.chmod(0o700)
 except OSError as error:
     raise ImproperlyConfigured(
         f"The data folder {DATA_DIR} cannot be made: {error.strerror}. Set RULESITE_DATA_DIR to another."

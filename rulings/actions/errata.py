@@ -21,7 +21,7 @@ _WHAT_IT_DOES = ("lineage_id", "card_id", "field", "before", "after")
 
 @transaction.atomic
 def save_erratum(erratum: Erratum, *, by: Actor, reason: str = "") -> Erratum:
-    """An editor's erratum must fit its text. An imported one may be dated or annotated even if it does not."""
+    """An editor's erratum must fit its text. An imported one that does not may still be annotated."""
     stored = begin_edit(erratum, by=by)
     if stored is None or any(getattr(stored, name) != getattr(erratum, name) for name in _WHAT_IT_DOES):
         check_erratum(erratum)

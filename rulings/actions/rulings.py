@@ -137,7 +137,7 @@ def _cite(
     """Citations that stay keep the wording that they were checked against."""
     citer = Citer(ruling.game)
     existing = list(Citation.objects.filter(ruling=ruling))
-    replaced = {Citation.Kind.RULE: rules is not None, Citation.Kind.CARD: cards is not None}
+    replaced: dict[str, bool] = {Citation.Kind.RULE: rules is not None, Citation.Kind.CARD: cards is not None}
     wanted = [
         old for old in existing if old.kind in replaced and not (replaced[old.kind] and old.is_resolved)
     ]
