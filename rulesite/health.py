@@ -1,5 +1,6 @@
 """Whether the site is well: for `/healthz` and for the admin's dashboard."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Literal
 
@@ -10,7 +11,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
 from pydantic import BaseModel
 
-from corpus.models import Job
+from corpus.models import Game, Job
 
 WORRYING_LAG_SECONDS = 60
 
@@ -24,8 +25,8 @@ class Queue(BaseModel):
 
 
 class Index(BaseModel):
-    mode: str
-    games_behind: int
+    keywords_only: bool
+    games: dict[str, int]  # how many are ready, updating, missing or failed
 
 
 class Health(BaseModel):
@@ -93,4 +94,7 @@ def _redis_answers() -> bool:
 
 
 def _index() -> Index:
-    return Index(mode="", games_behind=0)
+    from assistant.search.state import index_state, model_notice
+
+    states: Counter[str] = Counter(index_state(game).status for game in Game.objects.filter(archived=False))
+    return Index(keywords_only=bool(model_notice()), games=dict(states.items()))

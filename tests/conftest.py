@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from django.core.cache import cache
 
-pytest_plugins = ["tests.browsing"]
+pytest_plugins = ["tests.browsing", "tests.servers", "tests.sites"]
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 

@@ -3,7 +3,7 @@
 import sys
 import time
 from argparse import ArgumentParser
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,7 +11,9 @@ from django.core.management.base import BaseCommand, CommandParser
 from pydantic import BaseModel
 
 from assistant.lookups.scope import Scope, open_scope
+from assistant.search.jobs import catch_up
 from corpus.actors import OPERATOR
+from corpus.models import Game
 from corpus.progress import Progress
 from rulesite.setting_up import set_up_site
 
@@ -33,6 +35,13 @@ class SiteCommand(BaseCommand):
         if self.needs_site:
             set_up_site()
         return super().execute(*args, **options)
+
+    def index(self, games: Iterable[Game]) -> None:
+        """Return once all that these games hold is searchable."""
+        with progress_bar() as progress:
+            notices = {catch_up(game, progress) for game in games}
+        for notice in filter(None, notices):
+            self.warn(notice)
 
     def say(self, *lines: str) -> None:
         for line in lines:

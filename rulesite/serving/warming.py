@@ -1,8 +1,12 @@
-"""Loading the models before the first question needs them."""
+"""Checking the indexes and loading the models before the first question needs them."""
 
+import logging
 import threading
 
+from django.db import Error as DatabaseError
 from django.db import connection
+
+logger = logging.getLogger(__name__)
 
 
 def warm_up_in_background() -> None:
@@ -10,9 +14,12 @@ def warm_up_in_background() -> None:
 
 
 def _warm_up() -> None:
-    from assistant.search.jobs import warm_up
+    from assistant.search.state import warm_up
 
     try:
-        warm_up()
+        if notice := warm_up():
+            logger.warning("%s", notice)
+    except DatabaseError as error:
+        logger.warning("The search indexes could not be checked: %s", error)
     finally:
         connection.close()

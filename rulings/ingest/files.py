@@ -67,7 +67,7 @@ def import_documents(run: ImportRun, files: Sequence[Upload], options: Options |
     if keep_edition(run, source, options):
         return
     document = read_document(*source, run.progress) if len(files) == 1 else read_chapters(files, run.progress)
-    if options.kind is None and looks_like_faq(document):
+    if options.kind is None and looks_like_faq(document, source.name):
         import_faq(run, source.name, document)
         run.report.warnings.append(
             f"{source.name} was read as an FAQ. If it is a rulebook, give --kind rules."

@@ -61,7 +61,7 @@ class Command(SiteCommand):
                 if not given["json"]:
                     self.say(*reports[-1].lines(sys.maxsize if given["verbosity"] > 1 else 20))
         if not options.dry_run:
-            self._index({report.game for report in reports})
+            self.index(Game.objects.filter(slug__in=[report.game for report in reports]))
         if given["json"]:
             imports = [report.model_dump(mode="json") for report in reports]
             self.stdout.write(
@@ -76,11 +76,3 @@ class Command(SiteCommand):
             run = ImportRun(task.name, task.options, by=OPERATOR, progress=progress)
             task.work(run)
         return run.report
-
-    def _index(self, slugs: set[str]) -> None:
-        from assistant.search.jobs import catch_up
-
-        with progress_bar() as progress:
-            notices = {catch_up(game, progress) for game in Game.objects.filter(slug__in=slugs)}
-        for notice in filter(None, notices):
-            self.warn(notice)

@@ -8,7 +8,7 @@ from django.urls import get_resolver
 
 from corpus.jobs.threads import background_work
 from corpus.models import Game
-from rulesite.management.base import SiteCommand, progress_bar
+from rulesite.management.base import SiteCommand
 from rulesite.serving.addresses import listen, own_hosts, own_names
 from rulesite.serving.first_run import first_account, load_demo_once
 from rulesite.serving.warming import warm_up_in_background
@@ -27,16 +27,8 @@ class Command(SiteCommand):
             hosts = own_hosts(options["host"])
             settings.ALLOWED_HOSTS = [*settings.ALLOWED_HOSTS, *hosts, *own_names(options["host"])]
             if not options["no_demo"] and load_demo_once():
-                self._index_demo()
+                self.index(Game.objects.all())
             self._serve(listener, [f"http://{host}:{listener.getsockname()[1]}" for host in hosts])
-
-    def _index_demo(self) -> None:
-        from assistant.search.jobs import catch_up
-
-        with progress_bar() as progress:
-            notices = {catch_up(game, progress) for game in Game.objects.all()}
-        for notice in filter(None, notices):
-            self.warn(notice)
 
     def _serve(self, listener: socket.socket, addresses: list[str]) -> None:
         import uvicorn
