@@ -11,7 +11,15 @@ from pathlib import Path
 from rulesite import __version__
 
 # Django's own commands that use the database. Ours set the site up through `SiteCommand`.
-_NEED_A_SITE = {"createsuperuser", "changepassword", "shell", "dbshell", "clearsessions", "dumpdata", "migrate"}
+_NEED_A_SITE = {
+    "createsuperuser",
+    "changepassword",
+    "shell",
+    "dbshell",
+    "clearsessions",
+    "dumpdata",
+    "migrate",
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -62,7 +62,9 @@ class Postgres:
         self.user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None  # It refuses root.
         if self.user:
             shutil.chown(self.folder, self.user)
-        self._run("initdb", "-U", "rulesite", "--auth=trust", "--encoding=UTF8", "--locale=C.UTF-8", "--no-sync")
+        self._run(
+            "initdb", "-U", "rulesite", "--auth=trust", "--encoding=UTF8", "--locale=C.UTF-8", "--no-sync"
+        )
         self.start()
 
     def start(self):

@@ -25,7 +25,11 @@ class Site:
         self.log = self.folder / "log.txt"
         self.program = [sys.executable, str(CHECKOUT / "manage.py")]
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(NOT_INHERITED)}
-        self.env |= {"RULESITE_DATA_DIR": str(self.data), "RULESITE_MODELS": "off", "RULESITE_RATE_LIMIT": "off"}
+        self.env |= {
+            "RULESITE_DATA_DIR": str(self.data),
+            "RULESITE_MODELS": "off",
+            "RULESITE_RATE_LIMIT": "off",
+        }
         self.env |= {"SECRET_KEY": "shared by the test's processes"} if "DATABASE_URL" in env else {}
         self.env |= env
         self.port = free_port()
@@ -36,7 +40,13 @@ class Site:
     def attempt(self, *arguments, **options):
         command = [*self.program, *map(str, arguments)]
         return subprocess.run(
-            command, env=self.env, cwd=self.folder, capture_output=True, encoding="utf-8", check=False, **options
+            command,
+            env=self.env,
+            cwd=self.folder,
+            capture_output=True,
+            encoding="utf-8",
+            check=False,
+            **options,
         )
 
     def run(self, *arguments, **options):
@@ -66,12 +76,16 @@ class Site:
     def spawn(self, *arguments, **options):
         with self.log.open("ab") as log:
             command = [*self.program, *map(str, arguments)]
-            process = subprocess.Popen(command, env=self.env, cwd=self.folder, stdout=log, stderr=log, **options)
+            process = subprocess.Popen(
+                command, env=self.env, cwd=self.folder, stdout=log, stderr=log, **options
+            )
         self.processes.append(process)
         return process
 
     def start(self, *arguments, demo=False, **options):
-        process = self.spawn("start", "--port", self.port, *arguments, *([] if demo else ["--no-demo"]), **options)
+        process = self.spawn(
+            "start", "--port", self.port, *arguments, *([] if demo else ["--no-demo"]), **options
+        )
 
         def is_ready():
             assert process.poll() is None, self.printed()

@@ -37,7 +37,9 @@ def find_rule(scope: Scope, ref: str, edition: str | None = None) -> tuple[Rule,
         return rule, scope.rules.with_edition(one) if edition else scope.rules
     if found:
         rule = found[0][0]
-        raise NotFound(f"Rule {rule.ref} is deprecated and no longer applies. {rule.deprecation_note}".strip())
+        raise NotFound(
+            f"Rule {rule.ref} is deprecated and no longer applies. {rule.deprecation_note}".strip()
+        )
     if not editions:
         raise NotFound(f"{scope.game.name} has no rules in force on {scope.day}.")
     near = [

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 
 from corpus.access import may_add_games, require
 from corpus.actions.games import create_game
-from corpus.actions.items import lock
+from corpus.actions.items import InvalidItem, lock
 from corpus.actors import OPERATOR, Actor, account
 from corpus.errors import Conflict, Forbidden, InvalidInput
 from corpus.folding import name_key
@@ -72,10 +72,7 @@ class ImportRun:
             yield self._writing_to
             return
         with transaction.atomic():
-            typed = self.options.game
-            game = self.existing_game() or create_game(
-                Game(slug=slug_for(typed, "game"), name=display_name(typed)), by=self.by
-            )
+            game = self.existing_game() or self._new_game()
             lock(game)
             self._writing_to = game
             try:
@@ -87,6 +84,15 @@ class ImportRun:
                 transaction.set_rollback(True)
             elif self.record or self.journal.steps:
                 self._save_record(game)
+
+    def _new_game(self) -> Game:
+        typed = self.options.game
+        try:
+            return create_game(Game(slug=slug_for(typed, "game"), name=display_name(typed)), by=self.by)
+        except (IntegrityError, InvalidItem):
+            if game := self.existing_game():  # Another import has just made it.
+                return game
+            raise
 
     def _save_record(self, game: Game) -> None:
         # In the import's own transaction, so that a job which runs twice finds it done.

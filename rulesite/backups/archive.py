@@ -49,7 +49,9 @@ class Manifest(BaseModel):
 
 def tables_of(state: ProjectState) -> dict[str, type[models.Model]]:
     found = state.apps.get_models(include_auto_created=True)
-    stored = {model._meta.label_lower: model for model in found if model._meta.managed and not model._meta.proxy}
+    stored = {
+        model._meta.label_lower: model for model in found if model._meta.managed and not model._meta.proxy
+    }
     return {label: stored[label] for label in sorted(stored) if label not in _LEFT_OUT}
 
 

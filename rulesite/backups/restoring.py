@@ -23,7 +23,9 @@ def restore_backup(path: Path, *, replace: bool = False) -> tuple[Manifest, Path
     """Returns the backup's manifest, and where the site that it replaced was saved."""
     with open_backup(path) as (archive, manifest):
         if unknown_migrations(MigrationLoader(None), manifest.migrations):
-            raise InvalidInput(f"{path.name} is from Rulesite {manifest.release}. Upgrade to that release first.")
+            raise InvalidInput(
+                f"{path.name} is from Rulesite {manifest.release}. Upgrade to that release first."
+            )
         make_database_private()
         with schema_lock():
             occupied = _occupants()
@@ -92,4 +94,6 @@ def _insert(archive: zipfile.ZipFile, label: str, model: type[models.Model]) -> 
 
     rows = archive_rows(archive, label)
     while batch := list(islice(rows, 1 if files else 500)):
-        model._base_manager.bulk_create(model(**{name: value_of(name, row[name]) for name in row}) for row in batch)
+        model._base_manager.bulk_create(
+            model(**{name: value_of(name, row[name]) for name in row}) for row in batch
+        )

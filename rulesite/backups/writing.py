@@ -15,7 +15,16 @@ from django.utils import timezone
 
 from corpus.errors import InvalidInput
 from rulesite import __version__
-from rulesite.backups.archive import FORMAT, MANIFEST, Manifest, Table, database_rows, member_of, open_backup, tables_of
+from rulesite.backups.archive import (
+    FORMAT,
+    MANIFEST,
+    Manifest,
+    Table,
+    database_rows,
+    member_of,
+    open_backup,
+    tables_of,
+)
 from rulesite.schema import state_of
 
 
@@ -50,7 +59,11 @@ def keep_backup(occasion: str) -> Path:
 @contextmanager
 def _snapshot() -> Iterator[None]:
     """Every table as of one moment. `atomic` would take SQLite's write lock and hold up the editors."""
-    begin = "BEGIN DEFERRED" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+    begin = (
+        "BEGIN DEFERRED"
+        if connection.vendor == "sqlite"
+        else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+    )
     with connection.cursor() as cursor:
         cursor.execute(begin)
         try:
@@ -76,5 +89,7 @@ def _write(archive: zipfile.ZipFile) -> None:
             lines.seek(0)
             with archive.open(member_of(label), "w", force_zip64=True) as member:
                 member.writelines(lines)
-    manifest = Manifest(format=FORMAT, release=__version__, created_at=timezone.now(), migrations=applied, tables=tables)
+    manifest = Manifest(
+        format=FORMAT, release=__version__, created_at=timezone.now(), migrations=applied, tables=tables
+    )
     archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))

@@ -4,17 +4,15 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
-    dependencies = [
-    ]
+    dependencies = []
 
     operations = [
         migrations.CreateModel(
-            name='Milestone',
+            name="Milestone",
             fields=[
-                ('name', models.CharField(max_length=100, primary_key=True, serialize=False)),
+                ("name", models.CharField(max_length=100, primary_key=True, serialize=False)),
             ],
         ),
     ]

@@ -44,5 +44,7 @@ class BodyLimit:
 
 async def _refuse(send: Send, limit: int) -> None:
     error = {"code": "too_large", "message": f"This request is over the limit of {limit // MEGABYTE} MB."}
-    await send({"type": "http.response.start", "status": 413, "headers": [(b"content-type", b"application/json")]})
+    await send(
+        {"type": "http.response.start", "status": 413, "headers": [(b"content-type", b"application/json")]}
+    )
     await send({"type": "http.response.body", "body": json.dumps({"error": error}).encode()})

@@ -28,7 +28,10 @@ def load_demo_once() -> bool:
 def first_account() -> Iterator[tuple[str, str] | None]:
     """The name and password of a new administrator, if the site has none. Show them inside the block."""
     with transaction.atomic():
-        if User.objects.filter(is_superuser=True).exists() or not Milestone.objects.get_or_create(name="admin")[1]:
+        if (
+            User.objects.filter(is_superuser=True).exists()
+            or not Milestone.objects.get_or_create(name="admin")[1]
+        ):
             yield None
             return
         name = f"admin-{secrets.token_hex(2)}" if User.objects.filter(username="admin").exists() else "admin"

@@ -14,11 +14,15 @@ class Command(SiteCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")
-        parser.add_argument("--replace", action="store_true", help="replace a site in use, after backing it up")
+        parser.add_argument(
+            "--replace", action="store_true", help="replace a site in use, after backing it up"
+        )
 
     def handle(self, **options: Any) -> None:
         manifest, kept = restore_backup(options["file"], replace=options["replace"])
         if kept:
             self.say(f"The site that was here is saved as {kept}.")
-        self.say(f"Restored and verified the backup of {manifest.created_at:%Y-%m-%d %H:%M} UTC ({manifest.summary()}).")
+        self.say(
+            f"Restored and verified the backup of {manifest.created_at:%Y-%m-%d %H:%M} UTC ({manifest.summary()})."
+        )
         call_command("reindex", stdout=self.stdout)

@@ -15,4 +15,6 @@ class Command(SiteCommand):
         from rulesite.celery import app
 
         quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-        app.start(["--quiet", "worker", "--loglevel", "INFO" if options["verbosity"] > 1 else "WARNING", *quiet])
+        app.start(
+            ["--quiet", "worker", "--loglevel", "INFO" if options["verbosity"] > 1 else "WARNING", *quiet]
+        )

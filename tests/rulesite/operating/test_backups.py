@@ -33,7 +33,11 @@ def rewritten(path, change):
 
 def tables(path):
     with open_backup(path) as (_, manifest):
-        return {label: table for label, table in manifest.tables.items() if label not in ("corpus.job", "corpus.schedule")}
+        return {
+            label: table
+            for label, table in manifest.tables.items()
+            if label not in ("corpus.job", "corpus.schedule")
+        }
 
 
 def test_restoring_over_a_site_takes_a_flag_and_keeps_the_site_that_it_replaces(backup, settings):
@@ -64,7 +68,9 @@ def test_a_damaged_backup_is_refused_and_the_site_is_untouched(backup, damage):
     if damage == "edited row":
         backup = rewritten(backup, lambda name, content: content.replace(b"A mistake", b"No mistake"))
     if damage == "later release":
-        backup = rewritten(backup, lambda name, content: content.replace(b'"0001_initial"', b'"9999_later"', 1))
+        backup = rewritten(
+            backup, lambda name, content: content.replace(b'"0001_initial"', b'"9999_later"', 1)
+        )
     add_game("later")
 
     with pytest.raises(InvalidInput, match="Upgrade" if damage == "later release" else "damaged"):

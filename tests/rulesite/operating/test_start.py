@@ -25,7 +25,10 @@ def test_first_start_makes_an_account_and_loads_the_demo_and_the_second_does_nei
     assert real_site.health()["index"]["games"].keys() <= {"ready", "updating"}
     assert sum(real_site.health()["index"]["games"].values()) == 2
     if sys.platform != "win32":
-        modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in [real_site.data, *real_site.data.glob("[rs]*")]}
+        modes = {
+            path.name: stat.S_IMODE(path.stat().st_mode)
+            for path in [real_site.data, *real_site.data.glob("[rs]*")]
+        }
         assert {name for name, mode in modes.items() if mode & 0o077} == set()
         assert "rulesite.sqlite3-wal" in modes
     server.terminate()
@@ -48,7 +51,9 @@ def test_by_default_it_listens_on_loopback_alone_and_knows_no_other_name(real_si
 
     server = real_site.start()
 
-    listening = [one.laddr.ip for one in psutil.Process(server.pid).net_connections() if one.status == "LISTEN"]
+    listening = [
+        one.laddr.ip for one in psutil.Process(server.pid).net_connections() if one.status == "LISTEN"
+    ]
     assert listening == ["127.0.0.1"]
     assert real_site.http.get("/admin/login/", headers={"Host": "rules.example.org"}).status_code == 400
     assert "URLconf" not in real_site.http.get("/no/such/page").text
@@ -63,7 +68,10 @@ def test_on_all_interfaces_it_prints_and_accepts_the_network_addresses(real_site
 
     for host in own_hosts("0.0.0.0"):
         assert f"http://{host}:{real_site.port}/" in real_site.printed()
-        assert real_site.http.get("/admin/login/", headers={"Host": f"{host}:{real_site.port}"}).status_code == 200
+        assert (
+            real_site.http.get("/admin/login/", headers={"Host": f"{host}:{real_site.port}"}).status_code
+            == 200
+        )
 
 
 @pytest.mark.slow
@@ -72,7 +80,9 @@ def test_a_request_that_is_too_large_is_refused_before_it_is_read(real_site):
 
     def announce(size, more=""):
         with socket.create_connection(("127.0.0.1", real_site.port)) as client:
-            client.sendall(f"POST /admin/login/ HTTP/1.1\r\nHost: localhost\r\n{more}Content-Length: {size}\r\n\r\n".encode())
+            client.sendall(
+                f"POST /admin/login/ HTTP/1.1\r\nHost: localhost\r\n{more}Content-Length: {size}\r\n\r\n".encode()
+            )
             return client.recv(100).split()[1]
 
     assert announce(2 * 2**20) == announce(2**30, "Authorization: Bearer x\r\n") == b"413"
@@ -112,7 +122,11 @@ def test_a_public_https_address_passes_the_deployment_check(make_site):
 @pytest.mark.slow
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
 def test_commands_that_start_together_set_up_a_new_site_once(make_site, request, database):
-    env = {"DATABASE_URL": request.getfixturevalue("postgres_server").new_database()} if database != "sqlite" else {}
+    env = (
+        {"DATABASE_URL": request.getfixturevalue("postgres_server").new_database()}
+        if database != "sqlite"
+        else {}
+    )
     site = make_site(**env)
     book = site.write("rules.txt", "1.1 Draw a card.\n\n1.2 Play a card.\n")
 
