@@ -5,6 +5,7 @@ from datetime import date
 
 from corpus.dates import today
 from corpus.models import Book, Card, Edition, Game
+from corpus.naming import matching_book
 from corpus.tree import Rule, tree_of
 from rulings.errata import occurrences
 from rulings.in_force import RulesInForce
@@ -28,6 +29,9 @@ class Citer:
 
     def candidates(self, typed: str, day: date | None, book: Book | None = None) -> list[Rule]:
         """More than one means that several books have the number, and the citation must name its book."""
+        prefix, colon, number = typed.partition(": ")  # as kept when a row named a book that was not there yet
+        if colon and not book and (book := matching_book({one.book for one in self._published}, prefix)):
+            typed = number
         return self.rules_on(day).find(typed, [book] if book else None)
 
     def rule(self, ruling: Ruling, typed: str, book: Book | None = None) -> Citation:

@@ -31,8 +31,8 @@ def restore_backup(path: Path, *, replace: bool = False) -> tuple[Manifest, Path
             occupied = _occupants()
             if occupied and not replace:
                 raise Conflict(
-                    f"This site is in use ({occupied}), and restoring would replace all of it. Restore into a "
-                    "new data folder or database, or give --replace, which backs this site up first."
+                    f"This site is in use ({occupied}), and restoring would replace all of it. Restore into "
+                    "a new data folder or database, or give --replace, which backs this site up first."
                 )
             kept = keep_backup("before-restore") if occupied else None
             with schema_transaction():
@@ -66,6 +66,7 @@ def _load(archive: zipfile.ZipFile, manifest: Manifest) -> None:
     everything = executor.migration_plan(executor.loader.graph.leaf_nodes())
     then = [step for step in everything if (step[0].app_label, step[0].name) in manifest.migrations]
     executor.migrate([], plan=then)
+    connection.check_constraints()  # PostgreSQL then defers those that a migration made immediate.
     tables = tables_of(state_of(executor.loader, manifest.migrations))
     for label in manifest.tables:
         _insert(archive, label, tables[label])

@@ -13,6 +13,7 @@ DEBUG = env.flag("RULESITE_DEBUG", False)
 
 INSTALLED_APPS = [
     "rulesite",
+    "rulesite.site",
     "unfold",
     "unfold.contrib.filters",
     "unfold.contrib.forms",
@@ -42,7 +43,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "corsheaders.middleware.CorsMiddleware",
-    "csp.middleware.CSPMiddleware",
+    "rulesite.site.policies.PolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

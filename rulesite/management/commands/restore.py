@@ -22,7 +22,6 @@ class Command(SiteCommand):
         manifest, kept = restore_backup(options["file"], replace=options["replace"])
         if kept:
             self.say(f"The site that was here is saved as {kept}.")
-        self.say(
-            f"Restored and verified the backup of {manifest.created_at:%Y-%m-%d %H:%M} UTC ({manifest.summary()})."
-        )
+        made = f"{manifest.created_at:%Y-%m-%d %H:%M} UTC"
+        self.say(f"Restored and verified the backup of {made} ({manifest.summary()}).")
         call_command("reindex", stdout=self.stdout)

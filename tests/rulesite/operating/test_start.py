@@ -80,9 +80,8 @@ def test_a_request_that_is_too_large_is_refused_before_it_is_read(real_site):
 
     def announce(size, more=""):
         with socket.create_connection(("127.0.0.1", real_site.port)) as client:
-            client.sendall(
-                f"POST /admin/login/ HTTP/1.1\r\nHost: localhost\r\n{more}Content-Length: {size}\r\n\r\n".encode()
-            )
+            headers = f"Host: localhost\r\n{more}Content-Length: {size}\r\n"
+            client.sendall(f"POST /admin/login/ HTTP/1.1\r\n{headers}\r\n".encode())
             return client.recv(100).split()[1]
 
     assert announce(2 * 2**20) == announce(2**30, "Authorization: Bearer x\r\n") == b"413"
