@@ -1,4 +1,4 @@
-"""Corpus folders, each of which holds a whole game: rulekit's, our own exports, and those with a game.toml."""
+"""Corpus folders, each a whole game: rulekit's, our own exports, and those with a game.toml."""
 
 from rulings.folders.importing import import_folder, is_corpus_folder
 

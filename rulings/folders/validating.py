@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from django.db import transaction
+
 from corpus.actors import OPERATOR
 from corpus.errors import RulesiteError
 from corpus.imports import ImportRun, Options, Report
@@ -51,12 +53,13 @@ def _try_folder(path: Path, options: Options, problems: Problems, progress: Prog
     store = read_folder(path, problems)
     if problems.at("error"):
         return
-    run = ImportRun(path.resolve().name, options, by=OPERATOR, progress=progress)
+    run = ImportRun(path.resolve().name, Options(game=options.game), by=OPERATOR, progress=progress)
     try:
-        with run.writing() as game:
+        with transaction.atomic():
             store(run)
             if (path / "game.toml").is_file():  # The other formats' links have been checked.
-                _check_links(game, problems)
+                _check_links(Game.objects.get(slug=run.report.game), problems)
+            transaction.set_rollback(True)
     except RulesiteError as error:
         problems.error("", str(error))
     else:

@@ -11,7 +11,7 @@ from rulings.folders.exports import schema
 from rulings.folders.problems import Problems
 from rulings.folders.trees import check_parents
 
-_MODELS: dict[type[schema.Shape], type[Model]] = {
+MODELS: dict[type[schema.Shape], type[Model]] = {
     schema.Game: corpus.Game,
     schema.Word: corpus.VocabularyEntry,
     schema.Symbol: corpus.Symbol,
@@ -173,7 +173,7 @@ class _Checker:
 
     def _check_values(self, where: str, entry: schema.Shape) -> None:
         for name, value in entry.plain_values().items():
-            column = _MODELS[type(entry)]._meta.get_field(name)
+            column = MODELS[type(entry)]._meta.get_field(name)
             if isinstance(column, SlugField) and not value:
                 self.problems.error(where, f'"{name}" is empty.')
             elif isinstance(column, Field) and value:

@@ -1,6 +1,7 @@
 """From a game's rows to an `Export`, in an order that does not depend on the database."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from pathlib import PurePath
 from typing import Any, TypeVar
 
@@ -20,24 +21,26 @@ def dump_game(game: Game) -> schema.Export:
 
 
 def _entry(shape: type[S], row: Model, **links: Any) -> S:
-    values = {name: _ordered(getattr(row, name)) for name in shape.plain_fields()}
+    values = {name: _stable(getattr(row, name)) for name in shape.plain_fields()}
     if "id" in shape.model_fields:
         values["id"] = row.serializable_value("uid")
     if isinstance(row, ImportedItem) and row.imported:
         same = {
             name for name in values if name in row.imported and row.imported[name] == as_json(values[name])
         }
-        values["imported"] = _ordered({name: was for name, was in row.imported.items() if name not in same})
+        values["imported"] = _stable({name: was for name, was in row.imported.items() if name not in same})
     elif isinstance(row, Section) and row.imported != fingerprint(row.title, row.text, *row.examples):
         values["imported"] = row.imported
     return shape(**values, **links)
 
 
-def _ordered(value: Any) -> Any:
-    """SQLite keeps the order of an object's keys and PostgreSQL does not."""
+def _stable(value: Any) -> Any:
+    """The same from every database: SQLite keeps the order of an object's keys and PostgreSQL does not."""
+    if isinstance(value, datetime):
+        return value.replace(microsecond=0)
     if isinstance(value, dict):
-        return {key: _ordered(value[key]) for key in sorted(value)}
-    return [_ordered(item) for item in value] if isinstance(value, list) else value
+        return {key: _stable(value[key]) for key in sorted(value)}
+    return [_stable(item) for item in value] if isinstance(value, list) else value
 
 
 def _names(pairs: Iterable[tuple[int, str]]) -> dict[int | None, str]:

@@ -42,7 +42,8 @@ def _is_readable(format: object, version: object, problems: Problems) -> bool:
     elif version > schema.VERSION:
         problems.error(
             schema.MARKER,
-            f"it is version {version} of the format, and this release reads up to {schema.VERSION}. Upgrade Rulesite.",
+            f"it is version {version} of the format, and this release reads up to {schema.VERSION}. "
+            "Upgrade Rulesite.",
         )
     else:
         return True

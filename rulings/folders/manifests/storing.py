@@ -74,10 +74,13 @@ def _notes(run: ImportRun, game: Game, manifest: Manifest) -> list[NoteRecord]:
         cards = {name: matching_cards(game, name) for name in given.cards}
         note.rules = [found[0].lineage_id for found in rules.values() if len(found) == 1]
         note.cards = [found[0].pk for found in cards.values() if len(found) == 1]
+        counts = {ref: len(found) for ref, found in rules.items()} | {
+            name: len(found) for name, found in cards.items()
+        }
         run.report.warnings += [
             f"{note.place}: “{name}” is not one rule or {game.piece_name} of the game, so it was not linked."
-            for name, found in (*rules.items(), *cards.items())
-            if len(found) != 1
+            for name, count in counts.items()
+            if count != 1
         ]
         notes.append(note)
     return notes

@@ -89,7 +89,7 @@ class _Checker:
         if dangling:
             shown = ", ".join(dangling[:30]) + (f" and {len(dangling) - 30:,} more" if dangling[30:] else "")
             self.problems.note("rules.json", f"cross-references to no rule get no link: {shown}.")
-        parents = {rule.id: rule.parent_id for rule in self.rules.values()}
+        parents = {rule.id: rule.parent_id for rule in self.corpus.rules}
         check_parents(parents, lambda key: self.rules[key].where, self.problems)
 
     def check_terms(self) -> None:
@@ -106,7 +106,8 @@ class _Checker:
             if rule and term.defining_rule_number not in ("", rule.rule_number):
                 self.problems.error(
                     term.where,
-                    f'defining_rule_number is {term.defining_rule_number}, but "{rule.id}" is {rule.rule_number}.',
+                    f"defining_rule_number is {term.defining_rule_number}, "
+                    f'but "{rule.id}" is {rule.rule_number}.',
                 )
             elif not term.defining_rule_id and term.defining_rule_number:
                 self._check_number(term, term.defining_rule_number)
@@ -161,7 +162,8 @@ class _Checker:
         if card and named.name and name_key(named.name) != name_key(card.name):
             self.problems.error(
                 entry.where,
-                f'the card names disagree: "{card.id}" is "{named.name}" here and "{card.name}" in cards.json.',
+                f'the card names disagree: "{card.id}" is "{named.name}" here '
+                f'and "{card.name}" in cards.json.',
             )
         elif not named.id and not named.name:
             self.problems.error(entry.where, 'its card has neither an "id" nor a "name".')
