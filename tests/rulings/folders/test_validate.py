@@ -50,7 +50,8 @@ def test_every_problem_is_named_at_once(tmp_path):
 
     assert found.pop(1).startswith("Warning: ruling.json: unknown file")
     assert found == [
-        'Error: rulings.json, item 3 (r3): "effective_date" is "03/04/2026": must be a date written YYYY-MM-DD.',
+        'Error: rulings.json, item 3 (r3): "effective_date" is "03/04/2026": '
+        "must be a date written YYYY-MM-DD.",
         'Error: cards.json, item 3: duplicate id "k2", which cards.json, item 2 has too.',
         'Error: rules.json, item 1 (a10): section_id "s9" is dangling: sections.json has no such item.',
         "Error: rules.json, item 2 (a1): its parents form a cycle: a1 → a1a → a1.",
@@ -126,7 +127,8 @@ def test_a_template_with_mistakes_has_them_named(tmp_path):
     assert faults(tmp_path) == [
         "Error: core-rules-1.md is empty.",
         'Error: game.toml names "cards.csv", and the folder has no such file.',
-        "Warning: card.csv: unknown file, which is not imported. Name it in game.toml, or move it out of the folder.",
+        "Warning: card.csv: unknown file, which is not imported. "
+        "Name it in game.toml, or move it out of the folder.",
     ]
 
 
