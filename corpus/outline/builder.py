@@ -2,9 +2,10 @@
 
 from collections import Counter
 
+from corpus.errors import InvalidInput
 from corpus.outline import drafts as drafting
 from corpus.outline.accounting import account
-from corpus.outline.candidates import Candidate, find_candidates, join_lone_labels, split_double_labels
+from corpus.outline.candidates import Candidate, find_candidates
 from corpus.outline.contents import without_contents
 from corpus.outline.drafts import Draft, each
 from corpus.outline.glossary import find_glossaries, take_entries
@@ -13,9 +14,11 @@ from corpus.outline.naming import Namer
 from corpus.outline.nodes import DanglingReference, Node, Outline, walk
 from corpus.outline.paragraphs import Joiner
 from corpus.outline.prose import could_be_title, is_title_case
+from corpus.outline.regrouping import regroup
 from corpus.outline.sequence import Start, choose_starts
 from corpus.outline.typography import Typography
 from corpus.outline.wording import node_of
+from corpus.readers.limits import MAX_SECTIONS
 from corpus.readers.lines import Document, LeftOut, Line
 from corpus.refs import RefEntry, RefIndex
 
@@ -28,8 +31,7 @@ def build_outline(document: Document) -> Outline:
         return outline
     joiner, typography = Joiner(document), Typography(document)
     lines, rejected = without_contents(document.lines, typography)
-    lines = join_lone_labels(typography.join_headings(lines, joiner), typography)
-    lines = split_double_labels(lines, document.wrapped)
+    lines = regroup(lines, typography, joiner, document.wrapped)
     roots, doubts = _draft(lines, typography, document.wrapped)
     glossaries = find_glossaries(roots, joiner)
     roots = drafting.unwrap(roots, spared=glossaries)
@@ -67,6 +69,11 @@ def build_outline(document: Document) -> Outline:
 
 def _draft(lines: list[Line], typography: Typography, wrapped: bool) -> tuple[list[Draft], list[str]]:
     candidates = find_candidates(lines, typography, wrapped)
+    if len(candidates) > MAX_SECTIONS:
+        raise InvalidInput(
+            f"The book has about {len(candidates):,} sections, and the limit is {MAX_SECTIONS:,}. "
+            "Split it into several books."
+        )
     starts = choose_starts(candidates)
     roots = drafting.assemble(lines, starts, drafting.picture_pages(lines, starts))
     drafting.name_chapters(roots)

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from corpus.outline.labels import Label, read_label
+from corpus.outline.labels import PATH, Label, Reading, read_label
 from corpus.outline.paragraphs import differ_in_type
 from corpus.outline.prose import could_be_title, ends_midway, ends_sentence, is_title_case
 from corpus.outline.typography import Typography
@@ -31,50 +31,8 @@ class Candidate:
     list_depth: int = 0
 
 
-def split_double_labels(lines: list[Line], wrapped: bool) -> list[Line]:
-    """ "f. (1) The ball…" starts two sections."""
-    split: list[Line] = []
-    for line in lines:
-        opens = (
-            line.starts_block or not (wrapped and split) or ends_sentence(split[-1].text) or split[-1].short
-        )
-        while opens and (outer := read_label(line.text)) and (outer.punctuated or outer.is_path):
-            rest = line.text[outer.end :]
-            if not re.match(r"(?:\([1aAi]\)|[ai]\)|a\.) \S", rest) and (
-                outer.is_path or outer.number.isdigit() or rest[:3] != "1. "
-            ):
-                break
-            split.append(replace(line, text=line.text[: outer.end].strip(), lead="", short=True))
-            line = replace(line, text=rest, lead="", starts_block=True, list_depth=0)
-        split.append(line)
-    return split
-
-
-def join_lone_labels(lines: list[Line], typography: Typography) -> list[Line]:
-    """Makes one line of "Law 1" and the title printed below it."""
-    joined: list[Line] = []
-    for line in lines:
-        before = joined[-1] if joined and len(joined[-1].text) < 25 else None
-        label = read_label(before.text) if before else None
-        if (
-            before
-            and label
-            and label.end == len(before.text)
-            and not line.table
-            and not read_label(line.text)
-        ):
-            stands_out = typography.prominence(line) and (label.word or typography.prominence(before))
-            if could_be_title(line.text) and (stands_out or (label.word and is_title_case(line.text))):
-                look = max(before, line, key=typography.prominence)
-                text = f"{before.text} {line.text}"
-                joined[-1] = replace(look, text=text, page=before.page, starts_block=True, short=True)
-                continue
-        joined.append(line)
-    return joined
-
-
 def find_candidates(lines: list[Line], typography: Typography, wrapped: bool) -> list[Candidate]:
-    labels = _labels(lines, typography)
+    labels = _with_case_numbers(_labels(lines, typography))
     counts = Counter(label.number for label in labels.values())
     candidates: list[Candidate] = []
     for n, line in enumerate(lines):
@@ -115,41 +73,66 @@ def find_candidates(lines: list[Line], typography: Typography, wrapped: bool) ->
 def _labels(lines: list[Line], typography: Typography) -> dict[int, Label]:
     labels = {n: label for n, line in enumerate(lines) if not line.table and (label := read_label(line.text))}
     plain = {label.number for label in labels.values() if label.is_path and not label.word}
-    worded = [label.number.partition("(")[0] for label in labels.values() if label.is_path and label.word]
-    # "Rule 3.01 Comment:" is no rule in a book whose rules start "3.01".
-    only_cites = len({number for number in worded if number not in plain}) < len(plain)
-    alike = {
-        (_bare_kind(label), label.number)
-        for n, label in labels.items()
-        if _bare_kind(label) != "9" or typography.prominence(lines[n])
+    worded = {
+        n: label.number.partition("(")[0] for n, label in labels.items() if label.is_path and label.word
     }
-    bare = Counter(kind for kind, _ in alike)
-    has_bare_chapters = any(
-        _bare_kind(label) == "9" and after.number.startswith(f"{label.number}.")
-        for label, after in pairwise(labels.values())
+    # "Rule 3.01 Comment:" is no rule in a book whose rules start "3.01".
+    citing = (
+        {n for n, number in worded.items() if number in plain}
+        if len(set(worded.values()) - plain) < len(plain)
+        else set()
     )
-    kept = {}
-    next_path = ""
+    labels = {n: label for n, label in labels.items() if n not in citing and not _YEAR.fullmatch(label.text)}
+    believed = _believed_bare_numbers(labels, lines, typography)
+    return {
+        n: label for n, label in labels.items() if not _bare_kind(label) or lines[n].numbered or n in believed
+    }
+
+
+def _believed_bare_numbers(labels: dict[int, Label], lines: list[Line], typography: Typography) -> set[int]:
+    """Without punctuation, "2 Dice" and "D20 Tests" are numbers only above 2.1, or among others like them."""
+    words = {n: lines[n].text[label.end :] for n, label in labels.items() if _bare_kind(label)}
+    believed, head = set(), ""
     for n, label in reversed(labels.items()):
-        line, kind = lines[n], _bare_kind(label)
-        words = line.text[label.end :]
-        heads = re.match(rf"{re.escape(label.number)}\D", next_path) and could_be_title(words or "A")
-        if (label.is_path and label.word and only_cites and not line.heading) or _YEAR.fullmatch(label.text):
-            continue
-        if kind and not line.numbered and not heads:
-            # "2 Dice" and "D20 Tests" are numbers only above 2.1 and D20a, or among others of their kind.
-            is_chapter = (
-                kind == "9" and has_bare_chapters and could_be_title(words, 60) and is_title_case(words)
-            )
-            is_rule = is_chapter or (
-                kind != "9" and words[:1].isupper() and bare[kind] > min(2, len(lines) / 3)
-            )
-            if not (is_rule or (bare[kind] > 1 and typography.prominence(line) and could_be_title(words))):
-                continue
+        if n in words and label.number == head and could_be_title(words[n] or "A"):
+            believed.add(n)
         if label.is_path:
-            next_path = label.number
-        kept[n] = label
-    return kept
+            head = re.findall(r"[A-Z]*\.?\d+", label.number)[0]
+    has_bare_chapters = bool(believed)
+    for kind in ("9", "999", "compound"):
+        alike = [n for n in words if _bare_kind(labels[n]) == kind and words[n] and not words[n][0].islower()]
+        headings = [n for n in alike if typography.prominence(lines[n]) and could_be_title(words[n])]
+        believed.update(headings if len({labels[n].number for n in headings}) > 1 else ())
+        if kind != "9":
+            believed.update(alike if len({labels[n].number for n in alike}) > min(2, len(lines) / 3) else ())
+            continue
+        if has_bare_chapters:
+            believed.update(n for n in alike if could_be_title(words[n], 60) and is_title_case(words[n]))
+        sentences = [n for n in alike if _is_sentence(words[n]) and not typography.is_small(lines[n])]
+        counted = [
+            pair
+            for pair in pairwise(sentences)
+            if int(labels[pair[0]].number) + 1 == int(labels[pair[1]].number)
+        ]
+        if len(counted) >= max(2, len(labels) / 5):
+            believed.update(n for pair in counted for n in pair)
+    return believed
+
+
+def _is_sentence(words: str) -> bool:
+    return words[0].isupper() and (ends_sentence(words) or len(words) > 50)
+
+
+def _with_case_numbers(labels: dict[int, Label]) -> dict[int, Label]:
+    """Some books count 5.1, 5.11, 5.12, 5.2, where each further digit is a level."""
+    numbers = [label.number for label in labels.values() if label.is_path]
+    if sum(after == f"{number}1" for number, after in pairwise(numbers)) < 2:
+        return labels
+    for n, label in labels.items():
+        if label.is_path and (digits := re.fullmatch(r"[A-Z]?\d+\.([1-9]{2,4})", label.number)):
+            value = (*label.readings[0].value[:-1], *map(int, digits[1]))
+            labels[n] = replace(label, readings=(Reading(PATH, value), *label.readings))
+    return labels
 
 
 def _bare_kind(label: Label) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from corpus.folding import name_key
 from corpus.outline.labels import read_label
@@ -91,6 +91,8 @@ def _contents_end(lines: list[Line], entries: list[_Entry], start: int, last_see
         entry = entries[n]
         if n - (found[-1] if found else start) > (_LONGEST_GAP if paged or headed else 1) + 1:
             break
+        if not headed and not entry.paged and _CONTENTS.fullmatch(entry.key):
+            break
         if not entry.paged and entry.key in seen and last_seen[entry.key] == n:
             break  # the book itself has begun
         if (
@@ -109,7 +111,7 @@ def _contents_end(lines: list[Line], entries: list[_Entry], start: int, last_see
     if paged:
         # A box's "Contents" and a scoring table end in numbers too, but the book does not repeat them.
         pages = [int(match[0]) for n in found if (match := re.search(r"\d+(?=[ |]*$)", lines[n].text[-8:]))]
-        rising = sum(a <= b for a, b in zip(pages, pages[1:], strict=False)) >= 0.85 * (len(pages) - 1)
+        rising = sum(a <= b for a, b in pairwise(pages)) >= 0.85 * (len(pages) - 1)
         leaders = sum(bool(_LEADER.search(lines[n].text)) for n in found) * 2 > len(found)
         later = sum(last_seen.get(entries[n].key, 0) >= end for n in found) / len(found)
         accepted = (headed and (repeated > 0.3 or (rising and (leaders or len(found) > 7)))) or (

@@ -174,7 +174,8 @@ def unwrap(roots: list[Draft], spared: list[Draft]) -> list[Draft]:
     total = sum(root.length for root in roots)
     for n, root in enumerate(roots):
         if root.is_heading and root not in spared and root.children and root.length > 0.75 * total:
-            if any(other.rank == root.rank and other.children for other in roots if other is not root):
+            peers = [other for other in roots if other is not root and other.rank == root.rank]
+            if any(other.children or other.lines[0].heading for other in peers):
                 break
             children, root.children = root.children, []
             roots = [*roots[: n + 1], *children, *roots[n + 1 :]]
@@ -229,6 +230,7 @@ def picture_pages(lines: list[Line], starts: list[Start]) -> set[int | None]:
 
 
 def _is_picture(page: list[Line]) -> bool:
-    prose = sum(len(line.text) for line in page if len(line.text) > 60 or line.text.endswith("."))
+    sentences = (line for line in page if len(line.text) > 60 or line.text.endswith("."))
+    prose = sum(len(line.text) for line in sentences if not line.text.isupper())
     captions = sum(could_be_title(line.text, 40) for line in page)
     return prose <= 0.35 * sum(len(line.text) for line in page) and (captions >= 3 or len(page) <= 3)

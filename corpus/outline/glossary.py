@@ -7,7 +7,7 @@ from corpus.folding import name_key
 from corpus.outline.drafts import Draft, each
 from corpus.outline.nodes import GlossaryEntry, Node, walk
 from corpus.outline.paragraphs import Joiner
-from corpus.outline.prose import EXAMPLE, NOTE, could_be_title
+from corpus.outline.prose import EXAMPLE, NOTE, cells_of, could_be_title
 from corpus.readers.lines import Line
 from corpus.refs import RefIndex
 
@@ -71,7 +71,7 @@ def _entry(name: str, definition: str) -> tuple[str, str] | None:
 
 
 def _in_table(block: Line) -> tuple[str, str] | None:
-    cells = [cell.strip() for cell in block.text[1:-1].split("|")]
+    cells = cells_of(block.text)
     if not block.table or len(cells) != 2 or name_key(cells[0]) in ("term", "terms", "word", "keyword"):
         return None
     return _entry(*cells)

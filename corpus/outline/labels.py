@@ -14,7 +14,7 @@ LETTERED = 10_000  # added to a letter that heads a path, so that A1 follows 12a
 BULLETS = "•◦▪■●○‣·*–—-"
 _PATH = (
     r"(?:(?:[IVX]{2,4}|[A-Z]{1,2})[.-]?)?\d{1,4}"
-    r"(?:[.-]\d{1,4}|\.[ivx]{3,5}\b|\.?[a-z]{1,2}(?![a-z])|\.[A-Z](?=[.)]|\s+[A-Z]|$)|(?<=[a-z])\d{1,3}"
+    r"(?:[.:-]\d{1,4}|\.[ivx]{3,5}\b|\.?[a-z]{1,2}(?![a-z])|\.[A-Z](?=[.)]|\s+[A-Z]|$)|(?<=[a-z])\d{1,3}"
     r"|(?<=\d)[A-Z]\b|\((?:\d{1,2}|[a-zA-Z]|[ivx]{2,5})\)){0,12}\+*"
 )
 _AFTER = r"(?:\s*[—–:]+\s*|\s+-+\s+|\s+|$|(?<=[.)])(?=[A-Z][a-z]))"
@@ -24,8 +24,8 @@ _WORDED = re.compile(
     rf"(?P<close>[.)]?)(?:{_AFTER}|-(?=[A-Z][A-Za-z]))"
 )
 _PLAIN = re.compile(
-    rf"(?P<open>[(\[]?)(?P<number>{_PATH}|[ivxl]{{2,7}}|[IVXL]{{2,7}}|[a-z]{{1,2}}|[A-Z])"
-    rf"(?P<close>\.\)|[.)\]]|:(?=\s)|){_AFTER}"
+    rf"(?P<open>[(\[<]?)(?P<number>{_PATH}|[ivxl]{{2,7}}|[IVXL]{{2,7}}|[a-z]{{1,2}}|[A-Z])"
+    rf"(?P<close>\.\)|[.)\]>]|:(?=\s)|){_AFTER}"
 )
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
 
@@ -61,11 +61,13 @@ def read_label(text: str) -> Label | None:
     if not match or _ORDINAL.fullmatch(match["number"]):
         return None
     opening, number, close = match["open"], match["number"], match["close"]
-    if opening and close not in (")", "]") and not number.endswith(")"):
+    if opening and close not in (")", "]", ">") and not number.endswith(")"):
         return None
     printed = f"{opening}{number}{close}" if opening else number
     if not number.isdigit() and not number.isalpha():
         readings = _paths(number)
+    elif opening == "<":
+        return None  # a keyword, such as <V>
     elif close or (number.isdigit() and not start):
         if not close and re.match(r"\s*[—–-]+\s*[^\W\d]", text[match.end("number") :]):
             close = "-"
@@ -77,7 +79,8 @@ def read_label(text: str) -> Label | None:
 
 def _worded(match: re.Match[str]) -> Label | None:
     word, number = level_word(match["word"]), match["number"]
-    if match.string[match.end() : match.end() + 1].islower() or match["word"][0].islower():
+    words = match.string[match.end() : match.end() + 3]
+    if (words[:1].islower() and words not in ("a. ", "a) ")) or match["word"][0].islower():
         return None
     if number.lower() in NUMBER_WORDS:
         readings: tuple[Reading, ...] = (Reading(f"{word} 1", (NUMBER_WORDS[number.lower()],)),)

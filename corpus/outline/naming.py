@@ -37,6 +37,7 @@ class Namer:
                     found[slug(titles[draft])].append(draft)
             self._slugs = found | self._slugs
             level = [child for draft in level for child in draft.children]
+        self._length = sum(root.length for root in roots)
         weights: Counter[str] = Counter()
         for draft in drafts:
             if draft.label and not self._numbered_ancestor(draft):
@@ -78,7 +79,12 @@ class Namer:
             for run in sorted(runs[style], key=lambda run: -sum(len(d.lines[0].text) + 40 for d in run)):
                 above = {self._numbered_ancestor(draft) for draft in run}
                 runs_on = len(runs[style]) == 1 and len(above) > 1
-                at_top = above == {None} and (" " in style or style == self._main_style)
+                # A list under one heading of many is not the book's numbering.
+                is_aside = (
+                    len({self._parents.get(draft) for draft in run} - {None}) == 1
+                    and 2 * sum(draft.length for draft in run) < self._length
+                )
+                at_top = above == {None} and (" " in style or (style == self._main_style and not is_aside))
                 if (
                     style in (PATH, HUNDREDS)
                     or runs_on
@@ -164,7 +170,11 @@ def _follows(before: Reading, reading: Reading) -> bool:
 
 
 def _number(label: Label) -> str:
-    return str(NUMBER_WORDS.get(label.number.lower(), label.number)) if label.word else label.number
+    if not label.word:
+        return label.number
+    return str(
+        int(label.number) if label.number.isdigit() else NUMBER_WORDS.get(label.number.lower(), label.number)
+    )
 
 
 def _own_ref(label: Label, bare: bool) -> str:

@@ -130,7 +130,7 @@ class Joiner:
 
     @cached_property
     def _words(self) -> Counter[str]:
-        """Whole words, and the pairs and parts of hyphenated ones. Pieces at the ends of lines don't count."""
+        """Whole words, and the pairs and parts of hyphenated ones. Pieces at line ends don't count."""
         words: Counter[str] = Counter()
         broken = False
         for line in self._document.lines:

@@ -24,6 +24,10 @@ def is_bulleted(text: str) -> bool:
     return text[0] in BULLETS and (text[1:2] == " " or text[0] not in "*–—-")
 
 
+def cells_of(row: str) -> list[str]:
+    return [cell.strip().replace(r"\|", "|") for cell in re.split(r"(?<!\\)\|", row[1:-1])]
+
+
 def could_be_title(text: str, longest: int = 90) -> bool:
     """Short, and not a sentence or a piece of one."""
     opening = text.lstrip("\"'“‘([")[:1]

@@ -87,20 +87,33 @@ def _extend(parse: _Parse, candidate: Candidate) -> Iterator[_Parse]:
         for score, keep, alone in moves(parse, candidate, reading):
             if keep < MAX_DEPTH:
                 yield _opened(parse, candidate, reading, score + candidate.evidence, keep, alone)
-        if reading.style == PATH and candidate.unique and candidate.evidence >= 2:
+        follows = _skipped(parse.latest.get(PATH, ()), reading.value) == 0
+        if reading.style == PATH and candidate.unique and candidate.evidence >= 2 and not follows:
             yield from _misplaced(parse, candidate, reading)
-    if candidate.heading:
-        keep = _outranking(stack, candidate.heading)
-        if keep < MAX_DEPTH:
-            yield _opened(parse, candidate, _UNNUMBERED, 0, keep, False)
-        # A heading may also be a mere caption inside a rule, which only the numbers after it can tell.
-        inside = max((n + 1 for n, item in enumerate(stack) if item.style), default=0)
-        if keep < inside < MAX_DEPTH:
-            inside += _outranking(stack[inside:], candidate.heading)
-            yield _opened(parse, candidate, _UNNUMBERED, -0.5 - _cost_of_closing(stack, keep), inside, False)
-        if keep < MAX_DEPTH:
-            return
-    yield parse
+    headings = (
+        [move for move in _heading_moves(stack, candidate) if move[1] < MAX_DEPTH]
+        if candidate.heading
+        else []
+    )
+    for score, keep, _ in headings:
+        yield _opened(parse, candidate, _UNNUMBERED, score, keep, False)
+    if not headings:
+        yield parse
+
+
+def _heading_moves(stack: _Stack, candidate: Candidate) -> Iterator[_Move]:
+    keep = _outranking(stack, candidate.heading)
+    top = stack[-1].candidate if keep < len(stack) else None
+    empties = top is not None and top.label is not None and top.titled and top.line + 1 == candidate.line
+    yield -1.0 * (empties and (candidate.heading <= stack[-1].rank or candidate.heading < 1)), keep, False
+    # It may also be a subheading or a mere caption inside a rule, which only the numbers after it can tell.
+    inside = max((n + 1 for n, item in enumerate(stack) if item.style), default=0)
+    if keep < inside:
+        inside += _outranking(stack[inside:], candidate.heading)
+        yield -0.5 - _cost_of_closing(stack, keep), inside, False
+        for n in range(keep + 1, inside):
+            if not stack[n].style and stack[n].rank == candidate.heading:
+                yield 0.1, n, False
 
 
 def _opened(
@@ -155,6 +168,8 @@ def _skipped(before: tuple[int, ...], after: tuple[int, ...]) -> int | None:
 
 def _fit(before: tuple[int, ...], reading: Reading) -> float:
     skipped = _skipped(before, reading.value)
+    if LETTERED < reading.value[0] < before[0]:
+        return 0.75  # the letters of G101 and I101 name topics, in any order
     if skipped is None:
         return -1.5 if before == reading.value else _BACKWARD
     if skipped == 0:
@@ -174,7 +189,7 @@ def _room(stack: _Stack, candidate: Candidate, reading: Reading) -> int:
         item = stack[keep - 1]
         if item.style:
             outranked = candidate.titled and candidate.prominence > item.rank + 1 and item.is_item
-            marked = candidate.prominence > item.rank + 1 > 1 and candidate.titled
+            marked = candidate.titled and candidate.prominence > item.rank + 1 and (weighty or item.rank > 0)
             closes = outranked or marked or (weighty and item.is_item)
         elif _is_right_below(item, candidate):
             closes = candidate.prominence > item.rank + 1

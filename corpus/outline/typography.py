@@ -26,7 +26,9 @@ class Typography:
         self._body = max(sizes, key=sizes.__getitem__, default=0.0)
         self._bold_counts = bold < 0.7 * sum(len(line.text) for line in document.lines)
         # With nothing else to go by, headings are known by their wording and the space around them.
-        self.is_plain = sum(self.prominence(line) > 0 for line in document.lines) < 2
+        self.is_plain = sum(self.prominence(line) > 0 for line in document.lines) < max(
+            2, len(document.lines) / 500
+        )
 
     def prominence(self, line: Line) -> float:
         """0 for body text. Of two headings, the more prominent one contains the other."""
@@ -36,7 +38,10 @@ class Typography:
             return 0
         larger = round(line.size - self._body) * 2 if line.size > self._body * 1.08 else 0
         bold = line.bold and self._bold_counts and (not line.size or line.size > self._body * 0.85)
-        return larger + bold + 0.5 * line.text.isupper() if larger or bold else 0
+        return larger + bold + 0.5 * (line.text.isupper() and len(line.text) > 4) if larger or bold else 0
+
+    def is_small(self, line: Line) -> bool:
+        return 0 < line.size < self._body * 0.9
 
     def join_headings(self, lines: list[Line], joiner: Joiner) -> list[Line]:
         """Makes one line of a heading that is printed on several."""
@@ -87,8 +92,7 @@ class Typography:
         if (
             self._wrapped
             and after.text[0].islower()
-            and not after.starts_block
-            and not read_label(after.text)
+            and not (after.starts_block or after.size < line.size * 0.9 or read_label(after.text))
         ):
             return 0
         if before and self._wrapped and not line.starts_block and ends_midway(before.text):
@@ -98,7 +102,10 @@ class Typography:
         if prominence := self.prominence(line):
             runs_on = self._wrapped and not after.starts_block and not differ_in_type(line, after)
             return 0 if runs_on and not read_label(after.text) and not line.short else prominence
-        return self._by_wording(before, line, after) if self.is_plain else 0
+        in_capitals = line.text.isupper() and not after.text.isupper() and line.size >= self._body
+        if self.is_plain or (in_capitals and line.starts_block and not self._has_marked):
+            return self._by_wording(before, line, after)
+        return 0
 
     def _by_wording(self, before: Line | None, line: Line, after: Line) -> float:
         text = line.text

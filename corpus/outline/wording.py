@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from corpus.outline.drafts import Draft
+from corpus.outline.labels import HUNDREDS
 from corpus.outline.nodes import Node
 from corpus.outline.paragraphs import Joiner
 from corpus.outline.prose import EXAMPLE, could_be_title, ends_sentence, is_bulleted, is_title_case
 from corpus.readers.lines import Line
 
+_AFTER_RUN_IN = re.compile(r"(?:\. | ?[—–] ?| - )(?=\S)")
 _RUN_IN_DASHED = re.compile(r"([A-Z][A-Za-z’' /-]{2,40}) [–-] [A-Z]")
 _RUN_IN_CAPITALS = re.compile(r"([A-Z][A-Z0-9 ,'’/&()-]{3,70})[.:] (?=[A-Z(“\"])")
 
@@ -57,7 +59,7 @@ def _title_and_blocks(draft: Draft, joiner: Joiner) -> tuple[str, list[Line]]:
     end = draft.label.end
     words = first.text[end:]
     lines = [replace(first, text=words, lead=first.lead[end:]), *others] if words else others
-    if words and draft.titled and (draft.rank or not others or not others[0].text[0].islower()):
+    if words and draft.titled and _stands_as_title(draft, words, joiner):
         return words, joiner.join(others)
     blocks = joiner.join(lines)
     if not blocks or blocks[0].table:
@@ -76,12 +78,17 @@ def _title_and_blocks(draft: Draft, joiner: Joiner) -> tuple[str, list[Line]]:
         if capitals
         else blocks[0].lead or (dashed[1] if dashed and is_title_case(dashed[1]) else "")
     )
-    title, rest = lead.rstrip(" .:—–-"), opening[len(lead.rstrip(" .:—–-")) :]
-    if (
-        opening.startswith(lead)
-        and could_be_title(title, 70)
-        and (gap := re.match(r"\. | ?[—–] ?| - ", rest))
-    ):
-        if rest[gap.end() :] and not rest[gap.end()].islower():
-            return title, [replace(blocks[0], text=rest[gap.end() :]), *blocks[1:]]
+    title = lead.rstrip(" .:—–-")
+    gap = _AFTER_RUN_IN.match(opening, len(title))
+    if gap and opening.startswith(lead) and could_be_title(title, 70) and not opening[gap.end()].islower():
+        return title, [replace(blocks[0], text=opening[gap.end() :]), *blocks[1:]]
     return "", blocks
+
+
+def _stands_as_title(draft: Draft, words: str, joiner: Joiner) -> bool:
+    first, *others = draft.lines
+    if others:
+        return bool(first.heading) or not (others[0].text[0].islower() and joiner.continues(first, others[0]))
+    # With nothing under it, "4.1 Untap" is all that the rule says.
+    names_a_level = draft.rank or draft.style == HUNDREDS or (draft.label and draft.label.word)
+    return bool(draft.children or (names_a_level and not words.endswith(".")))

@@ -54,12 +54,12 @@ def read_html(name: str, text: str) -> Document:
     # The parser stops at these tags, where a browser reads on.
     text = re.sub(r"</(?:body|html)\s*>", "", text, flags=re.I)
     try:
-        root = document_fromstring(text.encode("utf-8", "replace"), parser)
+        root: HtmlElement = document_fromstring(text.encode("utf-8", "replace"), parser)
     except etree.ParserError:
         return Document([])
     styles = ListStyles(style.text or "" for style in root.iter("style"))
     reader = _Reader(name, styles, Document([], title=tidy(root.findtext("head/title") or "")))
-    main = root.xpath("//main | //*[@role='main']")
+    main = [element for element in root.iter() if "main" in (element.tag, element.get("role"))]
     if len(main) == 1 and tidy(main[0].text_content()):
         reader.around_main = set(main[0].iterancestors())
         reader.main = main[0]

@@ -57,7 +57,7 @@ class ListCounter:
         self._value = _integer(element.get("start"), first) - self._step
         self._dotted = styles.dotted and self._style in ("none", "decimal")
         self._prefix = outer.label if outer and self._dotted else ""
-        self.label = ""
+        self.label: str = ""
 
     def advance(self, item: HtmlElement) -> str:
         """The item's number, or "" for a bullet."""

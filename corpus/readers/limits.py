@@ -12,6 +12,7 @@ MAX_UNPACKED_BYTES = 400 * MEGABYTE
 MAX_UNPACKED_XML_BYTES = 150 * MEGABYTE
 MAX_ZIP_MEMBERS = 10_000
 MAX_LINES = 1_000_000
+MAX_SECTIONS = 200_000
 MAX_CHAPTERS = 2_000
 MAX_NESTING = 200  # elements inside elements
 MAX_DEPTH = 12  # sections inside sections; deeper items stay in their parent's text
@@ -22,7 +23,8 @@ def check_size(name: str, size: int, limit: int = MAX_FILE_BYTES) -> None:
         raise InvalidInput(f"{name} is empty.")
     if size > limit:
         raise InvalidInput(
-            f"{name} is {size / MEGABYTE:,.0f} MB, and the limit is {limit // MEGABYTE} MB. Split it into parts."
+            f"{name} is {size / MEGABYTE:,.0f} MB, and the limit is {limit // MEGABYTE} MB. "
+            "Split it into parts."
         )
 
 

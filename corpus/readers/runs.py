@@ -43,11 +43,6 @@ def line_of(runs: Sequence[Run]) -> Line | None:
 
 def table_lines(rows: Sequence[Sequence[str]]) -> list[Line]:
     rows = [row for row in rows if any(row)]
-    filled = [[cell for cell in row if cell] for row in rows]
-    numbered = [row for row in filled if len(row) == 2 and _RULE_NUMBER.fullmatch(row[0])]
-    if len(numbered) * 2 > len(rows) and any(row[1].endswith(".") for row in numbered):
-        # Not data: the table only lines the rules up beside their numbers.
-        return [Line(" ".join(row), starts_block=True) for row in filled]
     width = max(map(len, rows), default=0)
-    padded = ([cell.replace("|", "¦") for cell in row] + [""] * (width - len(row)) for row in rows)
+    padded = ([cell.replace("|", r"\|") for cell in row] + [""] * (width - len(row)) for row in rows)
     return [Line(f"| {' | '.join(row)} |", table=True, starts_block=n == 0) for n, row in enumerate(padded)]

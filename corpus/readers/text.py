@@ -48,7 +48,7 @@ def _lines_of(page: str, number: int | None) -> list[Line]:
         line = Line(text, number, indent=len(raw.expandtabs(4)) - len(raw.expandtabs(4).lstrip()))
         line.table = text[0] == text[-1] == "|" and text.count("|") > 2
         if line.table:
-            line.text = f"| {' | '.join(cell.strip() for cell in text[1:-1].split('|'))} |"
+            line.text = re.sub(r" ?(?<!\\)\| ?", " | ", text).strip()
         line.starts_block = after_gap or (bool(lines) and line.table != lines[-1].table)
         lines.append(line)
         after_gap = False

@@ -196,7 +196,8 @@ class Lookup:
 
     @cached_property
     def _titles(self) -> dict[str, list[str]]:
-        titles, unnumbered = defaultdict(list), defaultdict(list)
+        titles: dict[str, list[str]] = defaultdict(list)
+        unnumbered: dict[str, list[str]] = defaultdict(list)
         for ref, entry in self.entries.items():
             if entry.title:
                 (titles if entry.label else unnumbered)[name_key(entry.title)].append(ref)

@@ -9,9 +9,15 @@ from corpus.refs.lookup import Lookup, steps_of
 from corpus.refs.words import LEVEL_WORD, UNIT
 
 _ITEMS = r"(?:\((?:\d{1,2}|[a-zA-Z]|[ivx]{2,4})\))*"
-_DIGITS = r"[A-Z]?\d{1,4}(?:\.\d{1,4}|\.?[a-z]{1,2}(?![a-z])|(?<=[a-z])\d{1,3}|-\d{1,3}(?![.\d]*\.\d)|[A-Z]\b){0,12}"
+_DIGITS = (
+    r"[A-Z]?\d{1,4}"
+    r"(?:[.:]\d{1,4}|\.?[a-z]{1,2}(?![a-z])|(?<=[a-z])\d{1,3}|-\d{1,3}(?![.\d]*\.\d)|[A-Z]\b){0,12}"
+)
 _NUMBER = rf"{_DIGITS}{_ITEMS}"
-_LEVEL = rf"(?i:{LEVEL_WORD})[sS§]? ?(?:[Nn][Oo]\. ?)?(?:{_DIGITS}|(?<= )(?:[IVXL]{{1,6}}|[A-Z])\b)(?:-[A-Za-z]\b)?{_ITEMS}"
+_LEVEL = (
+    rf"(?i:{LEVEL_WORD})[sS§]? ?(?:[Nn][Oo]\. ?)?"
+    rf"(?:{_DIGITS}|(?<= )(?:[IVXL]{{1,6}}|[A-Z])\b)(?:-[A-Za-z]\b)?{_ITEMS}"
+)
 _MENTION = re.compile(
     rf"(?<![\w.$€£#/])(?:(?P<worded>{_LEVEL}(?:(?:,? | ?[-–—] ?){_LEVEL}){{0,4}})|(?P<bare>{_NUMBER}))(?!\w)"
 )
@@ -25,10 +31,13 @@ _NOT_A_RULE = re.compile(
     r"\b(?:version|v|ver\.|edition|release|patch|update|figure|fig\.|table|diagram|page) ?$", re.I
 )
 _OTHER_BOOK_AFTER = re.compile(
-    r",? (?:of|in) (?:the )?(?!(?:Rule|Section|Article|Law|Chapter|Part|Appendix)\b)((?:[A-Z][\w:’'™®-]* ?){1,7})"
+    r",? (?:of|in) (?:the )?(?!(?:Rule|Section|Article|Law|Chapter|Part|Appendix)\b)"
+    r"((?:[A-Z][\w:’'™®-]* ?){1,7})"
 )
+_MEASURE = re.compile(rf"(?: ?(?:[-–x×]|to|and|or|by) ?[\d.]+)?[ -]?(?:{UNIT.pattern})", re.I)
 _OTHER_BOOK_BEFORE = re.compile(r"(?:[a-z,]|See) (?:[A-Z][a-z’']+ ){2,}$")
 _ACRONYM = re.compile(r"\b(?!SEE|NOTE|AND|OR)[A-Z]{2,5} $")
+_SAID_OF_ANY_RULE = ("rule", "section", "§", "chapter", "regulation")
 _BOOK_WORD = re.compile(
     r"Rules|Regulations|Agreement|Constitution|Code|Manual|Guide|Handbook|Policy|By-?[Ll]aws|Act\b|Statutes|[A-Z]{3}"
 )
@@ -45,7 +54,7 @@ class Reference:
 
 def _shape(number: str) -> str:
     """What a book's numbers have in common: "9.9" for 4.1 and 12.10b, "999.9" for 702.19b."""
-    match = re.match(r"([A-Z]?)(\d+)(\.\d|-\d|[a-z])?", number)
+    match = re.match(r"([A-Z]?)(\d+)([.:-]\d|[a-z])?", number)
     if not match:
         return ""
     second = re.sub("[a-z]", "a", re.sub(r"\d", "9", match[3] or ""))
@@ -84,34 +93,24 @@ class Mentions:
 
     def _worded(self, match: re.Match[str], before: str, within: str | None) -> Reference | None:
         typed, steps = match[0], steps_of(match[0])
-        word = steps[0].word if steps else ""
-        if (
-            not word
-            or _OTHER_BOOK_BEFORE.search(before)
-            or (_ACRONYM.search(before) and not self._resolve(typed, within))
-        ):
+        words = [step.word for step in steps if step.word]
+        if not words or _OTHER_BOOK_BEFORE.search(before):
             return None
-        ours = word in self._lookup.words
+        ours = words[0] in self._lookup.words
+        if not ours and words[0] not in _SAID_OF_ANY_RULE and len(steps) == 1:
+            return None  # "item 2", "part 1"
         number = re.search(r"[A-Z]?\d.*", typed)
-        shape = _shape(number[0]) if number else ""
-        if not ours and (word not in ("rule", "section", "§", "chapter", "regulation") and len(steps) == 1):
-            return None
         # The link covers the number alone, unless the words are part of the name.
-        start = match.start() + (
-            number.start() if number and not ours and len({s.word for s in steps} - {""}) == 1 else 0
-        )
+        start = match.start() + (number.start() if number and not ours and len(words) == 1 else 0)
         if ref := self._resolve(typed, within, before):
             return Reference(start, match.end(), ref)
-        if (
-            number
-            and (short := re.match(r"(.*\d[a-z]?)-\w+$", typed))
-            and (ref := self._resolve(short[1], within))
-        ):
-            if "9-9" not in self._shapes and not ours:  # the first of a range
-                return Reference(start, match.start() + short.end(1), ref)
+        ranged = None if ours or "9-9" in self._shapes else re.match(r"(.*\d[a-z]?)-\w+$", typed)
+        if ranged and (ref := self._resolve(ranged[1], within)):
+            return Reference(start, match.start() + ranged.end(1), ref)
+        shape = _shape(number[0]) if number else ""
         is_numbered = bool(self._shapes or self._lookup.words)
-        fits = ours or shape in self._shapes or (word == "rule" and is_numbered and shape.endswith(".9"))
-        return Reference(start, match.end(), None) if fits else None
+        fits = ours or shape in self._shapes or (words[0] == "rule" and is_numbered and shape.endswith(".9"))
+        return Reference(start, match.end(), None) if fits and not _ACRONYM.search(before) else None
 
     def _listed(self, match: re.Match[str], word: str, after: str, within: str | None) -> Reference | None:
         if (
@@ -126,7 +125,7 @@ class Mentions:
         number, shape = match[0], _shape(match[0])
         if shape == "9" or shape not in self._shapes or _NOT_A_RULE.search(before):
             return None
-        if re.match(r"(?: ?(?:[-–x×]|to|and|or|by) ?[\d.]+)?[ -]?(?:" + UNIT.pattern + ")", after, re.I):
+        if _MEASURE.match(after):
             return None
         ref = self._resolve(number, within)
         if _CUE.search(before):
@@ -134,7 +133,7 @@ class Mentions:
         if not ref or shape == "999":
             return None
         distinctive = len(steps_of(number)) > 2 or shape == "999.9" or _CUE_AFTER.match(after)
-        likely = shape != "9-9" and _WEAK_CUE.search(before) and not _COUNTED_THING.match(after)
+        likely = shape not in ("9-9", "9:9") and _WEAK_CUE.search(before) and not _COUNTED_THING.match(after)
         return Reference(*match.span(), ref) if distinctive or likely else None
 
     def _resolve(self, typed: str, within: str | None, before: str = "") -> str | None:

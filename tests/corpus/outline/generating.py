@@ -12,7 +12,7 @@ import docx
 from corpus.numerals import to_letters, to_roman
 from tests.pdf_making import make_pdf
 
-WORDS = (
+WORDS = (  # noqa: SIM905
     "player card deck token turn round score board piece hand pile judge line ball team draws moves places "
     "takes counts before after unless while each every other first last red blue spare"
 ).split(" ")

@@ -111,7 +111,8 @@ def test_text_that_a_fault_dropped_would_be_noticed(monkeypatch):
         ("a.md", "**Hand**: The cards that a player holds.\n**Trick**: One card from each player."),
         (
             "a.md",
-            "|Term|Meaning|\n|-|-|\n|Hand|The cards that a player holds.|\n|Trick|One card from each player.|",
+            "|Term|Meaning|\n|-|-|\n|Hand|The cards that a player holds.|"
+            "\n|Trick|One card from each player.|",
         ),
         (
             "a.md",

@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from corpus.errors import InvalidInput
+from corpus.outline import builder
 from corpus.readers.limits import MAX_DEPTH
 from tests.corpus.outline.importing import outline_of, sections, shape, texts
 from tests.pdf_making import make_pdf
@@ -59,6 +61,11 @@ def test_each_style_of_book_gives_its_tree(name):
         ("I. II. III. IV. V.", "I II III IV V"),
         ("R1. R2. R3.", "R1 R2 R3"),
         ("T-1 T-2 T-3", "T-1 T-2 T-3"),
+        ("1 2 3", "1 2 3"),
+        ("1:1 1:2 2:1", "1:1 1:2 2:1"),
+        ("G101 G102 R101 I101", "G101 G102 R101 I101"),
+        ("<SG1> <SG2> <R1>", "SG1 SG2 R1"),
+        ("[5.1] [5.11] [5.12] [5.2] [5.21]", "5.1 {5.11 5.12} 5.2 {5.21}"),
     ],
 )
 def test_tiny_books_with_gaps_and_missing_levels(rules, expected, gap, name):
@@ -141,6 +148,22 @@ def test_a_caption_inside_a_rule_does_not_end_the_rule():
     outline = outline_of(make_pdf([[*page, "(b) Do not hold.", "", "## 6.2 Delay", "", "Play on."]]), "a.pdf")
 
     assert shape(outline.roots) == "6.1 {6.1(a) {penalty-for-contact} 6.1(b)} 6.2"
+
+
+def test_subheadings_may_stand_between_a_section_and_its_articles():
+    page = ["# RULE", "# 1", "", "## SECTION 1. General", "", "## Teams", "ARTICLE 1. a. There are two teams.", "b. Each has nine.", ""]
+    page += ["## Goals", "ARTICLE 2. Each has one.", "", "## SECTION 2. Field", "", "## Size", "ARTICLE 1. It is flat."]
+
+    assert shape(outline_of(make_pdf([page]), "a.pdf").roots) == (
+        "R1 {R1-1 {teams {R1-1-1 {R1-1-1-a R1-1-1-b}} goals {R1-1-2}} R1-2 {size {R1-2-1}}}"
+    )
+
+
+def test_a_book_of_too_many_sections_is_refused(monkeypatch):
+    monkeypatch.setattr(builder, "MAX_SECTIONS", 2)
+
+    with pytest.raises(InvalidInput, match="about 3 sections, and the limit is 2"):
+        outline_of("1.1 Draw.\n1.2 Play.\n1.3 Pass.")
 
 
 def test_headings_take_the_number_that_their_rules_share():

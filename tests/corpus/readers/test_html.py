@@ -46,7 +46,10 @@ def test_nested_lists_become_nested_rules_and_text_after_a_list_is_its_parents()
 
 
 def test_the_site_around_the_rules_and_hidden_text_are_left_out_and_listed():
-    page = "<body><div>Shop</div><main><p>1.1 Draw <del>two</del>one.<p hidden>Old.<script>x()</script></main><footer>Legal"
+    page = (
+        "<body><div>Shop</div><main><p>1.1 Draw <del>two</del>one.<p hidden>Old.<script>x()"
+        "</script></main><footer>Legal"
+    )
 
     outline = outline_of(page, "a.html")
 
@@ -60,13 +63,18 @@ def test_the_site_around_the_rules_and_hidden_text_are_left_out_and_listed():
 
 
 def test_tables_keep_their_columns():
-    page = "<table><caption>Cover</caption><tr><th colspan=2>Kind<th>Bonus<tr><td rowspan=2>Wall<td>low<td>+2<tr><td>high<td>+5</table>"
+    page = (
+        "<table><caption>Cover</caption><tr><th colspan=2>Kind<th>Bonus<tr><td rowspan=2>Wall"
+        "<td>low<td>+2<tr><td>high<td>+5</table>"
+    )
 
     assert lines_of(page) == ["Cover", "| Kind |  | Bonus |", "| Wall | low | +2 |", "| Wall | high | +5 |"]
 
 
 def test_tables_that_only_lay_out_the_page_are_read_as_text():
-    assert lines_of("<table><tr><td>1.1<td>Draw.<tr><td>1.2<td>Pass.</table>") == ["1.1 Draw.", "1.2 Pass."]
+    rules = "<table><tr><td>1.1<td>Draw.<tr><td>1.2<td>Pass.</table>"
+
+    assert texts(outline_of(rules, "a.html")) == {"1.1": "Draw.", "1.2": "Pass."}
     assert lines_of("<table><tr><td><h2>Play</h2><p>Draw.<td>Pass.</table>") == ["Play", "Draw.", "Pass."]
 
 

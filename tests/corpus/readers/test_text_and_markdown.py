@@ -44,7 +44,10 @@ def test_underlined_lines_are_headings():
 
 
 def test_markdown_keeps_game_symbols_and_loses_its_markup():
-    book = "---\ntitle: Mechs\n---\n1.1 A *unit* with <Blocker>, <Repair: 1> or {T} [rests](x.md) & <b>heals</b>."
+    book = (
+        "---\ntitle: Mechs\n---\n1.1 A *unit* with <Blocker>, "
+        "<Repair: 1> or {T} [rests](x.md) & <b>heals</b>."
+    )
 
     outline = outline_of(book, "rules.md")
 

@@ -74,7 +74,8 @@ def test_numbers_are_written_as_word_shows_them():
 
 def test_styles_carry_numbering_and_headings():
     styles = (
-        '<w:style w:styleId="H"><w:name w:val="heading 1"/><w:pPr><w:numPr><w:numId w:val="1"/></w:numPr></w:pPr></w:style>'
+        '<w:style w:styleId="H"><w:name w:val="heading 1"/><w:pPr><w:numPr>'
+        '<w:numId w:val="1"/></w:numPr></w:pPr></w:style>'
         '<w:style w:styleId="Mine"><w:basedOn w:val="H"/><w:pPr><w:outlineLvl w:val="0"/></w:pPr></w:style>'
     )
     body = paragraph("Setup", '<w:pStyle w:val="H"/>') + paragraph("Play", '<w:pStyle w:val="Mine"/>')
@@ -86,7 +87,10 @@ def test_styles_carry_numbering_and_headings():
 
 def test_tracked_changes_are_accepted_and_hidden_text_is_listed():
     deleted = "<w:del><w:r><w:delText>two</w:delText></w:r></w:del>"
-    body = f"<w:p>{run('Draw ')}{deleted}<w:ins>{run('one')}</w:ins>{run('check', '<w:vanish/>')}{run('.')}</w:p>"
+    body = (
+        f"<w:p>{run('Draw ')}{deleted}<w:ins>{run('one')}</w:ins>{run('check', '"
+        f"<w:vanish/>')}{run('.')}</w:p>"
+    )
 
     document = read_document("a.docx", docx(body, header1=paragraph("Draft")))
 
@@ -102,7 +106,10 @@ def test_tables_links_text_boxes_and_footnotes_are_read():
     cells = "".join(f"<w:tc>{paragraph(text)}</w:tc>" for text in ("Roll", "Points"))
     box = f"<w:r><w:pict><w:txbxContent>{paragraph('Tip.')}</w:txbxContent></w:pict></w:r>"
     note = '<w:r><w:footnoteReference w:id="2"/></w:r>'
-    body = f"<w:sdt><w:p><w:hyperlink>{run('Score:')}</w:hyperlink>{note}{box}</w:p></w:sdt><w:tbl><w:tr>{cells}</w:tr></w:tbl>"
+    body = (
+        f"<w:sdt><w:p><w:hyperlink>{run('Score:')}</w:hyperlink>{note}{box}</w:p></w:sdt>"
+        f"<w:tbl><w:tr>{cells}</w:tr></w:tbl>"
+    )
 
     content = docx(body, footnotes=f'<w:footnote w:id="2">{paragraph("Round up.")}</w:footnote>')
 
