@@ -151,8 +151,26 @@ def test_a_caption_inside_a_rule_does_not_end_the_rule():
 
 
 def test_subheadings_may_stand_between_a_section_and_its_articles():
-    page = ["# RULE", "# 1", "", "## SECTION 1. General", "", "## Teams", "ARTICLE 1. a. There are two teams.", "b. Each has nine.", ""]
-    page += ["## Goals", "ARTICLE 2. Each has one.", "", "## SECTION 2. Field", "", "## Size", "ARTICLE 1. It is flat."]
+    page = [
+        "# RULE",
+        "# 1",
+        "",
+        "## SECTION 1. General",
+        "",
+        "## Teams",
+        "ARTICLE 1. a. There are two teams.",
+        "b. Each has nine.",
+        "",
+    ]
+    page += [
+        "## Goals",
+        "ARTICLE 2. Each has one.",
+        "",
+        "## SECTION 2. Field",
+        "",
+        "## Size",
+        "ARTICLE 1. It is flat.",
+    ]
 
     assert shape(outline_of(make_pdf([page]), "a.pdf").roots) == (
         "R1 {R1-1 {teams {R1-1-1 {R1-1-1-a R1-1-1-b}} goals {R1-1-2}} R1-2 {size {R1-2-1}}}"
