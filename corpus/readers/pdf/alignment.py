@@ -4,7 +4,7 @@ import re
 from bisect import bisect
 from dataclasses import replace
 from itertools import pairwise
-from statistics import median
+from statistics import median, median_low
 
 from corpus.readers.pdf.fonts import BULLET
 from corpus.readers.pdf.geometry import Box, Piece, around
@@ -71,7 +71,7 @@ def across_gutters(pieces: list[Piece], walls: list[float], main: float, rules: 
         return _lines(printed) if by_row or shared == len(columns[0]) else []
     brief = any(median(len(line.text) for line in column) <= 8 for column in columns if len(column) > 2)
     lined_up = len(full) >= 0.6 * len(cells) and (by_row or (brief and shared >= 0.8 * len(printed)))
-    if lined_up and _is_filled(cells, full) and not _holds_rules(cells):
+    if lined_up and _is_filled(cells, full) and _is_straight(full) and not _holds_rules(cells):
         return _tables(cells)
     if by_row and len(printed) < 3:
         return _lines(printed)
@@ -214,6 +214,21 @@ def _is_filled(cells: Cells, full: Cells) -> bool:
     head, body = ([cell[0] for cell in row if cell] for row in full)
     headed = all(line.bold for line in head) and not body[-1].bold
     return (headed or len(head) == len(body) > 2) and body[0].base - head[0].base < 4 * body[0].size
+
+
+def _is_straight(cells: Cells) -> bool:
+    """Whether most columns are set flush left, flush right or centred, as a diagram's labels are not."""
+
+    def is_flush(lines: list[Piece]) -> bool:
+        edges = zip(*((line.left, line.right, (line.left + line.right) / 2) for line in lines), strict=True)
+        return not lines or any(
+            sum(abs(x - middle) < 0.4 * lines[0].size for x in xs) >= 0.6 * len(lines)
+            for xs in edges
+            for middle in [median_low(xs)]
+        )
+
+    columns = [[cell[0] for cell in column if cell] for column in zip(*cells[1:], strict=True)]
+    return sum(map(is_flush, columns)) > 0.6 * len(columns)
 
 
 def _holds_rules(cells: Cells) -> bool:
