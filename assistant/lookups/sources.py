@@ -1,0 +1,45 @@
+"""The pages of an edition's source PDF, where the game's owner lets readers see them."""
+
+from django.core.cache import cache
+
+from assistant.lookups.scope import Scope
+from corpus.errors import InvalidInput, NotFound
+from corpus.models import Edition, SourceFile
+
+
+def shown_pages(scope: Scope, edition: Edition) -> int:
+    """How many pages readers may see: none unless the owner allows it and the source is a PDF."""
+    if not (scope.game.show_source_pages and edition.is_public and edition.source_id):
+        return 0
+    return cache.get_or_set(f"source-pages:{edition.source_id}", lambda: _count(edition), None) or 0
+
+
+def require_page(scope: Scope, edition: Edition, page: int) -> None:
+    pages = shown_pages(scope, edition)
+    if not pages:
+        raise NotFound(f"The printed pages of {edition} are not shown on this site.")
+    if not 1 <= page <= pages:
+        raise NotFound(f"There is no page {page}: {edition} has pages 1 to {pages}.")
+
+
+def picture_of_page(scope: Scope, edition: Edition, page: int, width: int) -> bytes:
+    """As a PNG."""
+    from corpus.readers.pdf import render_page
+
+    require_page(scope, edition, page)
+    return render_page(_data(edition), page, width)
+
+
+def _count(edition: Edition) -> int:
+    # Imported here so that a site that shows no pages never loads PDFium.
+    from corpus.readers.pdf.opening import PDFIUM_LOCK, opened
+
+    try:
+        with opened(edition.source_name, _data(edition)) as pdf, PDFIUM_LOCK:
+            return len(pdf)
+    except InvalidInput:
+        return 0
+
+
+def _data(edition: Edition) -> bytes:
+    return bytes(SourceFile.objects.get(pk=edition.source_id).data)

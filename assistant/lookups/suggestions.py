@@ -1,0 +1,105 @@
+"""What a reader may mean by the few letters typed so far."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Literal
+
+from django.db.models import Q
+from django.db.models.functions import Length
+from pydantic import BaseModel
+
+from assistant.lookups.rules import preview
+from assistant.lookups.rulings import rulings_in_force
+from assistant.lookups.scope import Scope
+from assistant.lookups.terms import terms_in_force
+from corpus.folding import fold, name_key
+from corpus.models import Card
+from corpus.tree import Rule, tree_of
+
+MAX_TYPED = 100
+_OF_A_KIND = 4
+
+
+class Suggestion(BaseModel):
+    kind: Literal["rule", "card", "term", "ruling"]
+    ref: str = ""
+    text: str
+    detail: str = ""
+    url: str
+
+
+def suggest(scope: Scope, typed: str, limit: int = 8) -> list[Suggestion]:
+    """Rules by number, then cards, terms and headings by name, then the questions of rulings."""
+    typed = typed.replace("\0", "").strip()
+    key = name_key(typed)
+    if not key or len(typed) > MAX_TYPED:
+        return []
+    found = list(islice(_numbered(scope, typed), limit))
+    if len(key) > 1:
+        named = [*_cards(scope, key), *_terms(scope, key), *_headings(scope, key)]
+        found += sorted(
+            named, key=lambda one: (name_key(one.text) != key, not name_key(one.text).startswith(key))
+        )
+        found += _questions(scope, key)
+    return list({one.url: one for one in found}.values())[:limit]
+
+
+def _numbered(scope: Scope, typed: str) -> Iterator[Suggestion]:
+    """Each book's rule of that number comes before any that merely starts with it."""
+    start = fold(typed).lstrip("§ ").removeprefix("rule ")
+    trees = [tree_of(edition) for edition in scope.editions if any(map(str.isdigit, typed))]
+    exact = [rule for tree in trees if (rule := tree.find(typed))]
+    longer = [
+        rule for tree in trees for rule in tree.rules if rule.label and rule.ref.lower().startswith(start)
+    ]
+    for rule in dict.fromkeys([*exact, *sorted(longer, key=lambda rule: len(rule.ref))]):
+        if not rule.deprecated:
+            yield _rule(scope, rule)
+
+
+def _headings(scope: Scope, key: str) -> list[Suggestion]:
+    rules = [rule for edition in scope.editions for rule in tree_of(edition).rules if rule.title]
+    found = [rule for rule in rules if f" {key}" in f" {name_key(rule.title)}" and not rule.deprecated]
+    return [_rule(scope, rule) for rule in sorted(found, key=lambda rule: len(rule.title))[:_OF_A_KIND]]
+
+
+def _rule(scope: Scope, rule: Rule) -> Suggestion:
+    edition = scope.rules.edition_of(rule)
+    return Suggestion(
+        kind="rule",
+        ref=rule.ref if rule.label else "",
+        text=rule.title or preview(scope.rules.wording(rule).text),
+        detail=edition.book.name if len(scope.editions) > 1 else "",
+        url=scope.links.section(edition, rule.ref),
+    )
+
+
+def _starting_a_word(key: str) -> Q:
+    return Q(keys__contains=f"\n{key}") | Q(keys__contains=f" {key}")
+
+
+def _cards(scope: Scope, key: str) -> list[Suggestion]:
+    cards = Card.objects.readable_by(scope.reader).filter(_starting_a_word(key), game=scope.game)
+    best = cards.alias(later=~Q(name_key__startswith=key)).order_by(
+        "later", Length("name"), "name_key", "code"
+    )
+    return [
+        Suggestion(kind="card", text=name, detail=type_line, url=scope.links.card(code))
+        for name, type_line, code in best.values_list("name", "type_line", "code")[:_OF_A_KIND]
+    ]
+
+
+def _terms(scope: Scope, key: str) -> list[Suggestion]:
+    terms = terms_in_force(scope).filter(_starting_a_word(key)).order_by(Length("name"), "pk")
+    return [
+        Suggestion(kind="term", text=name, url=scope.links.term(pk))
+        for pk, name in terms.values_list("pk", "name")[:_OF_A_KIND]
+    ]
+
+
+def _questions(scope: Scope, key: str) -> list[Suggestion]:
+    rulings = rulings_in_force(scope).filter(*(Q(question_key__contains=word) for word in key.split()[:12]))
+    return [
+        Suggestion(kind="ruling", text=preview(question), url=scope.links.ruling(pk))
+        for pk, question in rulings.values_list("pk", "question")[:_OF_A_KIND]
+    ]

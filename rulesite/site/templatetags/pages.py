@@ -1,0 +1,136 @@
+"""What the public pages' templates need beyond Django's own tags."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from django import template
+from django.conf import settings
+from django.template import Context
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
+
+from assistant.lookups.changes import Words
+from assistant.lookups.errata import Erratum
+from assistant.lookups.legality import Legality
+from assistant.lookups.rulings import Ruling
+from corpus.matching import word_diff
+from corpus.matching.diff import Piece
+from rulesite.site.text.matches import matched_words
+from rulesite.site.wording import WORDS
+
+register = template.Library()
+
+
+@dataclass(frozen=True)
+class CitedRule:
+    ref: str
+    url: str  # empty if the rule is gone, or was never found
+    book: str  # empty where the game has only one
+    cited_as: str  # empty unless the number has changed
+
+
+@register.simple_tag
+def site_name() -> str:
+    return settings.SITE_NAME
+
+
+@register.simple_tag(takes_context=True)
+def game_url(context: Context, name: str, /, *steps: object, **query: Any) -> str:
+    return context["visit"].url(name, *steps, **query)
+
+
+@register.simple_tag(takes_context=True)
+def card_url(context: Context, code: str) -> str:
+    return context["visit"].scope.links.card(code)
+
+
+@register.simple_tag(takes_context=True)
+def typeset(context: Context, kind: str, *arguments: Any) -> SafeString:
+    """Calls the `Typesetter` method of that name."""
+    return getattr(context["visit"].typesetter, kind)(*arguments)
+
+
+@register.simple_tag(takes_context=True)
+def cited_rules(context: Context, ruling: Ruling) -> list[CitedRule]:
+    visit = context["visit"]
+    urls = iter(link.url for link in ruling.links if link.kind == "rule")
+    return [
+        CitedRule(
+            ref=cite.ref or cite.cited_as,
+            url=next(urls, "") if cite.ref else "",
+            book=visit.books[cite.book].name if len(visit.books) > 1 and cite.book in visit.books else "",
+            cited_as=cite.cited_as
+            if cite.ref and visit.typesetter.is_renumbered(cite.cited_as, cite.ref)
+            else "",
+        )
+        for cite in ruling.cites
+    ]
+
+
+@register.simple_tag(takes_context=True)
+def erratum_target(context: Context, erratum: Erratum) -> str:
+    """The address of the rule or card that it corrects, if that is in force."""
+    scope = context["visit"].scope
+    for edition in scope.rules.editions:
+        if erratum.ref and edition.book.slug == erratum.book:
+            return scope.links.section(edition, erratum.ref)
+    return scope.links.card(erratum.card_id) if erratum.card_id else ""
+
+
+@register.simple_tag(takes_context=True)
+def redline(context: Context, old: str | None, new: str | None) -> SafeString:
+    """The old wording and the new as one text, word by word."""
+    return redline_of(context, word_diff(old or "", new or ""))
+
+
+@register.simple_tag(takes_context=True)
+def redline_of(context: Context, pieces: Iterable[Piece | Words]) -> SafeString:
+    line = context["visit"].typesetter.line
+    shapes = {"same": "{}", "removed": "<del>{}</del>", "added": "<ins>{}</ins>"}
+    return format_html_join("", "{}", ((format_html(shapes[one.op], line(one.text)),) for one in pieces))
+
+
+@register.simple_tag(takes_context=True)
+def matched(context: Context, text: str | None, query: str) -> SafeString:
+    text = text or _("Open")
+    return context["visit"].typesetter.line(text, matched_words(query, text))
+
+
+@register.simple_tag(takes_context=True)
+def book_name(context: Context, slug: str) -> str:
+    return str(context["visit"].books.get(slug, slug))
+
+
+@register.filter
+def limits(entries: Iterable[Legality]) -> list[str]:
+    """The ways in which a card is limited today, in any format."""
+    found = {entry.status for entry in entries if entry.state == "in_force"}
+    return sorted(found - {"legal", "not_legal"})
+
+
+@register.filter
+def word(value: str) -> str:
+    return str(WORDS.get(value, value))
+
+
+@register.filter
+def anchor(ref: str) -> str:
+    return "rule-" + "_".join(ref.split())
+
+
+@register.filter
+def web_address(url: str) -> str:
+    """Empty unless it is safe in an `href`. Rows written in bulk have not been through a form."""
+    return url if url.lower().startswith(("http://", "https://")) else ""
+
+
+@register.filter
+def any_address(url: str) -> str:
+    return url if url.startswith("/") else web_address(url)
+
+
+@register.filter
+def path(headings: str) -> str:
+    return headings.replace(" > ", " › ")
