@@ -87,10 +87,8 @@ def test_styles_carry_numbering_and_headings():
 
 def test_tracked_changes_are_accepted_and_hidden_text_is_listed():
     deleted = "<w:del><w:r><w:delText>two</w:delText></w:r></w:del>"
-    body = (
-        f"<w:p>{run('Draw ')}{deleted}<w:ins>{run('one')}</w:ins>{run('check', '"
-        f"<w:vanish/>')}{run('.')}</w:p>"
-    )
+    hidden = run("check", "<w:vanish/>")
+    body = f"<w:p>{run('Draw ')}{deleted}<w:ins>{run('one')}</w:ins>{hidden}{run('.')}</w:p>"
 
     document = read_document("a.docx", docx(body, header1=paragraph("Draft")))
 
