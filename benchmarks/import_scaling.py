@@ -1,0 +1,110 @@
+"""Import time and memory for a long rulebook and for one ten times as long, as ratios within one run.
+
+python -m benchmarks.import_scaling [txt] [md] [html] [docx] [pdf]
+
+Each import runs in a process of its own, from the file to the stored edition. Indexing is not counted.
+"""
+
+import argparse
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from tests.corpus.outline.generating import FORMATS, WORDS, Rule
+
+CHAPTERS = 78  # of 40 rules each: 3,120 rules and 1 MB, as in Magic's Comprehensive Rules
+SCALE = 10
+ALLOWED = 1.25 * SCALE  # timings on one machine vary by about this much
+SUFFIXES = [name.partition(".")[2] for name in FORMATS if name.startswith("book.")]
+
+
+def long_book(chapters: int) -> list[Rule]:
+    luck = random.Random(0)
+
+    def rule(label: str, children: list[Rule]) -> Rule:
+        sentences = [" ".join(luck.choices(WORDS, k=17)).capitalize() + "." for _ in range(3)]
+        sentences.append(f"See rule {100 + luck.randrange(chapters)}.{luck.randint(1, 10)}.")
+        return Rule(label, paragraphs=[" ".join(sentences)], children=children)
+
+    def chapter(number: int) -> Rule:
+        rules = [rule(f"{number}.{n}.", [rule(f"{number}.{n}{a}", []) for a in "abc"]) for n in range(1, 11)]
+        return Rule(f"{number}.", " ".join(luck.sample(WORDS, 3)).title(), children=rules)
+
+    return [chapter(100 + n) for n in range(chapters)]
+
+
+def import_file(small: Path, path: Path) -> None:
+    """Runs in the child. The small file pays for loading the libraries."""
+    from corpus.actors import OPERATOR
+    from corpus.imports import ImportRun, Options
+    from rulesite.setting_up import set_up_site
+    from rulings.ingest.files import import_files
+    from rulings.ingest.paths import read_file
+
+    set_up_site()
+    import_files(ImportRun(small.name, Options(game="small"), by=OPERATOR), [read_file(small)])
+    process = psutil.Process()
+    print(process.memory_info().rss, flush=True)
+    start = sum(process.cpu_times()[:4])  # a PDF's worker processes count too
+    run = ImportRun(path.name, Options(game="long"), by=OPERATOR)
+    import_files(run, [read_file(path)])
+    assert run.edition
+    print(json.dumps([sum(process.cpu_times()[:4]) - start, run.edition.sections.count()]))
+
+
+def measure(suffix: str, chapters: int) -> tuple[float, float]:
+    """CPU seconds, and the megabytes by which the importing process grows."""
+    with tempfile.TemporaryDirectory() as folder:
+        small, path = Path(folder, f"small.{suffix}"), Path(folder, f"long.{suffix}")
+        small.write_bytes(FORMATS[f"book.{suffix}"](long_book(1)))
+        path.write_bytes(FORMATS[f"book.{suffix}"](long_book(chapters)))
+        command = [sys.executable, "-m", "benchmarks.import_scaling", "--child", str(small), str(path)]
+        environment = os.environ | {"RULESITE_DATA_DIR": str(Path(folder, "data")), "DATABASE_URL": ""}
+        with psutil.Popen(command, env=environment, stdout=subprocess.PIPE) as child:
+            resting = peak = int(child.stdout.readline())
+            while child.poll() is None:
+                with suppress(psutil.NoSuchProcess):
+                    peak = max(peak, child.memory_info().rss)
+                time.sleep(0.02)
+            seconds, sections = json.loads(child.stdout.read())
+    assert sections == chapters * 41, f"{sections:,} sections of {chapters * 41:,} were imported"
+    megabytes = (peak - resting) / 2**20
+    print(f"{suffix:>5}: {sections:>6,} sections, {seconds:6.1f} s, {megabytes:4.0f} MB", flush=True)
+    return seconds, megabytes
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("formats", nargs="*", metavar="FORMAT", help=f"any of {', '.join(SUFFIXES)}")
+    parser.add_argument("--child", nargs=2, type=Path, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if unknown := set(arguments.formats) - set(SUFFIXES):
+        parser.error(f"unknown format: {', '.join(unknown)}")
+    if arguments.child:
+        import django
+
+        os.environ["DJANGO_SETTINGS_MODULE"] = "rulesite.settings"
+        django.setup()
+        import_file(*arguments.child)
+        return 0
+    worst = 0.0
+    for suffix in arguments.formats or SUFFIXES:
+        once, tenfold = measure(suffix, CHAPTERS), measure(suffix, CHAPTERS * SCALE)
+        slower, larger = (after / before for before, after in zip(once, tenfold, strict=True))
+        print(
+            f"{suffix:>5}: {SCALE} times the book takes {slower:.1f} times the time and {larger:.1f} times the memory"
+        )
+        worst = max(worst, slower, larger)
+    return int(worst > ALLOWED)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
