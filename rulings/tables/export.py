@@ -8,11 +8,11 @@ from collections.abc import Iterable, Sequence
 
 from django.db.models import QuerySet
 
-from corpus.models import Card, Game
+from corpus.models import Card, Game, Section
 from rulings.citations import Citer
 from rulings.models import Citation, Erratum, Ruling
 from rulings.review import WITH_CITATIONS
-from rulings.tables.storing.pairing import export_id
+from rulings.tables.storing.pairing import export_id, former_number
 from rulings.tables.values import as_inert_text
 from rulings.tables.vocabulary import EXPORTED
 
@@ -91,9 +91,12 @@ class _Names:
         rules = self._citer.rules_on(day)
         if rule := rules.locate(lineage_id):
             return rules.edition_of(rule).book.slug, rule.ref
+        if not cited_as:
+            sections = Section.objects.filter(lineage=lineage_id).order_by("-edition")
+            cited_as = sections.values_list("ref", flat=True).first() or ""
         # Its rule is not in that day's edition, where another may have its number.
         taken = [other for other in rules.find(cited_as) if lineage_id and other.lineage_id != lineage_id]
-        return book, f"formerly numbered “{cited_as}”" if taken else cited_as
+        return book, former_number(cited_as) if taken else cited_as
 
     def card(self, card: Card | None, cited_as: str) -> str:
         if card is None:

@@ -125,7 +125,7 @@ class LegalityRecord:
     reason: str = ""
     source_url: str = ""
     patch_note: str = ""
-    snapshot: bool = False  # a card list says how things stand: worth an entry only where that is news
+    snapshot: bool = False  # it says how things stand, not since when, so it may be no news
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """From a file's bytes to its tables."""
 
+import codecs
 import re
 from collections.abc import Iterable
 from pathlib import PurePath
@@ -11,9 +12,23 @@ from rulings.tables.files.delimited import read_delimited
 from rulings.tables.files.json_lists import looks_like_json, read_json
 from rulings.tables.files.workbooks import read_workbook
 from rulings.tables.table import MAX_JSON_BYTES, Table
+from rulings.tables.vocabulary import KNOWN, column_key
 
 _JSON = (".json", ".jsonl", ".ndjson")
 _FENCED = re.compile(r"\s*```\w*(\n.*\n)```\s*", re.DOTALL)
+
+
+def is_table_in_text(name: str, data: bytes) -> bool:
+    """Spreadsheets save tab-separated text as .txt, which is otherwise a rulebook's suffix."""
+    if PurePath(name).suffix.lower() != ".txt":
+        return False
+    start = data[:2000].decode(
+        "utf-16" if data.startswith(codecs.BOM_UTF16_LE) else "utf-8", errors="replace"
+    )
+    for line in start.strip().splitlines()[:1]:
+        names = [column_key(cell) for cell in re.split(r"[\t,;|]", line) if cell.strip()]
+        return len(known := KNOWN.intersection(names)) >= 2 and len(known) * 2 > len(names)
+    return False
 
 
 def read_tables(name: str, data: bytes, expected: Iterable[str] = ()) -> list[Table]:

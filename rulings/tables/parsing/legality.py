@@ -43,6 +43,7 @@ def read_legality(reader: Reader, row: Row) -> None:
                 announced=announced,
                 reason=reader.text(row, "reason"),
                 source_url=link,
+                snapshot=bool(date) and not (until or announced or reader.raw(row, "date")),
             )
             if until and status == "legal" and not date:
                 entry.date, until = until, None

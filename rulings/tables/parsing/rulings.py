@@ -94,6 +94,8 @@ def read_erratum(reader: Reader, row: Row) -> None:
     if not (cards or rules):
         reader.notice(row, "left out, because it names no rule or card.")
         return
+    if not after and not reader.verbatim:
+        reader.notice(row, f"has no new wording, so it strikes out “{before[:60]}”.")
     if cards and rules:
         reader.notice(
             row, f"names both a card and the rule {rules[0].text}. It was taken to change the card."

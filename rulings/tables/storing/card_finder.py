@@ -135,7 +135,8 @@ class CardFinder:
             names.append(", ".join(pieces[start : end or start + 1]))
             start = end or start + 1
         # Where names have commas, "Mira, the Bold" may be a new card and not the known "Mira".
-        return [", ".join(pieces)] if unknown and self._names_have_commas else names
+        titled = self._names_have_commas or any(piece.startswith("the ") for piece in pieces[1:])
+        return [", ".join(pieces)] if unknown and titled else names
 
     def _conjoined(self, name: str) -> list[str]:
         parts = re.split(r"\s+(?:and|&|\+|/|vs\.?)\s+|^and\s+|/", name)

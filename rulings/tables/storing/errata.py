@@ -38,6 +38,7 @@ class _Known:
     before: str
     after: str
     date: str | None
+    revoked: str | None
 
 
 def store_errata(target: Target, cards: CardFinder) -> None:
@@ -80,9 +81,9 @@ def store_errata(target: Target, cards: CardFinder) -> None:
         )
         # A number that has not changed goes on meaning the rule that it meant.
         unaimed = not (erratum.lineage_id or erratum.card_id)
-        if known.subject != old.subject and (
-            known.written != old.written or unaimed or "effective_date" in changed
-        ):
+        renamed = known.written != old.written or "effective_date" in changed
+        gone = not (aimed.lineage_id or aimed.card_id)  # as an export names a rule that has been removed
+        if known.subject != old.subject and (unaimed or (renamed and not (edit and gone))):
             for name in _AIM:
                 setattr(erratum, name, getattr(aimed, name))
             batch.touch(erratum)
@@ -98,7 +99,8 @@ def _pair(new: list[_Known], old: list[_Known]) -> Pairing[_Known]:
     pairing = Pairing(new, old)
 
     def same_subject(one: _Known, other: _Known) -> bool:
-        return one.subject == other.subject or one.written == other.written
+        issued_again = one.date and other.revoked and other.revoked <= one.date and not one.revoked
+        return not issued_again and (one.subject == other.subject or one.written == other.written)
 
     def corrects(one: _Known, other: _Known) -> bool:
         return same_subject(one, other) and (one.date == other.date or pairing.same_list(one, other))
@@ -129,11 +131,12 @@ def _rows(target: Target, cards: CardFinder) -> dict[_Known, tuple[ErratumRecord
                 list_name(record.place),
                 "" if exported else record.key,
                 record.key if exported else "",
-                f"{aimed.book or ''} {aimed.cited_as}".strip() if record.rule else _subject(aimed),
+                f"{aimed.book or ''} {aimed.cited_as}".strip() if record.rule else _written_card(aimed),
                 _subject(aimed),
                 plain(record.before),
                 plain(record.after),
                 as_json(record.date),
+                as_json(record.revoked),
             )
             if (
                 change := (replace(known, list="", key="", exported_as="", written=""), record.card_field)
@@ -171,6 +174,10 @@ def _aimed(target: Target, record: ErratumRecord, cards: CardFinder, rules: Rule
     return errata
 
 
+def _written_card(erratum: Erratum) -> str:
+    return f"card {erratum.card.code}" if erratum.card else _subject(erratum)
+
+
 def _subject(erratum: Erratum) -> str:
     if erratum.card_id or erratum.lineage_id:
         return f"card {erratum.card_id}" if erratum.card_id else f"rule {erratum.lineage_id}"
@@ -188,6 +195,7 @@ def _known(erratum: Erratum) -> _Known:
         plain(before),
         plain(after),
         date,
+        as_json(erratum.revoked_date),
     )
 
 

@@ -2,10 +2,11 @@
 
 import datetime
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.utils.text import slugify
 
+from corpus.dates import today
 from corpus.folding import name_key
 from corpus.models import Card, Format, Legality
 from rulings.tables.records import CardRef, LegalityRecord
@@ -61,11 +62,14 @@ def store_legality(target: Target, cards: CardFinder) -> None:
         about = {"list": list_name(record.place), "card": None if row.card else remembered(record.card)}
         if position in pairing.pairs:
             entry = stored[pairing.pairs[position]]
-            skip = {*_COLUMNS} if record.snapshot else target.unsaid(record.place, _COLUMNS, values)
+            skip = target.unsaid(record.place, _COLUMNS, values)
+            skip |= {name for name in _COLUMNS if record.snapshot and not values[name]}
             batch.update(
                 entry, record.place, values, about if row.card is None else {"list": about["list"]}, skip
             )
             if entry.card_id != (row.card and row.card.pk) or (not row.card and entry.card_name != row.name):
+                if entry.card:
+                    target.notice(record.place, f"“{entry}” now concerns {row.card or row.name} instead.")
                 entry.card, entry.card_name = row.card, row.name
                 batch.touch(entry)
         else:
@@ -75,9 +79,15 @@ def store_legality(target: Target, cards: CardFinder) -> None:
             entry.patch_note_id = patch_notes.get(record.patch_note)
             batch.add(entry, record.place, values, about)
     formats = {row.format.pk for row in rows.values()}
-    listed = [row.record.place for row in rows.values() if not row.record.snapshot]
-    batch.report_missing([entry for entry in stored if entry.format_id in formats], listed)
-    batch.save(history_of_added=bool(listed))
+    restated = {known.subject for known, row in rows.items() if row.record.snapshot}
+    expected = [
+        e for e, k in zip(stored, old, strict=True) if e.format_id in formats and k.subject not in restated
+    ]
+    batch.report_missing(
+        expected, list({row.record.place.file: row.record.place for row in rows.values()}.values())
+    )
+    # A card list gives an entry for most cards in most formats. An editor's first change records those.
+    batch.save(history_of_added=not (restated and target.records.cards))
     batch.announce()
 
 
@@ -90,13 +100,9 @@ def _pair(new: list[_Known], old: list[_Known], snapshots: set[_Known]) -> Pairi
         lambda one, other: one.subject == other.subject or len(one.key) > 8,
     )
     pairing.by(lambda entry: (entry.subject, entry.date), unique=True)
-    lifted = {entry.subject for entry in (*new, *old) if entry.status == "legal"}
     pairing.by(
         lambda entry: (entry.subject, entry.status),
-        # In another list, a second ban of a card that was never unbanned can only be the first, redated.
-        lambda one, other: (
-            one not in snapshots and (pairing.same_list(one, other) or one.subject not in lifted)
-        ),
+        lambda one, other: one not in snapshots and pairing.same_list(one, other),
         unique=True,
     )
     pairing.by(
@@ -119,20 +125,20 @@ def _rows(target: Target, cards: CardFinder, old: list[_Known]) -> dict[_Known, 
         standing[known.subject].append(known)
     namesakes: dict[str, set[CardRef]] = defaultdict(set)
     for record in target.records.legality:
-        if not record.snapshot:
-            namesakes[record.card.name].add(record.card)
+        namesakes[record.card.name].add(record.card)
     rows: dict[_Known, _Row] = {}
     for record in target.records.legality:
         play_format = formats[record.format]
         for found in cards.find(record.card):
             name = "" if found.card else _name(record.card, found, namesakes[record.card.name], cards)
             subject = play_format.pk, found.card.pk if found.card else name_key(name)
-            known = _Known(list_name(record.place), record.key, subject, record.status, as_json(record.date))
-            if record.snapshot and not _is_news(known, standing.get(subject, [])):
+            dated = _dated(record, standing.get(subject, [])) if record.snapshot else record
+            if dated is None:
                 continue
+            known = _Known(list_name(record.place), record.key, subject, record.status, as_json(dated.date))
             if found.problem and cards.cards:
                 target.notice(record.place, f"{found.problem}. The entry was kept under that name.")
-            rows.setdefault(known, _Row(record, play_format, found.card, name))
+            rows.setdefault(known, _Row(dated, play_format, found.card, name))
     if rows and not cards.cards:
         place = next(iter(rows.values())).record.place
         target.notice(
@@ -141,13 +147,15 @@ def _rows(target: Target, cards: CardFinder, old: list[_Known]) -> dict[_Known, 
     return rows
 
 
-def _is_news(entry: _Known, earlier: list[_Known]) -> bool:
-    if any(other.date == entry.date for other in earlier):
-        return True  # the same entry, to be compared
-    begun = [
-        other for other in earlier if (other.date or "") <= (entry.date or datetime.date.min.isoformat())
-    ]
-    return entry.status != (max(begun, key=lambda other: other.date or "").status if begun else "legal")
+def _dated(record: LegalityRecord, earlier: list[_Known]) -> LegalityRecord | None:
+    """A snapshot that brings no news repeats the entry in force, or says nothing if there is none."""
+    begun = [entry for entry in earlier if (entry.date or "") <= (as_json(record.date) or "9")]
+    standing = max(reversed(begun), key=lambda entry: entry.date or "", default=None)
+    if standing is None:
+        return None if record.status == "legal" else record
+    if standing.status == record.status:
+        return replace(record, date=datetime.date.fromisoformat(standing.date) if standing.date else None)
+    return replace(record, date=today()) if standing.date and not record.date else record
 
 
 def _name(ref: CardRef, found: FoundCard, namesakes: set[CardRef], cards: CardFinder) -> str:

@@ -77,5 +77,10 @@ def export_id(item: ImportedItem, *wording: str) -> str:
     return f"rs-{item.uid}-{fingerprint(*wording)[:8]}"
 
 
+def former_number(cited_as: str) -> str:
+    """How an export cites a rule that has gone, so that no import takes the new holder of its number."""
+    return f"formerly numbered “{cited_as}”"
+
+
 def is_export_id(key: str) -> bool:
     return key.startswith("rs-") and key.count("-") == 2

@@ -30,8 +30,14 @@ class RuleFinder:
     def __init__(self, game: Game) -> None:
         self.citer = Citer(game)
         self.books = list(game.books.all())
+        self._found: dict[tuple[RuleRef, datetime.date | None], list[FoundRule]] = {}
 
     def find(self, ref: RuleRef, day: datetime.date | None) -> list[FoundRule]:
+        if (ref, day) not in self._found:
+            self._found[ref, day] = self._cell(ref, day)
+        return self._found[ref, day]
+
+    def _cell(self, ref: RuleRef, day: datetime.date | None) -> list[FoundRule]:
         book = matching_book(self.books, ref.book) if ref.book else None
         if ref.book and book is None:
             # Kept with the book's name, so that no other book's rule of that number is ever taken for it.

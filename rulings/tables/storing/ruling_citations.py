@@ -6,6 +6,7 @@ from corpus.models import Card
 from rulings.citations import Citer
 from rulings.models import Citation, Ruling
 from rulings.tables.storing.batch import Target
+from rulings.tables.storing.pairing import former_number
 from rulings.tables.storing.ruling_rows import RulingRow, rule_token
 from rulings.tables.storing.waiting import delete_citations
 
@@ -68,7 +69,10 @@ class Citations:
         disputed = False
         for token, citation in wanted.items():
             same = (old for old in existing if _target(citation) and _target(old) == _target(citation))
-            old = next(same, None) or next((old for old in unclaimed if token in _tokens(old)), None)
+            # An export's numbers are up to date, whatever the citations were first written as.
+            renumbered = edit and citation.kind == Kind.RULE and citation.is_resolved
+            written = (old for old in unclaimed if token in _tokens(old) and not renumbered)
+            old = next(same, None) or next(written, None)
             if old is None:
                 disputed |= token in base and not edit
                 if token not in base or overwrite:
@@ -117,8 +121,6 @@ def _tokens(citation: Citation) -> set[str]:
         return {f"card?{written}", *([f"card:{citation.card.code}"] if citation.card else [])}
     if citation.kind == Kind.MENTION:
         return {f"mention:{written}"}
-    return {
-        rule_token("", written),
-        rule_token(citation.book.slug if citation.book else "", written),
-        f"prose:{written}",
-    }
+    books = ("", citation.book.slug if citation.book else "")
+    numbers = (written, former_number(written))
+    return {f"prose:{written}", *(rule_token(book, number) for book in books for number in numbers)}

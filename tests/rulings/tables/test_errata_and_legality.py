@@ -125,3 +125,30 @@ def test_a_card_with_no_status_among_cards_that_have_one_is_not_banned(ingest, g
 
     assert standing(game) == [("Open", "A-1", "banned")]
     assert report.warnings == ["list.csv, row 3: left out, because it has no status, though other rows have."]
+
+
+def test_a_list_of_what_is_banned_now_keeps_the_first_date_and_reports_who_left(ingest, game, cards):
+    ingest("banned.csv", "card\nEmber\nFrost\n", format="Open", effective="2026-01-01")
+    report = ingest("banned.csv", "card\nEmber\nA-3\n", format="Open", effective="2026-02-01")
+
+    assert standing(game, "2026-01-15") == [("Open", "A-1", "banned"), ("Open", "A-2", "banned")]
+    assert counts(report) == {"legality entries": "1 added, 1 unchanged"}
+    assert "such as “Frost: banned in Open”" in report.warnings[0]
+
+
+def test_an_erratum_that_is_issued_again_after_its_revocation_is_another(ingest, game, rules):
+    ingest("errata.csv", "rule,before,after,date,revoked\n1.1,five,six,2026-01-01,2026-02-01\n")
+    ingest("errata.csv", "rule,before,after,date\n1.1,five,six,2026-03-01\n")
+
+    assert [rule_text(game, "1.1", f"2026-0{month}-15").split()[1] for month in (1, 2, 3)] == [
+        "six",
+        "five",
+        "six",
+    ]
+
+
+def test_an_erratum_with_no_new_wording_says_that_it_strikes_out(ingest, game, rules):
+    report = ingest("errata.csv", "rule,before,after\n1.1,five,\n")
+
+    assert rule_text(game, "1.1") == "Draw cards."
+    assert report.warnings == ["errata.csv, row 2: has no new wording, so it strikes out “five”."]

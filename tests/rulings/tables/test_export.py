@@ -86,3 +86,14 @@ def test_an_undated_ruling_is_exported_with_todays_number(game, book):
     publish(book, "2026", {"4.1": "Untap.", "4.2": "Draw a card."}, effective="2026-01-01")
 
     assert without_ids(rulings_csv(game))[1][3] == "4.2"
+
+
+def test_a_rule_that_has_gone_is_not_exported_as_the_one_that_took_its_number(ingest, game, book):
+    publish(book, "2025", {"4.1": "Draw a card.", "4.2": "Untap everything that you control."})
+    ruling, erratum = add_ruling(book, cites="4.1"), add_erratum(lineage(book, "4.1"), "a card", "two")
+    publish(book, "2026", {"4.1": "Untap everything that you control."}, effective="2026-01-01")
+    exported = {"rulings.csv": rulings_csv(game), "errata.csv": errata_csv(game)}
+
+    assert without_ids(exported["rulings.csv"])[1][3] == "formerly numbered “4.1”"
+    assert counts(ingest(exported)) == {"errata": "1 unchanged", "rulings": "1 unchanged"}
+    assert ruling.citations.get().lineage_id == game.errata.get().lineage_id == erratum.lineage_id

@@ -9,6 +9,7 @@ import openpyxl
 import pytest
 
 from corpus.errors import InvalidInput
+from rulings.tables.files import is_table_in_text
 from rulings.tables.options import TableOptions, parse_mapping
 from rulings.tables.preview import preview
 from rulings.tables.reading import read_files
@@ -221,3 +222,10 @@ def test_bad_files_are_refused_with_the_place_and_the_cause(name):
 
     with pytest.raises(InvalidInput, match=f"^{name}.*{message}"):
         read(name, content)
+
+
+def test_a_table_saved_as_text_is_told_from_a_rulebook():
+    assert is_table_in_text("faq.txt", separated("\t").encode("utf-16"))
+    assert not is_table_in_text(
+        "book.txt", b"Rules, cards, dice and everything else, second edition\n\n1. Setup\n"
+    )

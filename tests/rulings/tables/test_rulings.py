@@ -98,6 +98,17 @@ def test_a_name_and_an_id_that_disagree_attach_to_neither(ingest, game, cards):
     assert "row 2: A-2 is the id of “Frost”, not of “Ember”" in report.warnings[0]
 
 
+def test_a_book_that_is_not_there_yet_is_waited_for(ingest, game, rules):
+    report = ingest("faq.csv", "book,rule,answer\nevents,1.1,Yes.\n")
+    assert "row 2: there is no book “events” (the game has: rules)" in report.warnings[0]
+
+    events = add_book(game, "events")
+    publish(events, "2025", {"1.1": "Bring sleeves."})
+    assert game.rulings.get().citations.get().lineage.book == events
+    ingest("faq.csv", "book,rule,answer\nevents,1.1,Yes.\n")
+    assert game.rulings.get().citations.get().lineage.book == events
+
+
 def test_citations_are_attached_when_their_cards_and_rules_arrive(ingest, game, book):
     faq = 'cards,rules,answer\n"Ember, Frost","1.1, 1.2",Yes.\n'
     ingest("faq.csv", faq)
