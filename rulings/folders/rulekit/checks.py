@@ -158,6 +158,8 @@ class _Checker:
             self.problems.warn(entry.where, f'rule number "{number}" is dangling: no rulebook has it.')
 
     def _check_card(self, entry: schema.Entry, named: schema.NamedCard) -> None:
+        if named.name and not self.cards:  # With no card list, a card goes by its name.
+            return
         card = self._follow(entry, "card", named.id, self.cards, "cards.json")
         if card and named.name and name_key(named.name) != name_key(card.name):
             self.problems.error(
@@ -167,5 +169,5 @@ class _Checker:
             )
         elif not named.id and not named.name:
             self.problems.error(entry.where, 'its card has neither an "id" nor a "name".')
-        elif not named.id and self.cards and name_key(named.name) not in self.card_names:
+        elif not named.id and name_key(named.name) not in self.card_names:
             self.problems.warn(entry.where, f'cards.json has no card named "{named.name}".')

@@ -143,7 +143,7 @@ class Format(Shape):
 
 class Ban(Entry):
     card: NamedCard
-    format: Format
+    format: Format = Format(name="All formats")
     entry_type: Literal["banned", "restricted", "suspended", "not_legal", "unbanned", "unrestricted", "legal"]
     effective_date: Day = None
     reason: str = ""

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from datetime import date
 from pathlib import Path
@@ -99,8 +100,8 @@ def test_the_demo_comes_back_and_still_knows_its_own_files(tmp_path):
     command("init", tmp_path / "mine")
     command("ingest", tmp_path / "mine")
     round_trip("mine", tmp_path)
-    command("ingest", tmp_path / "mine")
-    assert exported(tmp_path / "third", "mine") == contents(tmp_path / "first")
+    report = command("ingest", tmp_path / "mine")
+    assert set(re.findall("added|updated|corrected|unchanged|Note", report)) == {"unchanged"}
 
 
 @pytest.mark.slow

@@ -105,6 +105,14 @@ def test_an_inactive_rulebook_is_a_draft(files, ingest):
     assert get_section(scope(Game.objects.get()), "1.1").book == "main"
 
 
+def test_a_ban_needs_no_card_list_and_no_format(files, ingest):
+    for name in ("cards", "errata", "patch-notes", "rulings"):
+        del files[name]
+    del files["banlist"][0]["format"]
+    ingest()
+    assert str(Game.objects.get().legality.get()) == "Delta: banned in All formats"
+
+
 def test_importing_twice_changes_nothing(ingest):
     ingest()
     before = everything()
