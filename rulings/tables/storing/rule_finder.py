@@ -58,7 +58,8 @@ class RuleFinder:
             return bool(self.citer.candidates(typed, day, book))
 
         if re.fullmatch(r"\d+,\d+", text) and known(dotted := text.replace(",", ".")):
-            if all(map(known, text.split(","))):
+            whole, fraction = text.split(",")
+            if whole != fraction and known(whole) and known(fraction):
                 remark = f"“{text}” may be rule {dotted} or two rules, so write a point or add a space"
                 return [FoundRule(f"{dotted} or {text}", book, remark=remark)]
             text = dotted

@@ -30,6 +30,7 @@ def changes(report):
 def test_netrunner(load, game):
     report = load("netrunner/cards.json", "netrunner/rulings/*")
 
+    # Of the 816 different texts, three repeat another but for letter case, a link or an invisible space.
     assert counts(report) == {"cards": "1,988 added", "rulings": "813 added"}
     assert report.warnings == []
     assert Citation.objects.filter(kind="card").exclude(card=None).count() == 886
@@ -50,6 +51,7 @@ def _on(game, code):
     return game.rulings.about(game.cards.get(code=code))
 
 
+@pytest.mark.slow
 def test_gundam(load, game):
     report = load("gundam/*.json")
 
@@ -121,7 +123,7 @@ def test_riftbound_faq(data, load):
     command("ingest", data / "rulekit/riftbound", "--game", "riftbound")
     report = load("riftbound/faq.csv", game="riftbound")
 
-    assert counts(report) == {"rulings": "97 added"}
+    assert (counts(report), report.warnings) == ({"rulings": "97 added"}, [])
     rulings = Game.objects.get(slug="riftbound").rulings.filter(source_name__startswith="Riftbound FAQ")
     assert {ruling.authority for ruling in rulings} == {"community"}
     assert rules_of(rulings.order_by("pk").first()) == ["350.1", "419.4.a", "419.4.a.1", "425.1.b"]

@@ -131,6 +131,8 @@ def test_citations_are_attached_when_their_cards_and_rules_arrive(ingest, game, 
         ("see 1.1 (drawing)", ["1.1"]),
         ("rules: 1.1", ["1.1"]),
         ("2, 3", ["2", "3"]),
+        ("1,1", ["1.1"]),
+        ("2,3", ["?2.3 or 2,3"]),
         ("n/a", []),
     ],
 )
