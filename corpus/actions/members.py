@@ -23,6 +23,7 @@ def set_role(game: Game, user: User, role: str, *, by: Actor) -> Membership:
     require(by, Role.OWNER, game)
     if _role(role) != Role.OWNER:
         _keep_an_owner(game, user)
+    _admit(user)
     return Membership.objects.update_or_create(game=game, user=user, defaults={"role": role})[0]
 
 
@@ -73,8 +74,7 @@ def accept_invitation(secret: str, user: User) -> Membership:
     lock(invitation.game)
     if not Invitation.objects.filter(pk=invitation.pk, used_at=None).update(used_at=timezone.now()):
         raise _spent()
-    if user.pk is None:
-        user.save()
+    _admit(user)
     member, _ = Membership.objects.get_or_create(
         game=invitation.game, user=user, defaults={"role": invitation.role}
     )
@@ -82,6 +82,12 @@ def accept_invitation(secret: str, user: User) -> Membership:
         member.role = invitation.role
         member.save()
     return member
+
+
+def _admit(user: User) -> None:
+    """Django opens the admin to staff. What they find there depends on their roles alone."""
+    user.is_staff = True
+    user.save(update_fields=["is_staff"] if user.pk else None)
 
 
 def _role(name: str) -> Role:

@@ -1,0 +1,119 @@
+"""Moderating what fans send in."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib import admin, messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+
+from assistant.admin.duplicates import Earlier, likely_duplicates
+from corpus.admin.pages import Link, admin_url, badge, ids_in, page, run_each, shorten
+from corpus.admin.roles import games_of, named_game
+from corpus.admin.rules import RuleName, rule_names
+from corpus.admin.scoped import ScopedAdmin
+from corpus.errors import RulesiteError
+from corpus.models import Role
+from rulings.actions.submissions import accept_submission, reject_submission
+from rulings.models import Ruling, Submission
+
+PER_PAGE = 15
+_DECISIONS = ("publish", "edit", "accept", "reject")
+
+
+@dataclass(frozen=True)
+class Case:
+    submission: Submission
+    about: list[Link]
+    duplicates: list[Link]
+
+
+@admin.register(Submission)
+class SubmissionAdmin(ScopedAdmin):
+    """Those that wait are shown whole, to be decided. A search or filter lists the decided ones too."""
+
+    view_role = Role.EDITOR
+    list_display = ["__str__", "standing", "decided_by", "created_at", "game"]
+    list_select_related = ["game", "decided_by"]
+    list_filter = ["status", "kind"]
+    search_fields = ["question", "text", "credit"]
+    fields = ["kind", "status", "question", "text", "credit", "ruling", "decided_by", "created_at"]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        if not self.has_view_permission(request) or not set(request.GET) <= {"game", "page"}:
+            return super().changelist_view(request, extra_context)
+        return self._decide(request) if request.method == "POST" else self._waiting(request)
+
+    def _waiting(self, request: HttpRequest) -> HttpResponse:
+        games, game = (
+            games_of(request, Role.EDITOR),
+            named_game(request, request.GET.get("game"), Role.EDITOR),
+        )
+        waiting = Submission.objects.filter(
+            status=Submission.Status.WAITING, game__in=[game] if game else games
+        )
+        shown = Paginator(waiting.select_related("game", "card", "ruling"), PER_PAGE).get_page(
+            request.GET.get("page")
+        )
+        names = rule_names(one.lineage_id for one in shown)
+        repeats: dict[int, list[Earlier]] = {}
+        for home in {one.game for one in shown}:
+            repeats |= likely_duplicates(home, [one for one in shown if one.game == home])
+        return page(
+            request,
+            "submissions",
+            "Submissions",
+            opts=self.opts,
+            games=games if len(games) > 1 else [],
+            game=game,
+            shown=shown,
+            cases=[Case(one, _about(one, names), list(map(_link, repeats[one.pk]))) for one in shown],
+            all_url=admin_url(Submission, o="-4", game=game and game.pk),
+        )
+
+    def _decide(self, request: HttpRequest) -> HttpResponse:
+        """A button's value is one submission's id. A button with none stands for the ticked ones."""
+        decision, by = next((name for name in _DECISIONS if name in request.POST), ""), request.user
+        values = (
+            [request.POST[decision]] if request.POST.get(decision) else request.POST.getlist("submission")
+        )
+        chosen = list(self.get_queryset(request).filter(pk__in=ids_in(values)))
+        if not decision or not chosen:
+            messages.warning(request, "Nothing was chosen. Tick at least one first.")
+        elif decision == "reject":
+            run_each(request, chosen, lambda one: reject_submission(one, by=by), "Rejected", "submission")
+        elif decision == "edit":
+            try:
+                if draft := accept_submission(chosen[0], by=by):
+                    return HttpResponseRedirect(admin_url(draft, next=request.get_full_path()))
+            except RulesiteError as error:
+                messages.error(request, str(error))
+        else:
+            publish = decision == "publish"
+            done = "Published" if publish else "Dealt with"
+            run_each(
+                request,
+                chosen,
+                lambda one: accept_submission(one, by=by, publish=publish),
+                done,
+                "submission",
+            )
+        return HttpResponseRedirect(request.get_full_path())
+
+    @admin.display(description="Status", ordering="status")
+    def standing(self, submission: Submission) -> str:
+        return badge(submission.get_status_display(), "good" if submission.status == "accepted" else "plain")
+
+
+def _about(submission: Submission, names: dict[int, RuleName]) -> list[Link]:
+    rule = names.get(submission.lineage_id or 0)
+    links = [Link(str(rule), rule.url, "article")] if rule else []
+    items = {"playing_cards": submission.card, "gavel": submission.ruling}
+    return links + [Link(str(item), admin_url(item), icon) for icon, item in items.items() if item]
+
+
+def _link(earlier: Earlier) -> Link:
+    ruling = isinstance(earlier, Ruling)
+    body = earlier.answer if isinstance(earlier, Ruling) else earlier.text
+    note = f"{earlier.get_status_display()} {'ruling' if ruling else 'submission'}"
+    return Link(shorten(f"{earlier.question} {body}", 200), admin_url(earlier), note=note)

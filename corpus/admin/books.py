@@ -1,0 +1,54 @@
+"""Books, each leading to its editions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+
+from corpus.actions.editions import delete_book
+from corpus.admin.editions import standings
+from corpus.admin.items import ItemAdmin
+from corpus.admin.pages import Link, Panel, admin_url
+from corpus.models import Book, Edition, Import, Section
+
+
+@admin.register(Book)
+class BookAdmin(ItemAdmin):
+    list_display = ["name", "kind", "in_force", "is_default", "game"]
+    list_select_related = ["game"]
+    search_fields = ["name", "slug"]
+    fields = ["game", "name", "slug", "kind", "priority", "is_default"]
+    deletion_note = "Every edition of a book goes with it."
+
+    def write(self, request: HttpRequest, item: Book, form: Any) -> None:
+        item.is_default = item.is_default or not (item.pk or item.game.books.exists())
+        super().write(request, item, form)
+
+    def erase(self, request: HttpRequest, item: Book) -> None:
+        delete_book(item, by=request.user)
+
+    def links(self, request: HttpRequest, item: Book) -> list[Link]:
+        where = {"game": item.game_id, "book": item.pk}
+        return [
+            Link("Browse its rules", admin_url(Section, book=item.pk), "account_tree"),
+            Link("Import an edition", admin_url(Import, "add", **where), "upload_file"),
+            Link("Write an edition", admin_url(Edition, "add", **where), "edit_note"),
+        ]
+
+    def panels(self, request: HttpRequest, item: Book) -> list[Panel]:
+        links = [
+            Link(edition.label, admin_url(edition) or admin_url(Section, edition=edition.pk), note=standing)
+            for edition, standing in standings(item.editions.all()).items()
+        ]
+        return [Panel("Editions", links, "" if links else "None yet. Import one, or write one here.")]
+
+    def prepare_rows(self, request: HttpRequest, rows: Sequence[Any]) -> None:
+        current = standings(Edition.objects.filter(book__in=rows))
+        labels = {edition.book_id: edition.label for edition, now in current.items() if now == "in force"}
+        for book in rows:
+            book.edition_label = labels.get(book.pk)
+
+    @admin.display(description="Edition in force")
+    def in_force(self, book: Any) -> str | None:
+        return book.edition_label

@@ -1,0 +1,83 @@
+"""Cards and their printings."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from corpus.admin.forms import ItemForm
+from corpus.admin.items import ItemAdmin
+from corpus.admin.pages import Link, Panel, admin_url, shorten
+from corpus.admin.related import related_links, related_panels
+from corpus.admin.roles import acts_as
+from corpus.admin.scoped import MAX_CHOICES
+from corpus.admin.searching import matching
+from corpus.admin.text_fields import StatsField, TextBoxesField
+from corpus.folding import name_key
+from corpus.models import Card, Game, Legality, Printing, Role
+
+
+class CardForm(ItemForm):
+    stats = StatsField(help_text="One to a line, as in “cost: 3”.")
+    extra_text = TextBoxesField(
+        label="Other text boxes",
+        help_text="Start each with its name on a line of its own, as in “# Flavour”.",
+    )
+
+
+@admin.register(Card)
+class CardAdmin(ItemAdmin):
+    form = CardForm
+    list_display = ["name", "type_line", "wording", "game"]
+    list_select_related = ["game"]
+    search_fields = ["name", "keys", "code", "type_line", "text"]
+    fieldsets = [
+        (None, {"fields": ["game", "name", "type_line", "text", "aliases"]}),
+        ("More", {"fields": ["stats", "extra_text", "code"], "classes": ["collapse"]}),
+    ]
+
+    def choices(self, request: HttpRequest, game: Game, typed: str) -> dict[int, str]:
+        """Names that start with what was typed come first."""
+        found = matching(game.cards.all(), ["name", "keys", "code"], typed)
+        starting = found.filter(name_key__startswith=name_key(typed.replace("\0", "")))
+        return self.labels(starting[:MAX_CHOICES]) | self.labels(found[:MAX_CHOICES])
+
+    def labels(self, rows: QuerySet[Any]) -> dict[int, str]:
+        """An id that is more than the name tells namesakes apart."""
+        return {
+            card.pk: card.name
+            if name_key(card.code) == card.name_key
+            else f"{card.name} ({shorten(card.code, 24)})"
+            for card in rows
+        }
+
+    def links(self, request: HttpRequest, item: Card) -> list[Link]:
+        ban = admin_url(Legality, "add", game=item.game_id, card=item.pk)
+        editor = acts_as(request, Role.EDITOR, item.game)
+        return [*related_links(item), Link("Ban or restrict", ban if editor else "", "block")]
+
+    def panels(self, request: HttpRequest, item: Card) -> list[Panel]:
+        printings = [Link(one.code, admin_url(one), note=one.set_name) for one in item.printings.all()]
+        if acts_as(request, Role.EDITOR, item.game):
+            printings.append(
+                Link("Add a printing", admin_url(Printing, "add", game=item.game_id, card=item.pk), "add")
+            )
+        legality = [
+            Link(entry.format.name, admin_url(entry), note=entry.get_status_display())
+            for entry in item.legality.select_related("format").order_by("format", "effective_date")
+        ]
+        own = {"Legality": legality, "Printings": printings}
+        return [*related_panels(item), *(Panel(title, links) for title, links in own.items() if links)]
+
+    @admin.display(description="Text")
+    def wording(self, card: Card) -> str:
+        return shorten(card.text, 110)
+
+
+@admin.register(Printing)
+class PrintingAdmin(ItemAdmin):
+    list_display = ["code", "card", "set_name", "number", "rarity"]
+    list_select_related = ["card"]
+    search_fields = ["code", "card__name", "set_name"]
+    fields = ["card", "code", "set_name", "number", "rarity"]

@@ -1,0 +1,155 @@
+"""The admin's first page: what needs doing in each game."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Count, QuerySet
+from django.http import HttpRequest
+
+from assistant.models import Question
+from corpus.access import may_add_games
+from corpus.admin.editions import standings
+from corpus.admin.pages import Link, admin_url, counted
+from corpus.admin.roles import acts_as, games_of, roles_of
+from corpus.models import Edition, Game, Import, Job, Role, Section
+from rulesite.admin import health
+from rulings.admin.filters import unresolved_citations
+from rulings.admin.review import review_count, review_url
+from rulings.models import Erratum, Ruling, Submission
+
+
+@dataclass(frozen=True)
+class Chore:
+    """A kind of work. `rows` are those that wait, in every game."""
+
+    rows: QuerySet[Any]
+    one: str
+    several: str
+    icon: str
+    query: dict[str, object]  # that narrows the model's list to them
+    role: Role = Role.EDITOR
+
+
+@dataclass(frozen=True)
+class GameCard:
+    game: Game
+    role: Role
+    url: str
+    tasks: list[Link]
+    shortcuts: list[Link]
+
+
+def chores() -> list[Chore]:
+    unresolved = Ruling.objects.filter(pk__in=unresolved_citations().values("ruling"))
+    return [
+        Chore(
+            Ruling.objects.filter(status=Ruling.Status.IN_REVIEW),
+            "ruling is ready to publish",
+            "rulings are ready to publish",
+            "approval",
+            {"status__exact": "in_review"},
+        ),
+        Chore(
+            Submission.objects.filter(status=Submission.Status.WAITING),
+            "submission from a fan is waiting",
+            "submissions from fans are waiting",
+            "inbox",
+            {},
+        ),
+        Chore(
+            Question.objects.open(), "question got no good answer", "questions got no good answer", "help", {}
+        ),
+        Chore(
+            unresolved.exclude(status__in=[Ruling.Status.WITHDRAWN, Ruling.Status.SUPERSEDED]),
+            "ruling cites something that was not found",
+            "rulings cite something that was not found",
+            "link_off",
+            {"citations": "unresolved"},
+        ),
+        Chore(
+            Section.objects.filter(needs_proofreading=True),
+            "scanned section needs proofreading",
+            "scanned sections need proofreading",
+            "spellcheck",
+            {"needs_proofreading__exact": 1},
+        ),
+        Chore(
+            Ruling.objects.filter(status=Ruling.Status.DRAFT),
+            "ruling is still a draft",
+            "rulings are still drafts",
+            "draft",
+            {"status__exact": "draft"},
+            Role.CONTRIBUTOR,
+        ),
+        Chore(
+            Erratum.objects.filter(is_draft=True),
+            "erratum is still a draft",
+            "errata are still drafts",
+            "draft",
+            {"is_draft__exact": 1},
+            Role.CONTRIBUTOR,
+        ),
+    ]
+
+
+def dashboard(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
+    games = [game for game in games_of(request) if not game.archived]
+    tasks = _tasks(request, games)
+    context["cards"] = [
+        GameCard(game, roles_of(request)[game], admin_url(game), tasks[game.pk], _shortcuts(game))
+        for game in games
+    ]
+    context["links"] = [
+        Link(
+            "Import a file",
+            admin_url(Import, "add") if games or may_add_games(request.user) else "",
+            "upload_file",
+        ),
+        Link("Add a game", admin_url(Game, "add") if may_add_games(request.user) else "", "add"),
+    ]
+    if acts_as(request, Role.EDITOR):
+        jobs: Any = admin.site.get_model_admin(Job).get_queryset(request)
+        context["troubled"] = jobs.troubled()[:10]
+        context["readings"] = [
+            health.database(),
+            health.queue(jobs),
+            *(health.index(game) for game in games if acts_as(request, Role.EDITOR, game)),
+        ]
+    return context
+
+
+def _tasks(request: HttpRequest, games: list[Game]) -> dict[int, list[Link]]:
+    tasks: dict[int, list[Link]] = {game.pk: [] for game in games}
+    for game in games:
+        if acts_as(request, Role.EDITOR, game) and (waiting := review_count(game)):
+            label = counted(waiting, "ruling or erratum needs review", "rulings and errata need review")
+            tasks[game.pk].append(Link(label, review_url(game), "rule"))
+    by_id = {game.pk: game for game in games}
+    for edition, standing in standings(Edition.objects.filter(book__game__in=games)).items():
+        game = by_id[edition.book.game_id]
+        url = admin_url(edition) or admin_url(Section, edition=edition.pk)
+        if standing == "draft":
+            tasks[game.pk].append(Link(f"{edition} is still a draft", url, "draft"))
+        elif standing == "upcoming":
+            waiting = review_count(game, edition) if acts_as(request, Role.EDITOR, game) else 0
+            label = f"{edition} takes effect on {edition.effective_date}"
+            note = f"{waiting} to review" if waiting else ""
+            tasks[game.pk].append(Link(label, review_url(edition=edition) if waiting else url, "event", note))
+    for chore in chores():
+        path = getattr(chore.rows.model, "game_path", "game")
+        rows = chore.rows.filter(
+            **{f"{path}__in": [game for game in games if acts_as(request, chore.role, game)]}
+        )
+        for pk, number in rows.order_by().values_list(path).annotate(Count("pk")):
+            url = admin_url(chore.rows.model, game=pk, **chore.query)
+            tasks[pk].append(Link(counted(number, chore.one, chore.several), url, chore.icon))
+    return tasks
+
+
+def _shortcuts(game: Game) -> list[Link]:
+    return [
+        Link("Rules", admin_url(Section, game=game.pk), "account_tree"),
+        Link("Add a ruling", admin_url(Ruling, "add", game=game.pk), "gavel"),
+        Link("Add an erratum", admin_url(Erratum, "add", game=game.pk), "ink_highlighter"),
+    ]

@@ -1,0 +1,79 @@
+"""The state of the database, the job queue and the search indexes, as the dashboard shows it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.conf import settings
+from django.contrib import messages
+from django.db import connection
+from django.db.models import Count, Min
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.template.defaultfilters import filesizeformat
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from assistant.search.jobs import queue_game
+from assistant.search.state import index_state
+from corpus.admin.pages import Tone, counted
+from corpus.admin.roles import named_game
+from corpus.models import Game, Role
+from corpus.models.jobs import JobQuerySet
+
+LATE_SECONDS = 60
+_INDEX_TONES: dict[str, Tone] = {"ready": "good", "updating": "info", "missing": "warning", "failed": "bad"}
+
+
+@dataclass(frozen=True)
+class Reading:
+    name: str
+    state: str
+    tone: Tone
+    detail: str
+    reindex_url: str = ""
+
+
+def database() -> Reading:
+    if connection.vendor == "sqlite":
+        path = Path(connection.settings_dict["NAME"])
+        size = sum(part.stat().st_size for part in (path, Path(f"{path}-wal")) if part.exists())
+    else:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_database_size(current_database())")
+            [size] = cursor.fetchone()
+    return Reading("Database", "Working", "good", f"{connection.display_name}, {filesizeformat(size)}")
+
+
+def queue(jobs: JobQuerySet) -> Reading:
+    """Its lag is how long the oldest job that could start has waited."""
+    waiting = jobs.unfinished().aggregate(count=Count("pk"), due=Min("due_at"))
+    runner = "Celery workers" if settings.REDIS_URL else "the server"
+    if not waiting["count"]:
+        return Reading("Job queue", "Idle", "good", f"No lag. Jobs are run by {runner}.")
+    lag = max(0, int((timezone.now() - waiting["due"]).total_seconds()))
+    detail = f"{counted(waiting['count'], 'job')} to do, with a lag of {counted(lag, 'second')}."
+    if lag > LATE_SECONDS:
+        return Reading(
+            "Job queue", "Behind", "warning", f"{detail} If the lag keeps growing, check {runner}."
+        )
+    return Reading("Job queue", "Busy", "info", detail)
+
+
+def index(game: Game) -> Reading:
+    state = index_state(game)
+    detail = f"{counted(state.passages, 'passage')}, {state.embedded:,} searchable by meaning. {state.notice}"
+    if state.status == "missing":
+        detail = "It is built at the next search."
+    url = reverse("admin:reindex", args=[game.pk])
+    return Reading(
+        f"Search index of {game}", state.status.capitalize(), _INDEX_TONES[state.status], detail, url
+    )
+
+
+@require_POST
+def reindex_view(request: HttpRequest, pk: int) -> HttpResponse:
+    if (game := named_game(request, str(pk), Role.EDITOR)) is None:
+        raise Http404
+    queue_game(game)
+    messages.success(request, f"The search index of {game} is being brought up to date.")
+    return HttpResponseRedirect(reverse("admin:index"))

@@ -1,0 +1,81 @@
+"""The menu. It offers only the pages that the user may open."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth.models import User
+from django.db.models import Model
+from django.http import HttpRequest
+from django.urls import reverse
+
+from assistant.models import Question, ReferenceSite
+from corpus import models
+from corpus.admin.pages import admin_url
+from corpus.admin.roles import acts_as, games_of
+from rulings.admin.review import review_count, review_url
+from rulings.models import Erratum, Ruling, Submission
+
+Entry = tuple[str, str, type[Model]]
+
+_INBOX: list[Entry] = [("Submissions", "inbox", Submission), ("Questions", "help", Question)]
+_ALWAYS_OPEN = "Content"
+_GROUPS: dict[str, list[Entry]] = {
+    "Content": [
+        ("Rules", "account_tree", models.Section),
+        ("Rulings", "gavel", Ruling),
+        ("Errata", "ink_highlighter", Erratum),
+        ("Glossary", "dictionary", models.Term),
+        ("Cards", "playing_cards", models.Card),
+        ("Books", "menu_book", models.Book),
+        ("Editions", "history_edu", models.Edition),
+        ("Imports", "upload_file", models.Import),
+    ],
+    "Bans and patches": [
+        ("Legality", "block", models.Legality),
+        ("Formats", "category", models.Format),
+        ("Patch notes", "campaign", models.PatchNote),
+    ],
+    "Search and answers": [
+        ("Rule aliases", "label", models.Lineage),
+        ("Fan words", "translate", models.VocabularyEntry),
+        ("Symbols", "emoji_symbols", models.Symbol),
+        ("Reference sites", "public", ReferenceSite),
+    ],
+    "Games and people": [
+        ("Games", "casino", models.Game),
+        ("Members", "group", models.Membership),
+        ("Invitations", "mail", models.Invitation),
+        ("Accounts", "person", User),
+        ("API tokens", "key", models.ApiToken),
+        ("Jobs", "pending_actions", models.Job),
+    ],
+}
+
+
+def navigation(request: HttpRequest) -> list[dict[str, Any]]:
+    inbox: list[dict[str, Any]] = [
+        {"title": "Dashboard", "icon": "dashboard", "link": reverse("admin:index")}
+    ]
+    if acts_as(request, models.Role.EDITOR):
+        games = [game for game in games_of(request, models.Role.EDITOR) if not game.archived]
+        waiting = Submission.objects.filter(game__in=games, status=Submission.Status.WAITING).count()
+        review = {"title": "Review queue", "icon": "rule", "link": review_url()}
+        submissions, questions = _items(request, _INBOX)
+        inbox += [review | _badge(sum(map(review_count, games))), submissions | _badge(waiting), questions]
+    groups = [
+        {"title": title, "collapsible": title != _ALWAYS_OPEN, "items": _items(request, entries)}
+        for title, entries in _GROUPS.items()
+    ]
+    return [{"items": inbox}, *groups]
+
+
+def _items(request: HttpRequest, entries: list[Entry]) -> list[dict[str, Any]]:
+    return [
+        {"title": title, "icon": icon, "link": admin_url(model)}
+        for title, icon, model in entries
+        if admin.site.is_registered(model) and admin.site.get_model_admin(model).has_view_permission(request)
+    ]
+
+
+def _badge(number: int) -> dict[str, Any]:
+    return {"badge": number, "badge_variant": "warning"}

@@ -1,0 +1,114 @@
+"""The pages that withdraw or supersede rulings, and revoke errata, one or several at a time."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import Model
+from django.http import Http404, HttpRequest, HttpResponse
+
+from corpus.admin.forms import ReasonForm
+from corpus.admin.pages import Link, admin_url, ask, counted, ids_in, return_url
+from corpus.admin.pickers import PickOne
+from corpus.admin.roles import games_of
+from corpus.dates import today
+from corpus.errors import InvalidInput
+from rulings.actions.errata import revoke_erratum
+from rulings.actions.rulings import supersede_ruling, withdraw_ruling
+from rulings.admin.doubts import chosen_edition
+from rulings.models import Erratum, Ruling
+
+
+class ReplacementForm(ReasonForm):
+    replacement = PickOne(Ruling, required=True, label="Or choose a ruling that is written already")
+    field_order = ["replacement"]
+
+
+class RevocationForm(ReasonForm):
+    day = forms.DateField(label="From", required=False, help_text="It still applies to earlier dates.")
+    field_order = ["day"]
+
+
+def chosen(request: HttpRequest, model: type[Model], parameter: str = "id") -> list[Any]:
+    """The rows that the address names, among those that the user may see."""
+    rows = admin.site.get_model_admin(model).get_queryset(request)
+    found = list(rows.filter(pk__in=ids_in(request.GET.getlist(parameter))).order_by("pk"))
+    if not found:
+        raise Http404
+    return found
+
+
+def withdraw_view(request: HttpRequest) -> HttpResponse:
+    rulings, form = chosen(request, Ruling), ReasonForm(request)
+
+    def run() -> str:
+        for ruling in rulings:
+            withdraw_ruling(ruling, by=request.user, reason=form.cleaned_data["why"])
+        return f"Withdrew {counted(len(rulings), 'ruling')}."
+
+    return ask(
+        request,
+        f"Withdraw {_these(rulings, 'ruling')}?",
+        form,
+        run,
+        back=admin_url(Ruling),
+        button="Withdraw",
+        subjects=rulings,
+        explanation="A withdrawn ruling leaves search and answers at once. You can publish it again.",
+        danger=True,
+    )
+
+
+def supersede_view(request: HttpRequest) -> HttpResponse:
+    rulings, form = chosen(request, Ruling), ReplacementForm(request)
+    game, back = rulings[0].game, return_url(request, admin_url(Ruling))
+    form.fields["replacement"].widget.attrs["data-game"] = game.pk
+
+    def run() -> str:
+        replacement = form.cleaned_data["replacement"]
+        if any(ruling.game != replacement.game for ruling in rulings):
+            raise InvalidInput("A ruling and its replacement must belong to one game.")
+        for ruling in rulings:
+            supersede_ruling(ruling, replacement, by=request.user, reason=form.cleaned_data["why"])
+        return f"Superseded {counted(len(rulings), 'ruling')}."
+
+    edition = chosen_edition(request, games_of(request))
+    start = max(today(), (edition and edition.effective_date) or today())
+    anew = admin_url(
+        Ruling, "add", game=game.pk, supersedes=[one.pk for one in rulings], date=start, next=back
+    )
+    return ask(
+        request,
+        f"Supersede {_these(rulings, 'ruling')}",
+        form,
+        run,
+        back=back,
+        button="Supersede",
+        subjects=rulings,
+        explanation="Search and answers will use the replacement, and the old ruling’s page will lead to it.",
+        links=[Link("Write the replacement", anew, "edit")],
+    )
+
+
+def revoke_view(request: HttpRequest) -> HttpResponse:
+    errata, form = chosen(request, Erratum), RevocationForm(request)
+    edition = chosen_edition(request, games_of(request))
+    starts = [one.effective_date for one in (edition, *errata) if one and one.effective_date]
+    form.initial = {"day": max([today(), *starts])}
+
+    def run() -> str:
+        for erratum in errata:
+            revoke_erratum(
+                erratum, by=request.user, day=form.cleaned_data["day"], reason=form.cleaned_data["why"]
+            )
+        return f"Revoked {counted(len(errata), 'erratum', 'errata')}."
+
+    title = f"Revoke {_these(errata, 'erratum', 'errata')}?"
+    return ask(
+        request, title, form, run, back=admin_url(Erratum), button="Revoke", subjects=errata, danger=True
+    )
+
+
+def _these(items: Sequence[object], *nouns: str) -> str:
+    return f"this {nouns[0]}" if len(items) == 1 else counted(len(items), *nouns)

@@ -1,0 +1,140 @@
+"""The review queue: each ruling beside the change to what it cites, and the errata that do not fit."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib import messages
+from django.core.cache import cache
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.db.models import Model
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.urls import reverse
+
+from corpus.admin.editions import standings
+from corpus.admin.pages import admin_url, ids_in, page, run_each, with_query
+from corpus.admin.roles import acts_as, games_of, named_game
+from corpus.dates import today
+from corpus.matching.diff import Piece, word_diff
+from corpus.models import Edition, Game, Role, Section
+from rulings.actions.reviewing import confirm_as_shown, erratum_as_shown, keep_as_shown, rules_for_review
+from rulings.admin.doubts import Doubted, chosen_edition, doubted
+from rulings.models import Erratum, Ruling
+from rulings.review import ErratumToReview, RulingToReview, errata_to_review, rulings_to_review
+
+PER_PAGE = 50
+_DECISIONS = ("confirm", "withdraw", "supersede", "keep", "revoke")
+
+
+@dataclass(frozen=True)
+class Misfit:
+    erratum: Erratum
+    name: str
+    url: str
+    pieces: list[Piece]  # from its "before" to its "after"
+    text: str
+    shown: str
+
+
+def review_count(game: Game, edition: Edition | None = None) -> int:
+    """Worked out once for each state of the game, because every page's menu shows it."""
+
+    def count() -> int:
+        rules = rules_for_review(game, edition)
+        return len(rulings_to_review(rules)) + len(errata_to_review(rules))
+
+    key = f"review:{game.pk}:{game.stamp}:{today()}:{edition.stamp if edition else ''}"
+    return cache.get_or_set(key, count, 24 * 3600) or 0
+
+
+def review_url(game: Game | None = None, edition: Edition | None = None) -> str:
+    return with_query(reverse("admin:review"), game=game and game.pk, edition=edition and edition.pk)
+
+
+def review_view(request: HttpRequest) -> HttpResponse:
+    if not acts_as(request, Role.EDITOR):
+        raise PermissionDenied
+    games = games_of(request, Role.EDITOR)
+    edition = chosen_edition(request, games)
+    game = edition.book.game if edition else named_game(request, request.GET.get("game"), Role.EDITOR)
+    if request.method == "POST":
+        return _decide(request, games, edition)
+    listed = [game] if game else [one for one in games if not one.archived]
+    waiting: list[RulingToReview | ErratumToReview] = []
+    for one in listed:
+        if edition or review_count(one):
+            rules = rules_for_review(one, edition)
+            for found in rulings_to_review(rules):
+                found.ruling.game = one
+                waiting.append(found)
+            for misfit in errata_to_review(rules):
+                misfit.erratum.game = one
+                waiting.append(misfit)
+    shown = Paginator(waiting, PER_PAGE).get_page(request.GET.get("page"))
+    coming = standings(Edition.objects.filter(book__game__in=listed))
+    rulings: list[Doubted] = [
+        doubted(one.ruling, one.doubts) for one in shown if isinstance(one, RulingToReview)
+    ]
+    return page(
+        request,
+        "review",
+        "Review queue",
+        games=games if len(games) > 1 else [],
+        game=game,
+        edition=edition,
+        today_url=review_url(game),
+        coming=[
+            (one, standing, review_url(edition=one))
+            for one, standing in coming.items()
+            if standing in ("upcoming", "draft")
+        ],
+        shown=shown,
+        rulings=rulings,
+        errata=[_misfit(one) for one in shown if isinstance(one, ErratumToReview)],
+        here=request.get_full_path(),
+    )
+
+
+def _misfit(found: ErratumToReview) -> Misfit:
+    erratum, rule = found.erratum, found.rule
+    name = rule.ref if rule else str(erratum.card or erratum.cited_as or erratum.lineage)
+    url = admin_url(Section(pk=rule.id)) if rule else admin_url(erratum.card) if erratum.card else ""
+    pieces = word_diff(erratum.before, erratum.after)
+    return Misfit(erratum, name, url, pieces, found.text, erratum_as_shown(erratum, found.text))
+
+
+def _decide(request: HttpRequest, games: list[Game], edition: Edition | None) -> HttpResponse:
+    """A button's value is one item's "id:shown". A button with none stands for the ticked items."""
+    here, by = request.get_full_path(), request.user
+    decision = next((name for name in _DECISIONS if name in request.POST), "")
+    model: type[Model] = Erratum if decision in ("keep", "revoke") else Ruling
+    values = (
+        [request.POST[decision]]
+        if request.POST.get(decision)
+        else request.POST.getlist(model.__name__.lower())
+    )
+    shown = {
+        pk: stamp for value in values for given, _, stamp in [value.partition(":")] for pk in ids_in([given])
+    }
+    rows = model._default_manager.filter(pk__in=shown, game__in=[edition.book.game] if edition else games)
+    items: list[Any] = list(rows.select_related("game").order_by("pk"))
+    if not decision or not items:
+        messages.warning(request, "Nothing was chosen. Tick at least one first.")
+    elif decision == "confirm":
+
+        def confirm(ruling: Ruling) -> None:
+            confirm_as_shown(ruling, shown[ruling.pk], by=by, edition=edition)
+
+        run_each(request, items, confirm, "Confirmed", "ruling")
+    elif decision == "keep":
+
+        def keep(erratum: Erratum) -> None:
+            keep_as_shown(erratum, shown[erratum.pk], by=by, edition=edition)
+
+        run_each(request, items, keep, "Kept", "erratum", "errata")
+    else:
+        ids = [item.pk for item in items]
+        return HttpResponseRedirect(
+            admin_url(model, decision, id=ids, edition=edition and edition.pk, next=here)
+        )
+    return HttpResponseRedirect(here)

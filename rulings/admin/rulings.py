@@ -1,0 +1,235 @@
+"""Rulings: the list, the form and what can be done with one."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet, prefetch_related_objects
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+
+from corpus.actions.items import begin_edit
+from corpus.admin.history import Version, describe_fields, versions_of
+from corpus.admin.items import ItemAdmin
+from corpus.admin.merging import was_edited
+from corpus.admin.pages import Link, Panel, Tone, admin_url, badge, run_each, shorten
+from corpus.admin.roles import acts_as
+from corpus.admin.rules import rule_names
+from corpus.admin.scoped import View
+from corpus.admin.searching import matching
+from corpus.errors import Conflict
+from corpus.models import Card, Game, Role
+from rulings.actions.reviewing import drop_unresolved, require_as_shown, rules_for_review
+from rulings.actions.rulings import (
+    confirm_ruling,
+    publish_ruling,
+    save_ruling,
+    supersede_ruling,
+    withdraw_ruling,
+)
+from rulings.admin import retiring
+from rulings.admin.doubts import chosen_edition, doubted
+from rulings.admin.exporting import download
+from rulings.admin.filters import CardFilter, CitationFilter, RuleFilter
+from rulings.admin.ruling_form import RulingForm, cited_ids, unresolved
+from rulings.models import Citation, Ruling
+from rulings.review import WITH_CITATIONS, Checker
+from rulings.tables.export import rulings_csv
+
+Status = Ruling.Status
+_TONES: dict[str, Tone] = {"published": "good", "in_review": "info", "withdrawn": "bad"}
+_COPIED = ["question", "answer", "topic", "kind", "authority"]
+
+
+@admin.register(Ruling)
+class RulingAdmin(ItemAdmin):
+    form = RulingForm
+    add_role = Role.CONTRIBUTOR
+    list_display = ["ruling", "cites", "standing", "given_by", "date", "game"]
+    list_filter = ["status", "authority", "kind", CitationFilter, RuleFilter, CardFilter]
+    ordering = ["-pk"]
+    search_fields = ["question", "answer", "topic", "number", "source_name"]
+    actions = ["publish", "withdraw", "supersede", "export", "delete_selected"]
+    change_form_template = "admin/rulesite/ruling_form.html"
+    preview_template = "ruling_preview"
+    deletion_note = (
+        "Links to a deleted ruling stop working. To take it back but keep the record, withdraw it."
+    )
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return super().get_queryset(request).select_related("game").defer("game__profile")
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet[Any], search_term: str) -> Any:
+        """Also by the card or rule number that it cites."""
+        found, _ = super().get_search_results(request, queryset, search_term)
+        if not search_term.strip():
+            return found, False
+        cited = matching(
+            Citation.objects.filter(ruling__in=queryset), ["cited_as", "card__name"], search_term
+        )
+        return found | queryset.filter(pk__in=cited.values("ruling")), False
+
+    def list_views(self) -> dict[str, View]:
+        return super().list_views() | {
+            "withdraw": retiring.withdraw_view,
+            "supersede": retiring.supersede_view,
+        }
+
+    def choices(self, request: HttpRequest, game: Game, typed: str) -> dict[int, str]:
+        standing = game.rulings.exclude(status__in=[Status.SUPERSEDED, Status.WITHDRAWN]).order_by("-pk")
+        return self.labels(self.get_search_results(request, standing, typed)[0][:30])
+
+    # The form
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        cites = ["rules", "cards", *["drop"] * bool(obj and unresolved(obj))]
+        fieldsets = [
+            (None, {"fields": ["game", "question", "answer", *cites, ("status", "authority")]}),
+            ("Source", {"fields": [("source_name", "source_url"), "date"]}),
+            ("More", {"fields": ["topic", ("number", "kind")], "classes": ["collapse"]}),
+        ]
+        return self.adapted(request, obj, fieldsets)
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        """A replacement starts as a copy of the ruling that it supersedes."""
+        initial: dict[str, Any] = dict(super().get_changeform_initial_data(request))
+        if "supersedes" in request.GET:
+            old = retiring.chosen(request, Ruling, "supersedes")[0]
+            initial |= {name: getattr(old, name) for name in _COPIED} | cited_ids(old)
+        return initial
+
+    def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any) -> Any:
+        ruling = context["original"]
+        editor = acts_as(request, Role.EDITOR, ruling and ruling.game)
+        if ruling and ruling.status not in (Status.SUPERSEDED, Status.WITHDRAWN):
+            context["edition"] = edition = chosen_edition(request, [ruling.game])
+            if doubts := Checker(rules_for_review(ruling.game, edition, ruling)).doubts(ruling):
+                context |= {"doubted": doubted(ruling, doubts), "may_confirm": editor}
+        if not ruling and "supersedes" in request.GET:
+            context["superseded"] = retiring.chosen(request, Ruling, "supersedes")
+        elif editor and context["adminform"].form.initial.get("status") in (Status.DRAFT, Status.IN_REVIEW):
+            context["submit"] = {"name": "_publish", "label": "Save and publish"}
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def write(self, request: HttpRequest, item: Ruling, form: Any) -> None:
+        data, by, adding = form.cleaned_data, request.user, item.pk is None
+        checked_against = None
+        if request.POST.get("checked") and begin_edit(item, by=by):
+            edition = chosen_edition(request, [item.game])
+            checked_against = require_as_shown(item, request.POST.get("shown", ""), edition)
+        if data["drop"]:
+            drop_unresolved(item, data["drop"], by=by)
+        rules, cards = (
+            data[name] if (data[name] if adding else was_edited(form, name)) else None
+            for name in ("rules", "cards")
+        )
+        save_ruling(item, by=by, rules=rules, cards=cards, reason=data["why"])
+        if checked_against:
+            confirm_ruling(item, by=by, rules=checked_against)
+        if adding and "supersedes" in request.GET:
+            for old in retiring.chosen(request, Ruling, "supersedes"):
+                supersede_ruling(old, item, by=by)
+
+    def preview(self, request: HttpRequest, form: Any) -> dict[str, Any]:
+        ruling, data = form.instance, form.cleaned_data
+        if ruling.game_id is None:
+            return {}
+        checker = Checker(rules_for_review(ruling.game, ruling=ruling))
+        names = rule_names(rule.pk for rule in data.get("rules", ()))
+        cited = [
+            (name.ref, shorten(checker.wording(Citation(lineage_id=pk)), 400) or name.where)
+            for pk, name in names.items()
+        ]
+        cited += [(card.name, checker.wording(Citation(card=card))) for card in data.get("cards", ())]
+        return {"ruling": ruling, "answer": data.get("answer", ""), "cited": cited}
+
+    def links(self, request: HttpRequest, item: Ruling) -> list[Link]:
+        if not acts_as(request, Role.EDITOR, item.game) or not item.is_public:
+            return []
+        where = {"id": item.pk, "next": admin_url(item)}
+        withdraw = Link("Withdraw", admin_url(Ruling, "withdraw", **where), "block")
+        supersede = Link("Supersede", admin_url(Ruling, "supersede", **where), "swap_horiz")
+        return [supersede, withdraw] if item.status == Status.PUBLISHED else [withdraw]
+
+    def panels(self, request: HttpRequest, item: Ruling) -> list[Panel]:
+        panels = []
+        if item.status in (Status.SUPERSEDED, Status.WITHDRAWN):
+            successor = [Link(str(new), admin_url(new)) for new in [item.superseded_by] if new]
+            panels.append(Panel(item.get_status_display(), successor, item.status_note))
+        if replaced := [Link(str(old), admin_url(old)) for old in item.replaces.all()]:
+            panels.append(Panel("It replaces", replaced))
+        return panels
+
+    def versions(self, item: Ruling) -> list[Version]:
+        def describe(stored: list[Any]) -> list[dict[str, str]]:
+            cited = [past.cited or cited_ids(item) for past in stored] if stored else []
+            rules = rule_names(pk for ids in cited for pk in ids["rules"])
+            cards = Card.objects.only("name").in_bulk({pk for ids in cited for pk in ids["cards"]})
+            return [
+                values
+                | {"Rules": "\n".join(str(rules.get(pk, "(deleted)")) for pk in ids["rules"])}
+                | {"Cards": "\n".join(str(cards.get(pk, "(deleted)")) for pk in ids["cards"])}
+                for values, ids in zip(describe_fields(stored), cited, strict=True)
+            ]
+
+        return versions_of(item, describe)
+
+    # The list
+
+    @admin.action(description="Publish", permissions=["editor"])
+    def publish(self, request: HttpRequest, rulings: QuerySet[Ruling]) -> None:
+        def publish(ruling: Ruling) -> None:
+            if ruling.status == Status.SUPERSEDED:
+                raise Conflict(
+                    f"“{ruling}” has been superseded. To bring it back, open it and change its status."
+                )
+            publish_ruling(ruling, by=request.user)
+
+        run_each(request, rulings.exclude(status=Status.PUBLISHED), publish, "Published", "ruling")
+
+    @admin.action(description="Withdraw", permissions=["editor"])
+    def withdraw(self, request: HttpRequest, rulings: QuerySet[Ruling]) -> None:
+        standing = rulings.exclude(status=Status.WITHDRAWN)
+        run_each(request, standing, lambda one: withdraw_ruling(one, by=request.user), "Withdrew", "ruling")
+
+    @admin.action(description="Supersede…", permissions=["editor"])
+    def supersede(self, request: HttpRequest, rulings: QuerySet[Ruling]) -> HttpResponse:
+        ids = list(rulings.values_list("pk", flat=True))
+        return HttpResponseRedirect(admin_url(Ruling, "supersede", id=ids, next=request.get_full_path()))
+
+    @admin.action(description="Download as a spreadsheet")
+    def export(self, request: HttpRequest, rulings: QuerySet[Ruling]) -> HttpResponse | None:
+        return download(request, rulings, rulings_csv)
+
+    def prepare_rows(self, request: HttpRequest, rows: Sequence[Any]) -> None:
+        prefetch_related_objects(rows, WITH_CITATIONS)
+        names = rule_names(cited.lineage_id for row in rows for cited in row.citations.all())
+        for game in {row.game for row in rows}:
+            own = [row for row in rows if row.game == game]
+            checker = Checker(rules_for_review(game))
+            checker.rules.load_card_errata(one.card for row in own for one in row.citations.all() if one.card)
+            for row in own:
+                begun = (
+                    row.status == Status.PUBLISHED and (row.date or checker.rules.day) <= checker.rules.day
+                )
+                row.needs_review = begun and not all(map(checker.holds, row.citations.all()))
+                row.cited_names = [
+                    names[one.lineage_id].ref if one.lineage_id in names else str(one.card or f"{one}?")
+                    for one in row.citations.all()
+                    if one.kind != Citation.Kind.MENTION
+                ]
+
+    def ruling(self, ruling: Ruling) -> str:
+        return str(ruling)
+
+    def cites(self, ruling: Any) -> str:
+        return shorten(", ".join(ruling.cited_names), 50)
+
+    @admin.display(description="Status", ordering="status")
+    def standing(self, ruling: Any) -> str:
+        if ruling.needs_review:
+            return badge("Needs review", "warning")
+        return badge(ruling.get_status_display(), _TONES.get(ruling.status, "plain"))
+
+    @admin.display(description="Authority", ordering="authority")
+    def given_by(self, ruling: Ruling) -> str:
+        return badge(ruling.get_authority_display(), "info" if ruling.authority == "official" else "plain")
