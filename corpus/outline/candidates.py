@@ -97,7 +97,8 @@ def _believed_bare_numbers(labels: dict[int, Label], lines: list[Line], typograp
         if n in words and label.number == head and could_be_title(words[n] or "A"):
             believed.add(n)
         if label.is_path:
-            head = re.findall(r"[A-Z]*\.?\d+", label.number)[0]
+            first = re.match(r"([A-Z]*\d+)(?:\W0?[012]\b|[ab])", label.number)
+            head = first[1] if first else ""
     has_bare_chapters = bool(believed)
     for kind in ("9", "999", "compound"):
         alike = [n for n in words if _bare_kind(labels[n]) == kind and words[n] and not words[n][0].islower()]
@@ -107,7 +108,11 @@ def _believed_bare_numbers(labels: dict[int, Label], lines: list[Line], typograp
             believed.update(alike if len({labels[n].number for n in alike}) > min(2, len(lines) / 3) else ())
             continue
         if has_bare_chapters:
-            believed.update(n for n in alike if could_be_title(words[n], 60) and is_title_case(words[n]))
+            believed.update(
+                n
+                for n in alike
+                if could_be_title(words[n], 60) and is_title_case(words[n]) and not UNIT.match(words[n])
+            )
         sentences = [n for n in alike if _is_sentence(words[n]) and not typography.is_small(lines[n])]
         counted = [
             pair

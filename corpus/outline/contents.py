@@ -86,10 +86,13 @@ def _contents_end(lines: list[Line], entries: list[_Entry], start: int, last_see
         return start
     paged = sum(entry.paged for entry in entries[start : start + 8]) >= 3 - headed
     found: list[int] = []
-    seen = set()
+    seen, gap = set(), 0
     for n in range(start + headed, len(lines)):
         entry = entries[n]
-        if n - (found[-1] if found else start) > (_LONGEST_GAP if paged or headed else 1) + 1:
+        if not any(map(str.isalpha, entry.key)) and not entry.sentence and found:
+            continue  # a page number or a label on a line of its own
+        gap += 1
+        if gap > (_LONGEST_GAP if paged or headed else 1) + 1:
             break
         if not headed and not entry.paged and _CONTENTS.fullmatch(entry.key):
             break
@@ -104,6 +107,7 @@ def _contents_end(lines: list[Line], entries: list[_Entry], start: int, last_see
         if entry.paged if paged else recurs(n):
             found.append(n)
             seen.add(entry.key)
+            gap = 0
     if len(found) < (2 if headed else 4):
         return start
     end = found[-1] + 1
@@ -115,14 +119,17 @@ def _contents_end(lines: list[Line], entries: list[_Entry], start: int, last_see
         leaders = sum(bool(_LEADER.search(lines[n].text)) for n in found) * 2 > len(found)
         later = sum(last_seen.get(entries[n].key, 0) >= end for n in found) / len(found)
         accepted = (headed and (repeated > 0.3 or (rising and (leaders or len(found) > 7)))) or (
-            rising and later >= 0.5 and start < len(lines) / 2 and (leaders or not lines[found[0]].table)
+            rising
+            and later >= 0.5
+            and start < len(lines) / 2
+            and (leaders or start < len(lines) / 5 or not lines[found[0]].table)
         )
     else:
         labels = [label for n in found if (label := read_label(lines[n].text))]
         at_front = start < 10 + len(lines) * 0.05 and len(seen) == len(found)
         absolute = sum(label.is_path for label in labels) * 2 > len(found)
         titled = sum(label.punctuated for label in labels) * 2 > len(found)
-        accepted = len(found) * 2 > end - start - 1 and (headed or absolute or (at_front and titled))
+        accepted = len(found) * 3 > end - start - 1 and (headed or absolute or (at_front and titled))
     return end if accepted else start if not found or found[0] != start else -end
 
 

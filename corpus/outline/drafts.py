@@ -173,7 +173,15 @@ def unwrap(roots: list[Draft], spared: list[Draft]) -> list[Draft]:
     """The book's title stands over everything, but is no level of its outline."""
     total = sum(root.length for root in roots)
     for n, root in enumerate(roots):
-        if root.is_heading and root not in spared and root.children and root.length > 0.75 * total:
+        is_cover = (
+            n == 0 and root.lines[0].page == 1 and sum(bool(child.label) for child in root.children) > 2
+        )
+        if (
+            root.is_heading
+            and root not in spared
+            and root.children
+            and (is_cover or root.length > 0.75 * total)
+        ):
             peers = [other for other in roots if other is not root and other.rank == root.rank]
             if any(other.children or other.lines[0].heading for other in peers):
                 break

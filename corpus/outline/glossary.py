@@ -127,9 +127,16 @@ def _entry_nodes(glossary: Node) -> list[Node]:
     for child in glossary.children:
         if len(child.title) == 1 and child.children:  # entries filed under their initials
             nodes += _entry_nodes(child)
-        elif child.title and (child.text or child.children):
+        elif _name_of(child) and (child.text or child.children):
             nodes.append(child)
     return nodes
+
+
+def _name_of(node: Node) -> str:
+    """Its title, or the term that a numbered definition opens with."""
+    opening = Line(node.text)
+    entry = None if node.title or not node.text else _in_quotes(opening) or _separated(opening)
+    return entry[0] if entry else node.title
 
 
 def _read_entry(node: Node, index: RefIndex) -> GlossaryEntry:
@@ -137,7 +144,7 @@ def _read_entry(node: Node, index: RefIndex) -> GlossaryEntry:
     for below, _ in walk(node.children):
         parts += [" ".join(filter(None, (below.label, below.title, below.text))), *below.examples]
     definition = "\n\n".join(filter(None, parts))
-    name, aliases = node.title, []
+    name, aliases = _name_of(node), []
     if tagged := re.fullmatch(r"(.+?) [(\[](?:or )?(.+)[)\]]", name):
         aliases = [tagged[1], tagged[2]] if tagged[2].isupper() or "(or " in name else [tagged[1]]
     elif len(names := re.split(r", | or |/", name)) > 1:

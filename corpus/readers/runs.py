@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from corpus.readers.lines import Line
 
-_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff\u200e\u200f\x00-\x08\x0e-\x1b]")
+_INVISIBLE = re.compile("\x1b\\[[\\d;]*m|[\u00ad\u200b\u2060\ufeff\u200e\u200f\x00-\x08\x0e-\x1b]")
 _RULE_NUMBER = re.compile(r"[A-Z]?\d+(?:\.\w+)+\.?|\(\w{1,4}\)")
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from corpus.readers.lines import Document, LeftOut, Line
@@ -10,8 +11,12 @@ from corpus.readers.runs import tidy
 _RULED = re.compile(r"([-=~*_#])(?: ?\1){2,}")
 _TABLE_BORDER = re.compile(r"[|+][-=:|+ ]*-[-=:|+ ]*")
 _PAGE_NUMBER = re.compile(r"(?:page )?[-– ]*\d{1,4}[-– ]*(?:(?:of|/) ?\d+)?", re.I)
+_NUMBER = re.compile(r"\d[\w.()]*")
 _UNFINISHED = re.compile(r" (?:a|an|the|of|to|in|is|see|rule)$|[a-z]-$")
 _RESUMED = re.compile(r"[a-zà-ÿ]+(?:[ ,]|\.$)|[a-zà-ÿ]{4}")
+_COLUMN_GAP = re.compile(r"(?<=\S)(?: *\t[ \t]*|(?<![.!?]) {2,})")
+_LABELLED = re.compile(r"\s*(?:\S*[.)\]:]|\w*\d\.\w\S*|[^\w\s]|\d+(?=.*\.$)|\w+\.? [\dIVX][\w.]*)(?:  |\t)")
+_HANGING_WORDS = re.compile(r"[A-Z][^\W\d]*(?:[ -][^\W\d]+){0,4}(?=(?:  |\t)\s*[A-Z])")
 _WIDEST_MARGIN = 160
 
 
@@ -36,7 +41,7 @@ def read_text(text: str) -> Document:
 def _lines_of(page: str, number: int | None) -> list[Line]:
     lines: list[Line] = []
     after_gap = number in (None, 1)
-    for raw in re.split("[\n\v\x85\u2028\u2029]", page):
+    for raw in _with_tables_ruled(re.split("[\n\v\x85\u2028\u2029]", page)):
         text = tidy(raw)
         if _TABLE_BORDER.fullmatch(text):
             continue
@@ -49,10 +54,29 @@ def _lines_of(page: str, number: int | None) -> list[Line]:
         line.table = text[0] == text[-1] == "|" and text.count("|") > 2
         if line.table:
             line.text = re.sub(r" ?(?<!\\)\| ?", " | ", text).strip()
+        elif hanging := _HANGING_WORDS.match(raw):
+            line.lead = tidy(hanging[0])
         line.starts_block = after_gap or (bool(lines) and line.table != lines[-1].table)
         lines.append(line)
         after_gap = False
     return lines
+
+
+def _with_tables_ruled(rows: list[str]) -> Iterator[str]:
+    """Puts bars between columns that are lined up with spaces or tabs."""
+    for columns, group in groupby(rows, _columns):
+        block = list(group)
+        if columns and len(block) > (1 if len(columns) > 1 else 2):
+            block = [f"| {' | '.join(_COLUMN_GAP.split(row.strip()))} |" for row in block]
+        yield from block
+
+
+def _columns(row: str) -> tuple[int, ...]:
+    """Where each cell but the first starts, or () in what may be a rule beside its number."""
+    text = row.rstrip()
+    if len(text) > _WIDEST_MARGIN or "|" in text or _LABELLED.match(text):
+        return ()
+    return tuple(0 if "\t" in gap[0] else gap.end() for gap in _COLUMN_GAP.finditer(text))
 
 
 def _is_wrapped(lines: list[Line]) -> bool:
@@ -73,12 +97,12 @@ def _drop_running_heads(document: Document) -> None:
     """Text saved from a PDF keeps each page's number and heading."""
     pages = [list(lines) for _, lines in groupby(document.lines, lambda line: line.page)]
     edges = {id(line): line for page in pages for line in (page[0], page[-1])}
-    counts = Counter(line.text.strip("0123456789 ") for line in edges.values())
+    counts = Counter(_NUMBER.sub("#", line.text) for line in edges.values())
     kept: list[Line] = []
     dropped = False
     for line in document.lines:
-        stem = line.text.strip("0123456789 ")
-        repeats = counts[stem] >= max(3, len(pages) / 2) and " " in stem and not stem.endswith(".")
+        stem = _NUMBER.sub("#", line.text)
+        repeats = counts[stem] >= max(3, len(pages) / 3) and stem.count(" ") > 1 and not stem.endswith(".")
         if id(line) in edges and (repeats or _PAGE_NUMBER.fullmatch(line.text)):
             document.left_out.append(LeftOut("running head", line.text, line.page))
             dropped = True

@@ -143,6 +143,17 @@ def test_a_glossary_that_points_at_rules_is_terms_alone(count):
     ][:count]
 
 
+def test_numbered_definitions_are_terms_too():
+    outline = outline_of(
+        "1. Definitions\n1.1 Hand: the cards held.\n1.2 A “trick” is one card each.\n2. Play\n2.1 Go."
+    )
+
+    assert [(entry.name, entry.defining_ref) for entry in outline.glossary] == [
+        ("Hand", "1.1"),
+        ("trick", "1.2"),
+    ]
+
+
 def test_a_book_with_no_headings_is_cited_by_page():
     outline = outline_of(make_pdf([["Deal five cards to each player."], ["The highest card wins."]]), "a.pdf")
 

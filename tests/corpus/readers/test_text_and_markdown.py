@@ -36,6 +36,13 @@ def test_form_feeds_are_pages_whose_numbers_are_left_out():
     ]
 
 
+@pytest.mark.parametrize("table", ["Roll   Points\n1      none\n6      5", "Roll\tPoints\n1\tnone\n6\t5"])
+def test_columns_are_a_table_but_numbers_beside_rules_are_not(table):
+    outline = outline_of(f"1.1\tDeal.\n1.2\tRoll.\n1.3\tScore it.\n{table}\n")
+
+    assert texts(outline)["1.3"] == "Score it.\n\n| Roll | Points |\n| 1 | none |\n| 6 | 5 |"
+
+
 def test_underlined_lines_are_headings():
     assert (
         shape(outline_of("Setup\n=====\nDeal.\n\nPlay\n====\nGo.\n\nTies\n----\nShare.").roots)
