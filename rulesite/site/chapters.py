@@ -1,6 +1,6 @@
 """A section laid out for reading: its rules as rows, and its place in the book."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from django.utils.safestring import SafeString
@@ -26,6 +26,7 @@ class Row:
     citation: str
     level: int  # of its heading
     indent: int
+    gutter: str
     is_folded: bool  # Its children are on a page of their own.
 
     @property
@@ -48,17 +49,24 @@ class Branch:
 def rows_of(section: Section, typesetter: Typesetter, *, link_terms: bool) -> list[Row]:
     """The section, then all that is under it. If that is too much for a page, then only its children."""
 
-    def walk(part: Section, level: int, indent: int, explained: set[int]) -> Iterator[Row]:
+    def walk(part: Section, level: int, indent: int, gutter: str, explained: set[int]) -> Iterator[Row]:
         explained = set() if part.title else explained
         html = typesetter.rule(part, explained if link_terms else None)
         is_folded = part is not section and section.truncated and part.child_count > 0
         cited = citation(typesetter.scope, part)
-        yield Row(part, html, cited, min(level, 6), min(indent, MAX_INDENT), is_folded)
+        yield Row(part, html, cited, min(level, 6), min(indent, MAX_INDENT), gutter, is_folded)
+        inner = gutter_for(child.label for child in part.children if not child.title)
         for child in [] if is_folded else part.children:
             is_heading = part is section or bool(part.title)
-            yield from walk(child, level + is_heading, 0 if is_heading else indent + 1, explained)
+            yield from walk(child, level + is_heading, 0 if is_heading else indent + 1, inner, explained)
 
-    return list(walk(section, 1, 0, set()))
+    return list(walk(section, 1, 0, "", set()))
+
+
+def gutter_for(labels: Iterable[str]) -> str:
+    """The style that leaves room for the longest of these, so that the texts beside them line up."""
+    longest = max(map(len, labels), default=0)
+    return "short" if longest <= 2 else "middling" if longest <= 5 else "long"
 
 
 def name_of(rule: Rule | Section) -> str:

@@ -1,14 +1,17 @@
 """An answer's citations laid out for reading: rule by rule, with the deciding words marked."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from django.utils.safestring import SafeString
 
-from assistant.answers import Citation
+from assistant.answers import Answer, Citation
+from assistant.lookups.rulings import Ruling, describe_rulings, rulings_in_force
 from assistant.lookups.sources import shown_pages
 from corpus.models import Edition
 from corpus.tree import Rule, tree_of
+from rulesite.site.chapters import gutter_for
 from rulesite.site.text.markup import Range
 from rulesite.site.visits import Visit
 
@@ -20,6 +23,7 @@ class Excerpt:
     html: SafeString
     label: str = ""
     url: str = ""
+    gutter: str = ""
 
 
 @dataclass(frozen=True)
@@ -30,16 +34,31 @@ class Quotation:
     url: str
     page: int | None
     page_url: str = ""  # where readers may see the printed page
+    around: Sequence[Excerpt] = ()  # the rest of the passage
 
 
-def quotation(visit: Visit, citation: Citation) -> Quotation:
+def quotations(visit: Visit, answer: Answer) -> list[Quotation]:
+    """A sure answer leads with its deciding rule. Otherwise a passage keeps the book's order."""
+    cited = [one.id for one in answer.citations if one.kind == "ruling" and one.id]
+    rows = list(rulings_in_force(visit.scope).filter(pk__in=cited))
+    rulings = {(str(ruling.id), ruling.answer): ruling for ruling in describe_rulings(visit.scope, rows)}
+    return [
+        _quotation(
+            visit, citation, rulings.get((citation.id or "", citation.quote)), answer.status == "answered"
+        )
+        for citation in answer.citations
+    ]
+
+
+def _quotation(visit: Visit, citation: Citation, ruling: Ruling | None, is_sure: bool) -> Quotation:
     typesetter, highlight = visit.typesetter, citation.highlight
     marks = [(highlight.start, highlight.end)] if highlight else []
-    edition = _edition(visit, citation)
-    if citation.kind == "section" and edition:
-        return _of_rules(visit, citation, edition, marks)
+    if citation.kind == "section" and (edition := _edition(visit, citation)):
+        return _of_rules(visit, citation, edition, marks, is_sure)
     if citation.kind == "term":
         html = typesetter.passage(citation.quote, citation.book, marks=marks)
+    elif ruling:
+        html = typesetter.ruling(ruling, marks)
     elif citation.kind in ("ruling", "patch_note"):
         html = typesetter.note(citation.quote, marks)
     else:
@@ -52,33 +71,36 @@ def _edition(visit: Visit, citation: Citation) -> Edition | None:
     return next((one for one in visit.scope.rules.editions if (one.book.slug, one.label) == cited), None)
 
 
-def _of_rules(visit: Visit, citation: Citation, edition: Edition, marks: list[Range]) -> Quotation:
+def _of_rules(
+    visit: Visit, citation: Citation, edition: Edition, marks: list[Range], is_sure: bool
+) -> Quotation:
     by_ref, links = tree_of(edition).by_ref, visit.scope.links
+    deciding = by_ref.get((citation.highlight and citation.highlight.ref) or citation.ref or "")
     starts = _starts(visit, citation.quote, [by_ref[ref] for ref in citation.refs if ref in by_ref])
-    excerpts = []
+    gutter = gutter_for(rule.label for _, rule in starts if rule)
+    excerpts: list[Excerpt] = []
+    around: list[Excerpt] = []
     for (start, rule), (end, _) in pairwise([*starts, (len(citation.quote), None)]):
         within = [(left - start, right - start) for left, right in marks]
         html = visit.typesetter.passage(citation.quote[start:end], citation.book, rule and rule.ref, within)
-        is_named = rule and len(starts) > 1
-        excerpts.append(
-            Excerpt(html, rule.label, links.section(edition, rule.ref))
-            if rule and is_named
-            else Excerpt(html)
-        )
-    deciding = by_ref.get((citation.highlight and citation.highlight.ref) or citation.ref or "")
+        if rule and len(starts) > 1:
+            is_aside = is_sure and marks and deciding and not _in_line(rule, deciding)
+            excerpt = Excerpt(html, rule.label, links.section(edition, rule.ref), gutter)
+            (around if is_aside else excerpts).append(excerpt)
+        else:
+            excerpts.append(Excerpt(html))
     if deciding is None:
         return Quotation(citation, excerpts, citation.label, citation.url, citation.page)
-    has_picture = deciding.page and shown_pages(visit.scope, edition)
-    return Quotation(
-        citation,
-        excerpts,
-        name=deciding.ref if deciding.label else deciding.title or deciding.ref,
-        url=links.section(edition, deciding.ref),
-        page=deciding.page,
-        page_url=visit.url("source_page", edition.book.slug, edition.slug, deciding.page)
-        if has_picture
-        else "",
-    )
+    page, page_url = deciding.page, ""
+    if page and shown_pages(visit.scope, edition):
+        page_url = visit.url("source_page", edition.book.slug, edition.slug, page)
+    name = deciding.ref if deciding.label else deciding.title or deciding.ref
+    return Quotation(citation, excerpts, name, links.section(edition, deciding.ref), page, page_url, around)
+
+
+def _in_line(rule: Rule, deciding: Rule) -> bool:
+    """A rule cannot be read without the words that lead into it, or the items that it leads into."""
+    return rule is deciding or rule in deciding.ancestors or deciding in rule.ancestors
 
 
 def _starts(visit: Visit, quote: str, rules: list[Rule]) -> list[tuple[int, Rule | None]]:

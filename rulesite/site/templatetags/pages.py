@@ -1,5 +1,6 @@
 """What the public pages' templates need beyond Django's own tags."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -113,6 +114,12 @@ def limits(entries: Iterable[Legality]) -> list[str]:
 @register.filter
 def word(value: str) -> str:
     return str(WORDS.get(value, value))
+
+
+@register.filter
+def edition_name(label: str) -> str:
+    """A bare "1.4" would not say what it is."""
+    return _("Edition %(label)s") % {"label": label} if re.fullmatch(r"[\d\W]+", label) else label
 
 
 @register.filter

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from django.core.cache import cache
 
@@ -15,41 +16,60 @@ from corpus.tree import tree_of
 
 # A term that so many rules use ("player", "card") would underline the whole book and help nobody.
 COMMON_SHARE, COMMON_COUNT = 0.025, 12
+# A term that the book capitalises so often within a sentence is a name: "a Case" is not "in that case".
+NAME_SHARE = 0.1
 
 _WORD = re.compile(r"\w+(?:['’-]\w+)*")
+_WITHIN_SENTENCE = re.compile(r"\b[a-z]+,? $")
 _LONGEST = 5
 
 
 @dataclass(frozen=True)
 class Glossary:
     ids: dict[str, int]  # by name, in lower case
+    capitalised: frozenset[int] = frozenset()
 
     def find(self, text: str) -> Iterator[tuple[int, int, int]]:
         """The start, end and id of each term, the longest where several start together."""
         words = list(_WORD.finditer(text)) if self.ids else []
         reached = 0
         for at, first in enumerate(words):
-            for last in reversed(words[at : at + _LONGEST] if first.start() >= reached else []):
+            if first.start() < reached or first[0].lower().removesuffix("s") not in self._openings:
+                continue
+            for last in reversed(words[at : at + _LONGEST]):
                 name = text[first.start() : last.end()].lower()
-                if pk := self.ids.get(name) or self.ids.get(name.removesuffix("s")):
+                pk = self.ids.get(name) or self.ids.get(name.removesuffix("s"))
+                if pk and (pk not in self.capitalised or first[0][0].isupper()):
                     reached = last.end()
                     yield first.start(), reached, pk
                     break
+
+    @cached_property
+    def _openings(self) -> set[str]:
+        return {found[0].removesuffix("s") for name in self.ids if (found := _WORD.match(name))}
 
 
 def glossary_of(scope: Scope) -> Glossary:
     """The terms that are worth a link."""
     key = f"site:glossary:{fingerprint(scope.cache_key)}"
-    if (ids := cache.get(key)) is None:
-        cache.set(key, ids := _telling_terms(scope), 24 * 3600)
-    return Glossary(ids)
+    if (fields := cache.get(key)) is None:
+        cache.set(key, fields := _telling_terms(scope), 24 * 3600)
+    return Glossary(*fields)
 
 
-def _telling_terms(scope: Scope) -> dict[str, int]:
+def _telling_terms(scope: Scope) -> tuple[dict[str, int], frozenset[int]]:
     named = {name.lower(): pk for pk, name in terms_in_force(scope).values_list("pk", "name")}
     every = Glossary({name: pk for name, pk in named.items() if len(name) > 2 and name not in STOP_WORDS})
-    rules = [rule for edition in scope.editions for rule in tree_of(edition).rules]
-    sample = rules[:: len(rules) // 1000 + 1]
-    uses = Counter(pk for rule in sample for pk in {found[2] for found in every.find(rule.text)})
-    most = max(COMMON_COUNT, COMMON_SHARE * len(sample))
-    return {name: pk for name, pk in every.ids.items() if uses[pk] <= most}
+    texts = [rule.text for edition in scope.editions for rule in tree_of(edition).rules]
+    uses, as_name = Counter[int](), Counter[int]()
+    for text in texts:
+        found = list(every.find(text))
+        uses.update({pk for _start, _end, pk in found})
+        as_name.update({pk for start, _end, pk in found if _is_name(text, start)})
+    most = max(COMMON_COUNT, COMMON_SHARE * len(texts))
+    ids = {name: pk for name, pk in every.ids.items() if uses[pk] <= most}
+    return ids, frozenset(pk for pk, count in as_name.items() if count >= NAME_SHARE * uses[pk])
+
+
+def _is_name(text: str, start: int) -> bool:
+    return text[start].isupper() and bool(_WITHIN_SENTENCE.search(text[max(start - 30, 0) : start]))

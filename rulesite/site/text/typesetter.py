@@ -12,6 +12,7 @@ from assistant.answers import Answer
 from assistant.lookups.rulings import Ruling
 from assistant.lookups.scope import Scope
 from assistant.lookups.sections import Section
+from assistant.lookups.terms import Term
 from corpus.models import Symbol
 from corpus.tree import tree_of
 from rulesite.site.text.glossary import Glossary, glossary_of
@@ -94,6 +95,11 @@ class Typesetter:
             for found in re.finditer(rf"(?<![\w.]){re.escape(link.text)}(?!\w|\.\w)", ruling.answer):
                 markup.claim(Span(*found.span(), _peek(*found.span(), link.url).before, after))
         return self._finish(markup, marks).blocks()
+
+    def term(self, term: Term) -> SafeString:
+        return self.passage(
+            term.definition or term.summary, term.book or (term.rule.book if term.rule else None)
+        )
 
     def lead(self, answer: Answer) -> SafeString:
         """Its only links are to its citations: a model may have been talked into writing any address."""

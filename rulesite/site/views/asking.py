@@ -16,7 +16,7 @@ from assistant.answers.asking import MAX_EARLIER_ANSWER, MAX_TURNS
 from assistant.lookups.rules import preview
 from assistant.questions import rate_answer, shared_answer
 from corpus.throttling import visitor
-from rulesite.site.quoting import quotation
+from rulesite.site.quoting import quotations
 from rulesite.site.streaming import JSON_LINES, stream_lines
 from rulesite.site.views.searching import SEARCHES
 from rulesite.site.visits import Visit, compressed_page, game_page
@@ -111,7 +111,7 @@ def _shown(visit: Visit, answer: Answer, earlier: Sequence[Turn]) -> dict[str, A
     return {
         "answer": answer,
         "lead": visit.typesetter.lead(answer),
-        "quotations": [quotation(visit, citation) for citation in answer.citations],
+        "quotations": quotations(visit, answer),
         "earlier": earlier,
         "turns": [*earlier, Turn(question=answer.question, answer=answer.text[:MAX_EARLIER_ANSWER])],
         "left_out": left_out,

@@ -1,5 +1,6 @@
 """Cards, and where they may be played."""
 
+from collections import Counter
 from typing import Any
 
 from django.http import HttpResponse
@@ -20,9 +21,15 @@ from rulesite.site.visits import Visit, compressed_page
 def cards(visit: Visit) -> HttpResponse:
     window = window_of(visit, 48)
     found = list_cards(visit.scope, q=visit.param("name"), window=window)
-    title = capfirst(visit.game.piece_name_plural)
     return visit.render(
-        "cards", title=title, tab="cards", cards=found.results, pager=Pager(window, found.count)
+        "cards",
+        title=capfirst(visit.game.piece_name_plural),
+        tab="cards",
+        cards=found.results,
+        shared_names={
+            name for name, count in Counter(one.name for one in found.results).items() if count > 1
+        },
+        pager=Pager(window, found.count),
     )
 
 
@@ -32,6 +39,7 @@ def card(visit: Visit, code: str) -> HttpResponse:
     stats = [(capfirst(name.replace("_", " ")), _written(value)) for name, value in found.stats.items()]
     stats = [(name, value) for name, value in stats if value]
     texts = [found.text, *(box.text for box in found.extra_text), *(value for _name, value in stats)]
+    outside = [one for one in found.legality if one.status == "not_legal" and not one.effective_date]
     errata = list_errata(visit.scope, card=found.id, revoked=True).results
     return visit.render(
         "parts/card_peek" if visit.wants_fragment else "card",
@@ -41,6 +49,9 @@ def card(visit: Visit, code: str) -> HttpResponse:
         card=found,
         text=visit.typesetter.plain(found.text, printed=found.printed_text),
         stats=stats,
+        legality=[entry for entry in found.legality if entry not in outside],
+        outside=[entry.format for entry in outside],
+        has_unknown=visit.game.formats.count() > len({entry.format for entry in found.legality}),
         symbols=visit.typesetter.symbols_in(*texts),
         errata=[*found.errata, *(erratum for erratum in errata if erratum.state == "revoked")],
         patch_notes=list_patch_notes(visit.scope, card=found.id).results,

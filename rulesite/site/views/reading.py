@@ -21,7 +21,7 @@ from rulesite.site.paging import Pager, number_in, window_of
 from rulesite.site.visits import Visit, compressed_page
 
 PAGE_CHARS = 70_000
-PEEK_CHARS = 2_500
+PEEK_CHARS = 1_500
 
 
 @compressed_page

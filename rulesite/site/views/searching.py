@@ -12,6 +12,7 @@ from assistant.lookups.search import Hit, Part, search
 from assistant.lookups.suggestions import suggest
 from corpus.naming import find_book
 from corpus.throttling import Limit, visitor
+from rulesite.site.chapters import gutter_for
 from rulesite.site.text.matches import matched_words
 from rulesite.site.visits import Visit, compressed_page, parameter
 
@@ -48,7 +49,10 @@ def results(visit: Visit) -> HttpResponse:
             *((kind, name) for kind, has, name in kinds if has in visit.contents),
         ],
         found=found,
-        hits=[(hit, _parts(visit, hit, words)) for hit in found.results],
+        hits=[
+            (hit, gutter_for(part.label for part in hit.parts), _parts(visit, hit, words))
+            for hit in found.results
+        ],
     )
 
 
