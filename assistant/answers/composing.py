@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from assistant.answers.result import Answer, Choice, Citation, Status
 
+NOT_COVERED = "The rules do not seem to cover this."
+
 
 def compose(
     status: Status,

@@ -22,3 +22,8 @@ def judge(scope: Scope, question: str, found: Outcome) -> tuple[Status, list[Mat
     if (top.logit or 0) >= 2.5 and leads and found.query.known_share >= 0.75 and not found.query.cards:
         return "answered", [top]
     return "closest", matches[:NEAREST]
+
+
+def is_weak(found: Outcome) -> bool:
+    """Nothing that it found reads like an answer, so other words may do better."""
+    return not any(match.exact or (match.logit or 0) > 0 for match in found.matches)

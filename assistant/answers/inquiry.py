@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ from assistant.lookups.games import Content, contents_of
 from assistant.lookups.scope import Scope
 from assistant.lookups.search import MAX_QUERY, retrieve
 from corpus.folding import plain
+from corpus.models import Game
 
 if TYPE_CHECKING:
     from assistant.search.retrieval import Outcome
@@ -80,13 +81,21 @@ class Inquiry:
         """The one search that all stages share."""
         from assistant.search.jobs import jobs_of
 
-        if self._found is None:
+        if self._found is None or self._is_stale():
             yield self.step("search", "Searching the rules", self.query)
             indexing = jobs_of(self.scope.game).unfinished().exists()
             self._found = retrieve(self.scope, self.query, MATCHES)
             self.lasting &= not (indexing or self._found.degraded)
             self.notices += filter(None, [self._found.notice])
         return self._found
+
+    def _is_stale(self) -> bool:
+        """Something was published or withdrawn while a slow stage worked."""
+        if Game.objects.filter(pk=self.scope.game.pk, stamp=self.scope.game.stamp).exists():
+            return False
+        self.scope.game.refresh_from_db(fields=["stamp"])
+        self.scope = replace(self.scope)  # without what it had read
+        return True
 
 
 def _follows_on(question: str) -> bool:

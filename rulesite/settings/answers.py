@@ -11,7 +11,8 @@ ANSWER_STAGES = env.items(
 ANSWER_TOOLS = env.items("RULESITE_TOOLS")
 
 ANSWER_MODEL = env.text("RULESITE_LANGUAGE_MODEL", "claude-sonnet-5-6")
-if ANSWER_BASE_URL := env.text("RULESITE_LOCAL_MODEL_URL"):
+if _LOCAL := env.text("RULESITE_LOCAL_MODEL_URL"):
+    ANSWER_BASE_URL = _LOCAL.rstrip("/").removesuffix("/v1")
     # The SDK insists on a key, and Anthropic's is not for another server to see.
     ANSWER_API_KEY = env.text("RULESITE_LOCAL_MODEL_KEY", "none")
     ANSWER_PLAIN_EVIDENCE = True
@@ -27,7 +28,7 @@ if ANSWER_API_KEY and not ANSWER_BASE_URL.startswith(("http://", "https://")):
         "RULESITE_LOCAL_MODEL_URL and ANTHROPIC_BASE_URL must look like http://localhost:11434."
     )
 
-ANSWER_CONTEXT_TOKENS = env.number("RULESITE_CONTEXT_TOKENS", 24_000, least=2_000)
+ANSWER_CONTEXT_TOKENS = env.number("RULESITE_CONTEXT_TOKENS", 4_096 if _LOCAL else 32_000, least=2_000)
 ANSWER_TOOL_STEPS = env.number("RULESITE_TOOL_STEPS", 4)
 ANSWER_TIMEOUT = env.number("RULESITE_ANSWER_TIMEOUT", 60, least=1)
 ANSWER_DAILY_TOKENS = env.number("RULESITE_DAILY_TOKENS", 1_000_000)

@@ -3,21 +3,21 @@
 from collections.abc import Generator
 
 from assistant.answers.citing import cite_match, cite_rulings_on
-from assistant.answers.composing import compose
+from assistant.answers.composing import NOT_COVERED, compose
 from assistant.answers.inquiry import Inquiry
 from assistant.answers.result import Answer, Event
 
 MAX_RULINGS = 2
 
 UNSURE = "No passage clearly answers this. These are the nearest."
-NOT_COVERED = "The rules do not seem to cover this."
 
 
 def answer(inquiry: Inquiry) -> Generator[Event, None, Answer]:
     from assistant.answers.confidence import judge
     from assistant.answers.sentences import mark_deciding
 
-    scope, found = inquiry.scope, (yield from inquiry.search())
+    found = yield from inquiry.search()
+    scope = inquiry.scope
     status, chosen = judge(scope, inquiry.query, found)
     citations = [cite_match(scope, match) for match in chosen]
     if status == "not_covered":

@@ -1,6 +1,7 @@
 """A question that is a rule's number."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from assistant.answers.citing import book_label, cite_rule, cite_rulings_on
@@ -11,6 +12,7 @@ from assistant.answers.stages.phrasing import forms, matches
 from assistant.lookups.rules import find_rule
 from assistant.lookups.scope import Scope
 from corpus.errors import Ambiguous, NotFound
+from corpus.models import Book
 from corpus.refs.lookup import steps_of
 from corpus.refs.words import LEVEL_WORD
 from corpus.tree import Rule, tree_of
@@ -43,17 +45,21 @@ def answer(inquiry: Inquiry) -> Answer | None:
 
 
 def named_book(scope: Scope, subject: str) -> tuple[Scope, str]:
-    """From "Tournament Rules 1.2" or "1.2 of the tournament rules", that book's scope and "1.2"."""
-    books = [edition.book for edition in scope.rules.editions]
+    """The scope of the book that the subject names, if any, and the rest of the subject."""
+    book, rest = split_book([edition.book for edition in scope.rules.editions], subject)
+    return (replace(scope, book=book), rest) if book and scope.book in (None, book) else (scope, subject)
+
+
+def split_book(books: Sequence[Book], subject: str) -> tuple[Book | None, str]:
+    """From "Tournament Rules 1.2" or "1.2 of the tournament rules", that book and "1.2"."""
     for book in sorted(books, key=lambda one: -len(one.name)):
         names = {book.name, book.slug, book.slug.replace("-", " ")}
         if sum(other.kind == book.kind for other in books) == 1:
             names.add(book.kind)
-        name = rf"(?:the )?(?:{'|'.join(map(re.escape, sorted(names, key=len, reverse=True)))})(?: rules)?"
-        found = re.fullmatch(rf"{name}[,:]? (.+)|(.+?),? (?:of|in|from) {name}", subject, re.I)
-        if found and scope.book in (None, book):
-            return replace(scope, book=book), found[1] or found[2]
-    return scope, subject
+        name = rf"(?:the )?(?:{'|'.join(map(re.escape, sorted(names, key=len, reverse=True)))})(?: rules?)?"
+        if found := re.fullmatch(rf"{name}[,:]? (.+)|(.+?),? (?:of|in|from) {name}", subject, re.I):
+            return book, found[1] or found[2]
+    return None, subject
 
 
 def is_number(scope: Scope, typed: str) -> bool:

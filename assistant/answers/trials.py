@@ -1,0 +1,90 @@
+"""Asking in order to measure: with no cache, no log, no budget and nothing from outside."""
+
+import re
+import time
+from collections.abc import Generator
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import partial
+from typing import TypeVar
+
+from django.conf import settings
+
+from assistant.answers.asking import clean_question, run_stages
+from assistant.answers.composing import NOT_COVERED, compose
+from assistant.answers.inquiry import Inquiry
+from assistant.answers.result import Answer, Event
+from assistant.answers.stages import Stage, model, stage_named
+from assistant.answers.stages.rule_number import cite_whole
+from assistant.lookups.scope import Scope
+from corpus.errors import InvalidInput
+
+T = TypeVar("T")
+
+
+class Strategy(StrEnum):
+    QUOTED = "quoted"  # the free stages, then the best passage
+    ALONE = "alone"  # the model's memory, with no evidence
+    PIPELINE = "pipeline"  # what readers get: the free stages, a search, then the model with its tools
+    AGENT = "agent"  # the model with its tools, and no first search
+
+
+@dataclass(frozen=True)
+class Trial:
+    answer: Answer
+    invented_refs: int  # caught in any of the model's replies
+    invented_quotations: int
+    failure: str  # why the model gave no answer, such as that it was too busy
+    unchecked_text: str = ""  # what the model alone wrote. It is for grading, never for a reader.
+
+
+def run_trial(scope: Scope, question: str, strategy: Strategy | str = Strategy.QUOTED) -> Trial:
+    strategy = Strategy(strategy)
+    if strategy != Strategy.QUOTED and not settings.ANSWER_API_KEY:
+        raise InvalidInput(
+            f"The strategy {strategy} needs a model. Set ANTHROPIC_API_KEY or RULESITE_LOCAL_MODEL_URL."
+        )
+    inquiry = Inquiry(scope, clean_question(question), use_model=strategy != Strategy.QUOTED, is_trial=True)
+    written: list[str] = []
+    stages = {
+        Strategy.ALONE: [Stage("model", partial(_from_memory, written=written))],
+        Strategy.AGENT: [Stage("model", partial(model.answer, search_first=False))],
+    }.get(strategy) or [stage_named(name) for name in settings.ANSWER_STAGES if name != "cache"]
+    answer = _outcome(run_stages(inquiry, stages))
+    return Trial(answer, inquiry.caught.refs, inquiry.caught.quotations, inquiry.failure, "".join(written))
+
+
+def _from_memory(inquiry: Inquiry, written: list[str]) -> Answer | None:
+    """Its reply is checked against whichever real rules it names."""
+    from assistant.answers.writing import client, conversation, mentions, prompt, verifying
+
+    scope = inquiry.scope
+    request = {
+        "system": prompt.memory_prompt(scope),
+        "messages": [{"role": "user", "content": inquiry.question}],
+    }
+    try:
+        *_, last = client.send(inquiry, request, time.monotonic() + settings.ANSWER_TIMEOUT)
+    except client.ModelFailure as failure:
+        inquiry.failure = str(failure)
+        return None
+    text, _ = conversation.written(last.message)
+    written.append(text)
+    if prompt.NOT_COVERED in text:
+        return compose("not_covered", NOT_COVERED)
+    named = [text[one.start : one.end] for one in mentions.mentions_in(scope, text, "")]
+    rules = [rule for name in [*named, *re.findall(r"\[(.+?)\]", text)] for rule in scope.rules.find(name)]
+    sources = [cite_whole(scope, rule)[0] for rule in dict.fromkeys(rules) if not rule.deprecated]
+    checked = verifying.check(scope, sources, inquiry.question, text)
+    conversation.count_problems(inquiry, checked)
+    if checked.problems:
+        return compose("closest", "The reply could not be verified.")
+    return conversation.checked_answer(checked)
+
+
+def _outcome(events: Generator[Event, None, T]) -> T:
+    while True:
+        try:
+            next(events)
+        except StopIteration as end:
+            return end.value

@@ -1,0 +1,156 @@
+"""One request to the Messages API, within the budget and the time that is left."""
+
+import json
+import logging
+import socket
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import anthropic
+import httpx2
+from anthropic.types import Message
+from django.conf import settings
+
+from assistant.answers.budget import Reservation
+from assistant.answers.inquiry import Inquiry
+from assistant.answers.result import Tokens
+
+logger = logging.getLogger(__name__)
+
+CHARS_PER_TOKEN = 3  # fewer than in most text, so that estimates are on the safe side
+RETRY_SECONDS = 0.5
+LONGEST_WAIT = 2.0
+
+_CUT_SHORT = "The language model's reply was cut off"
+_TOO_SLOW = "The language model took too long"
+_STOPS = {"refusal": "The language model declined to answer"}
+_GOES_ON = ("end_turn", "stop_sequence", "tool_use", "pause_turn")
+
+
+class ModelFailure(Exception):
+    """The message is for the reader, and has no full stop."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    message: Message  # so far
+    block_is_open: bool
+
+
+def reply_tokens() -> int:
+    return min(4096, settings.ANSWER_CONTEXT_TOKENS // 5)
+
+
+def size_of(part: object) -> int:
+    """In characters, counting one that is not ASCII as the token that it may well be."""
+    return len(json.dumps(part, ensure_ascii=False).encode(errors="replace"))
+
+
+def send(inquiry: Inquiry, request: dict[str, Any], deadline: float) -> Iterator[Progress]:
+    """The reply as it grows. The last is whole, or else `ModelFailure` is raised."""
+    estimate = size_of(request) // CHARS_PER_TOKEN
+    reservation = None if inquiry.is_trial else Reservation(estimate + reply_tokens())
+    if reservation and not reservation.granted:
+        raise ModelFailure("This site has used up today's budget for its language model")
+    message: Message | None = None
+    unreported = Tokens(input=estimate)  # A request that gets no reply may be billed all the same.
+    try:
+        for progress in _stream(request, deadline):
+            message = progress.message
+            yield progress
+    except anthropic.APIStatusError as error:
+        unreported = Tokens()
+        logger.warning("The language model's server answered %s: %s", error.status_code, error.message)
+        raise ModelFailure(_cause(error)) from error
+    except Exception as error:  # A broken or malformed stream raises whatever the SDK tripped over.
+        logger.warning("The language model's reply could not be read: %r", error.__cause__ or error)
+        if time.monotonic() >= deadline or isinstance(error, anthropic.APITimeoutError):
+            raise ModelFailure(_TOO_SLOW) from error
+        unreported = Tokens()
+        raise ModelFailure(_CUT_SHORT if message else "The language model could not be reached") from error
+    finally:
+        inquiry.tokens += _tokens(message) if message else Tokens()
+        if reservation:
+            reservation.settle(_tokens(message) if message else unreported)
+    if message is None or message.stop_reason not in _GOES_ON:
+        late = _TOO_SLOW if time.monotonic() >= deadline else _CUT_SHORT
+        raise ModelFailure(_STOPS.get(str(message and message.stop_reason), late))
+
+
+def _stream(request: dict[str, Any], deadline: float) -> Iterator[Progress]:
+    for is_last_try in (False, True):
+        started = False
+        try:
+            for progress in _attempt(request, deadline):
+                started = True
+                yield progress
+            return
+        except anthropic.APIStatusError as error:
+            # The SDK's own retries would wait for as long as the server says, with a reader watching.
+            wait = error.response.headers.get("retry-after", "")
+            seconds = float(wait) if wait.isdecimal() else RETRY_SECONDS
+            passing = error.status_code == 429 or error.status_code >= 500
+            if is_last_try or started or not passing or seconds > LONGEST_WAIT:
+                raise
+            time.sleep(seconds)
+
+
+def _attempt(request: dict[str, Any], deadline: float) -> Iterator[Progress]:
+    if (left := deadline - time.monotonic()) <= 0:
+        raise TimeoutError
+    messages = _client(settings.ANSWER_API_KEY, settings.ANSWER_BASE_URL).messages
+    with messages.stream(
+        model=settings.ANSWER_MODEL, max_tokens=reply_tokens(), timeout=left, **request
+    ) as stream:
+        # The timeout starts again with every byte, and the SDK swallows the pings that keep a stream alive.
+        timer = threading.Timer(max(deadline - time.monotonic(), 0), _hang_up, [stream.response])
+        timer.daemon = True
+        timer.start()
+        try:
+            for event in stream:
+                if event.type.startswith(("message_", "content_block_")):
+                    is_open = event.type in ("content_block_start", "content_block_delta")
+                    yield Progress(stream.current_message_snapshot, is_open)
+        finally:
+            timer.cancel()
+
+
+def _hang_up(response: httpx2.Response) -> None:
+    """Unlike closing it, this is safe while another thread reads the socket, and it wakes that thread."""
+    with suppress(OSError):
+        socket.socket.shutdown(
+            response.extensions["network_stream"].get_extra_info("socket"), socket.SHUT_RDWR
+        )
+
+
+@lru_cache(maxsize=2)
+def _client(key: str, url: str) -> anthropic.Anthropic:
+    return anthropic.Anthropic(api_key=key, base_url=url, max_retries=0)
+
+
+def _cause(error: anthropic.APIStatusError) -> str:
+    if error.status_code in (429, 529) or "overloaded" in error.message.lower():
+        return "The language model is too busy"
+    if error.status_code in (401, 402, 403):
+        return "The language model did not accept this site's API key"
+    return "The language model failed"
+
+
+def _tokens(message: Message) -> Tokens:
+    usage = message.usage
+    counted = {
+        "input": "input_tokens",
+        "output": "output_tokens",
+        "cache_read": "cache_read_input_tokens",
+        "cache_write": "cache_creation_input_tokens",
+    }
+    tokens = Tokens(**{name: getattr(usage, field, 0) or 0 for name, field in counted.items()})
+    if not message.stop_reason:  # The count of what was written comes only at the end.
+        written = sum(len(block.text) for block in message.content if block.type == "text")
+        tokens.output = max(tokens.output, written // CHARS_PER_TOKEN)
+    return tokens
