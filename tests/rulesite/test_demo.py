@@ -51,6 +51,7 @@ def test_the_template_is_accepted_as_it_is(tmp_path, demo):
     assert everything() == before
 
 
+@pytest.mark.slow
 def test_what_an_editor_removed_does_not_come_back(tmp_path):
     command("init", tmp_path)
     command("ingest", tmp_path)

@@ -42,7 +42,8 @@ def build_tree(corpus: schema.Corpus, book: schema.Rulebook) -> BookTree:
         (parent.children if parent else roots).append(node)
     for siblings in (roots, *(node.children for node in ranks)):
         _sort(siblings, ranks)
-    return BookTree(Outline(roots, title=book.name, scheme="the folder's own numbers"), refs)
+    scheme = f"the numbers of its {len(rules):,} rules"
+    return BookTree(Outline(roots, title=book.name, scheme=scheme), refs)
 
 
 def _unique_refs(rules: list[schema.Rule]) -> dict[str, str]:

@@ -96,6 +96,7 @@ def test_the_first_releases_export_still_opens():
     check_curated(Game.objects.get(slug="skirmish"))
 
 
+@pytest.mark.slow
 def test_the_demo_comes_back_and_still_knows_its_own_files(tmp_path):
     command("init", tmp_path / "mine")
     command("ingest", tmp_path / "mine")
@@ -149,6 +150,7 @@ def test_one_edit_changes_one_line(curated, tmp_path):
     assert exported(tmp_path, curated.slug) == before | {name: before[name].replace(b"everything", b"it all")}
 
 
+@pytest.mark.slow
 def test_a_later_export_updates_a_copy_but_not_its_editors_work(tmp_path):
     folder = shutil.copytree(VERSION_1, tmp_path / "later")
     command("ingest", folder)
@@ -178,6 +180,7 @@ def test_the_import_of_an_export_can_be_undone():
     assert not (game.books.exists() or game.rulings.exists() or game.cards.exists())
 
 
+@pytest.mark.slow
 def test_an_export_is_not_mixed_into_another_game(book):
     publish(book, "2024", {"1.1": "Other rules."})
     with pytest.raises(Conflict, match="another game than the one exported"):
@@ -186,6 +189,7 @@ def test_an_export_is_not_mixed_into_another_game(book):
     check_curated(Game.objects.get(slug="copy"))
 
 
+@pytest.mark.slow
 def test_the_demos_own_export_leaves_it_alone(tmp_path):
     load_demo()
     exported(tmp_path, "chess")
@@ -200,6 +204,7 @@ def test_a_newer_format_is_refused(tmp_path):
         command("ingest", tmp_path)
 
 
+@pytest.mark.slow
 def test_exporting_again_removes_only_its_own_stale_files(curated, tmp_path):
     first = exported(tmp_path, curated.slug)
     (tmp_path / "books" / "notes.json").write_text("mine", "utf-8")

@@ -147,6 +147,7 @@ def test_a_new_version_is_a_new_edition_that_rulings_follow(files, ingest):
     assert cites(Game.objects.get())["Yes."] == [("main", "1.1"), ("main", "1.11")]
 
 
+@pytest.mark.slow
 def test_a_second_import_can_be_undone(files, ingest, tmp_path):
     ingest()
     before = exported(tmp_path / "before", "kites")
@@ -167,6 +168,7 @@ def test_game_gives_the_slug_and_a_dry_run_saves_nothing(ingest):
     assert Game.objects.values_list("slug", "name").get() == ("duel", "Kite Duel")
 
 
+@pytest.mark.slow
 def test_a_demo_with_the_same_slug_makes_way(files, ingest):
     load_demo()
     files["game"]["slug"] = "chess"
