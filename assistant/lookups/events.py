@@ -1,0 +1,59 @@
+"""What editors have changed since a given time, for bots and mirrors."""
+
+import datetime
+from collections.abc import Sequence
+
+from django.utils import timezone
+from pydantic import BaseModel, Field
+
+from assistant.lookups.paging import FIRST, Listing, Window, listing
+from assistant.lookups.scope import Scope
+from corpus.models import Book, Card, ChangeEvent, Edition, PatchNote, Section
+
+
+class Event(BaseModel):
+    id: int = Field(description="It only grows. Pass the last one that you have as `after`.")
+    at: datetime.datetime
+    kind: str = Field(description="ruling, erratum, section, edition, book, card, term, legality, patchnote, …")
+    action: str = Field(description="added, changed, published, unpublished, withdrawn, superseded, deleted, …")
+    item: str = Field(description="The item's id, ref, label or slug. Read it again to see what it now says.")
+    book: str | None = None
+    edition: str | None = None
+
+
+def list_events(
+    scope: Scope, *, since: datetime.datetime | None = None, after: int = 0, window: Window = FIRST
+) -> Listing[Event]:
+    """The oldest first. An item dated ahead is listed when it is published, not when it takes effect."""
+    events = ChangeEvent.objects.filter(game=scope.game, pk__gt=after, at__date__lte=scope.day)
+    if since:
+        events = events.filter(at__gt=since if timezone.is_aware(since) else timezone.make_aware(since))
+    return listing(events, window, _describe)
+
+
+def _describe(events: Sequence[ChangeEvent]) -> list[Event]:
+    published = Edition.Status.PUBLISHED
+    named = {
+        "section": Section.objects.filter(edition__status=published).values_list(
+            "pk", "ref", "edition__book__slug", "edition__label"
+        ),
+        "edition": Edition.objects.exclude(published_at=None).values_list("pk", "label", "book__slug", "label"),
+        "book": Book.objects.values_list("pk", "slug", "slug"),
+        "card": Card.objects.values_list("pk", "code"),
+        "patchnote": PatchNote.objects.values_list("pk", "slug"),
+    }
+    names = {
+        (kind, pk): dict(zip(("item", "book", "edition"), values, strict=False))
+        for kind, rows in named.items()
+        for pk, *values in rows.filter(pk__in=[event.object_id for event in events if event.kind == kind])
+    }
+    return [
+        Event(
+            id=event.pk,
+            at=event.at,
+            kind=event.kind,
+            action=event.action,
+            **names.get((event.kind, event.object_id), {"item": str(event.object_id)}),
+        )
+        for event in events
+    ]

@@ -1,0 +1,60 @@
+"""The one shape that every error has."""
+
+import logging
+from typing import Any
+
+from django.core.exceptions import SuspiciousOperation
+from django.db import InterfaceError, OperationalError
+from pydantic import BaseModel, Field, ValidationError
+from rest_framework.exceptions import APIException
+from rest_framework.response import Response
+
+from corpus.errors import Choice, RulesiteError
+
+logger = logging.getLogger(__name__)
+
+
+class Problem(BaseModel):
+    code: str = Field(description="invalid, not_found, ambiguous, forbidden, conflict, throttled, …")
+    message: str = Field(description="For people.")
+    suggestions: list[str] = Field([], description="Near names, for one that was not found.")
+    candidates: list[Choice] = Field([], description="Repeat the request with one's `field` set to its `value`.")
+    fields: dict[str, list[str]] = Field({}, description="What is wrong with each parameter.")
+
+
+class Error(BaseModel):
+    error: Problem
+
+
+def error_response(error: Exception, context: dict[str, Any]) -> Response:
+    status, problem = problem_of(error)
+    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+    if status in (429, 503):
+        headers["Retry-After"] = str(getattr(error, "retry_after", 5))
+    return Response(Error(error=problem).model_dump(mode="json"), status=status, headers=headers)
+
+
+def problem_of(error: Exception) -> tuple[int, Problem]:
+    if isinstance(error, RulesiteError):
+        return error.status, Problem(
+            code=error.code,
+            message=str(error),
+            suggestions=getattr(error, "suggestions", []),
+            candidates=getattr(error, "choices", []),
+            fields=getattr(error, "fields", {}),
+        )
+    if isinstance(error, ValidationError):
+        fields = {".".join(map(str, one["loc"])) or "body": [one["msg"]] for one in error.errors()[:20]}
+        message = " ".join(f"{name}: {said[0]}." for name, said in fields.items())
+        return 400, Problem(code="invalid", message=message, fields=fields)
+    if isinstance(error, APIException):
+        code = "invalid" if error.status_code == 400 else str(error.default_code)
+        return error.status_code, Problem(code=code, message=str(error.detail))
+    if isinstance(error, SuspiciousOperation):
+        return 400, Problem(code="invalid", message="The request has too many fields or files, or a bad host.")
+    if isinstance(error, OperationalError | InterfaceError):
+        logger.error("The database failed: %s", error)
+        message = "The database is down or its disk is full. Nothing was saved. Try again shortly."
+        return 503, Problem(code="unavailable", message=message)
+    logger.error("A request failed.", exc_info=error)
+    return 500, Problem(code="server_error", message="Something went wrong on the server, and was logged.")

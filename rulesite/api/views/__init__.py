@@ -1,0 +1,1 @@
+"""The endpoints, one module to a tag of the OpenAPI document."""

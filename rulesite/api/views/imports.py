@@ -1,0 +1,114 @@
+import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+from rest_framework.parsers import JSONParser, MultiPartParser
+
+from assistant.editing.imports import ImportState, describe_import, find_import
+from corpus.access import require
+from corpus.actions.editions import publish_edition, unpublish_edition
+from corpus.errors import NotFound
+from corpus.imports import Options, Upload
+from corpus.imports.options import Kind
+from corpus.imports.undo import undo_import
+from corpus.models import Edition, Role
+from corpus.naming import find_game, matching_book, matching_editions
+from corpus.readers.limits import check_size
+from rulesite.api.operations import Endpoint, operation, storable
+from rulings.ingest.queueing import queue_import
+from rulings.tables.options import parse_mapping
+
+
+class NewImport(BaseModel):
+    """The flags of `ingest`. Send JSON with a `url`, or a multipart form with one `file` or several."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    url: str = Field("", max_length=2000)
+    sha256: str = ""
+    book: str = ""
+    book_kind: Literal["core", "expansion", "tournament"] | None = None
+    edition: str = ""
+    effective: datetime.date | None = None
+    kind: Kind | None = None
+    draft: bool = Field(False, description="A contributor can import drafts only.")
+    dry_run: bool = False
+    overwrite: bool = False
+    map: str = Field("", description="FIELD=COLUMN pairs, between commas.")
+    official: bool = False
+    format: str = ""
+    date_order: Literal["dmy", "mdy"] | None = None
+
+
+class Undoing(BaseModel):
+    discard_changes: bool = Field(False, description="Undo it even if its items have been changed since.")
+
+
+class Publication(BaseModel):
+    published: bool = Field(description="False makes it a draft again.")
+    effective: datetime.date | None = Field(None, description="By default its own date, or else today.")
+    reason: str = Field("", max_length=1000)
+
+
+class EditionStatus(BaseModel):
+    book: str
+    label: str
+    published: bool
+    effective_date: datetime.date | None
+
+
+def _form_schema() -> dict[str, Any]:
+    schema = NewImport.model_json_schema()
+    schema["properties"]["file"] = {"type": "array", "items": {"type": "string", "format": "binary"}}
+    return schema
+
+
+class Imports(Endpoint):
+    parser_classes = [JSONParser, MultiPartParser]
+
+    @operation("add_import", token=True, status=202, request={"application/json": NewImport, "multipart/form-data": _form_schema()})
+    def post(self, game: str) -> ImportState:
+        """Queue an import
+
+        Several documents are the chapters of one book. Poll `/api/v1/imports/{id}` for its progress and report.
+        """
+        request, files = self.request, []
+        given = request.POST.dict() if request.content_type.startswith("multipart/") else request.data
+        body = NewImport.model_validate(storable(given))
+        for file in request.FILES.getlist("file"):
+            check_size(file.name, file.size)
+            files.append(Upload(file.name, file.read()))
+        mapping = parse_mapping([body.map] if body.map else [])
+        options = Options(game=game, mapping=mapping, **body.model_dump(exclude={"url", "map"}))
+        return describe_import(queue_import(options, by=request.user, files=files, url=body.url))
+
+
+class Import(Endpoint):
+    @operation("get_import", token=True)
+    def get(self, id: int) -> ImportState:
+        """An import's progress, and then its report or its error"""
+        return describe_import(find_import(id, self.request.user))
+
+
+class Undo(Endpoint):
+    @operation("undo_import", token=True)
+    def post(self, body: Undoing, id: int) -> ImportState:
+        """Take an import back"""
+        undo_import(find_import(id, self.request.user), by=self.request.user, discard_changes=body.discard_changes)
+        return describe_import(find_import(id, self.request.user))
+
+
+class EditionPublication(Endpoint):
+    @operation("publish_edition", token=True)
+    def patch(self, body: Publication, game: str, book: str, edition: str) -> EditionStatus:
+        """Publish, date or unpublish an edition"""
+        user, owner = self.request.user, find_game(game, self.request.user)
+        require(user, Role.EDITOR, owner)
+        found = matching_editions(Edition.objects.filter(book=matching_book(owner.books.all(), book)), edition)
+        if not found:
+            raise NotFound(f"{owner.name} has no edition “{edition[:80]}” of a book “{book[:80]}”.")
+        if body.published:
+            saved = publish_edition(found[0], by=user, effective=body.effective, reason=body.reason)
+        else:
+            saved = unpublish_edition(found[0], by=user, reason=body.reason)
+        return EditionStatus(book=saved.book.slug, label=saved.label, published=saved.is_public, effective_date=saved.effective_date)
