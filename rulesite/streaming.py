@@ -1,28 +1,22 @@
-"""Server-sent events from ordinary code."""
+"""Sending what a generator yields as it comes."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Generator
 
 from asgiref.sync import sync_to_async
 from django.core.handlers.asgi import ASGIRequest
 from django.http import HttpRequest, StreamingHttpResponse
 
 
-def event_stream(request: HttpRequest, events: Iterator[tuple[str, str]]) -> StreamingHttpResponse:
-    """Each event is its name and its data, and goes out as soon as it is made."""
-    chunks = (
-        f"event: {name}\n" + "".join(f"data: {line}\n" for line in data.replace("\r", "").split("\n")) + "\n"
-        for name, data in events
-    )
+def stream(request: HttpRequest, chunks: Generator[str, None, None], content_type: str) -> StreamingHttpResponse:
+    # Under ASGI, Django would read a plain generator to its end before it sent anything.
+    content = _one_by_one(chunks) if isinstance(request, ASGIRequest) else chunks
+    headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+    return StreamingHttpResponse(content, content_type=content_type, headers=headers)
 
-    async def one_by_one() -> AsyncIterator[str]:  # Under ASGI, Django would read a plain iterator to its end.
-        try:
-            while chunk := await sync_to_async(next)(chunks, ""):  # type: ignore[call-arg]
-                yield str(chunk)
-        finally:
-            await sync_to_async(chunks.close)()
 
-    return StreamingHttpResponse(
-        one_by_one() if isinstance(request, ASGIRequest) else chunks,
-        content_type="text/event-stream; charset=utf-8",
-        headers={"Cache-Control": "no-store", "X-Accel-Buffering": "no"},
-    )
+async def _one_by_one(chunks: Generator[str, None, None]) -> AsyncIterator[str]:
+    try:
+        while chunk := await sync_to_async(lambda: next(chunks, ""))():
+            yield chunk
+    finally:  # A reader who has left stops the model.
+        await sync_to_async(chunks.close)()

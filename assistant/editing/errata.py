@@ -46,7 +46,11 @@ def write_erratum(scope: Scope, change: ErratumChange, pk: int | None = None) ->
     require(scope.reader, Role.CONTRIBUTOR, scope.game)
     if change.rule and change.card:
         raise InvalidInput("An erratum corrects a rule or a card, not both.")
-    erratum = models.Erratum(game=scope.game, is_draft=True) if pk is None else stored(scope, models.Erratum, pk, change.version)
+    erratum = (
+        models.Erratum(game=scope.game, is_draft=True)
+        if pk is None
+        else stored(scope, models.Erratum, pk, change.version)
+    )
     for name in change.model_fields_set - {"rule", "book", "card", "version", "reason"}:
         setattr(erratum, _FIELDS.get(name, name), getattr(change, name))
     if change.rule:
@@ -58,4 +62,6 @@ def write_erratum(scope: Scope, change: ErratumChange, pk: int | None = None) ->
     save_erratum(erratum, by=scope.reader, reason=change.reason)
     [described] = describe_errata(scope, [erratum], RulesInForce(scope.game, scope.day, scope.reader))
     state = "upcoming" if erratum.is_draft else described.state
-    return EditedErratum(**dict(described) | {"state": state}, draft=erratum.is_draft, version=erratum.version)
+    return EditedErratum(
+        **dict(described) | {"state": state}, draft=erratum.is_draft, version=erratum.version
+    )

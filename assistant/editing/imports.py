@@ -28,14 +28,20 @@ def find_import(pk: int, reader: Actor) -> Import:
     record = Import.objects.filter(pk=pk).select_related("game").defer("journal").first()
     if record and record.game and holds(reader, Role.CONTRIBUTOR, record.game):
         return record
-    if record and not record.game and (is_unrestricted(reader) or (account(reader) and record.created_by == reader)):
+    if (
+        record
+        and not record.game
+        and (is_unrestricted(reader) or (account(reader) and record.created_by == reader))
+    ):
         return record
     raise NotFound(f"There is no import {pk}.")
 
 
 def describe_import(record: Import) -> ImportState:
     return ImportState(
-        **{name: getattr(record, name) for name in ("id", "name", "status", "step", "done", "total", "error")},
+        **{
+            name: getattr(record, name) for name in ("id", "name", "status", "step", "done", "total", "error")
+        },
         game=record.game.slug if record.game else record.options["game"],
         report=Report.model_validate(record.report) if record.report else None,
     )

@@ -28,7 +28,7 @@ class ReviewItem(BaseModel):
 
 
 def list_review(scope: Scope, window: Window = FIRST) -> Listing[ReviewItem]:
-    """Rulings whose cited wording has changed, then errata that do not fit. A later day shows what is coming."""
+    """Rulings whose cited wording has changed, then errata that do not fit."""
     require(scope.reader, Role.CONTRIBUTOR, scope.game)
     queue = [*rulings_to_review(scope.rules), *errata_to_review(scope.rules)]
     return listing(queue, window, lambda rows: [_describe(scope, row) for row in rows])
@@ -41,7 +41,12 @@ def _describe(scope: Scope, item: RulingToReview | ErratumToReview) -> ReviewIte
         doubt = Doubt(cited_as=named, ref=erratum.ref, was=erratum.before, now=item.text)
         return ReviewItem(kind="erratum", erratum=erratum, doubts=[doubt])
     doubts = [
-        Doubt(cited_as=one.citation.cited_as, ref=one.rule.ref if one.rule else None, was=one.citation.checked_wording, now=one.now)
+        Doubt(
+            cited_as=one.citation.cited_as,
+            ref=one.rule.ref if one.rule else None,
+            was=one.citation.checked_wording,
+            now=one.now,
+        )
         for one in item.doubts
     ]
     return ReviewItem(kind="ruling", ruling=describe_edited(scope, [item.ruling])[0], doubts=doubts)

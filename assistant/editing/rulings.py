@@ -24,7 +24,9 @@ class Change(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    version: int | None = Field(None, description="The version that you read. If it has changed, you get a 409.")
+    version: int | None = Field(
+        None, description="The version that you read. If it has changed, you get a 409."
+    )
     reason: str = Field("", max_length=1000, description="Why, for the history.")
 
 
@@ -68,7 +70,9 @@ def write_ruling(scope: Scope, change: RulingChange, pk: int | None = None) -> E
     citer = Citer(scope.game)
     rules = [cited_rule(citer, ref, ruling.date, book) for ref in change.rules] if "rules" in given else None
     cards = [cited_card(scope, name) for name in change.cards] if "cards" in given else None
-    return describe_edited(scope, [save_ruling(ruling, by=scope.reader, rules=rules, cards=cards, reason=change.reason)])[0]
+    return describe_edited(
+        scope, [save_ruling(ruling, by=scope.reader, rules=rules, cards=cards, reason=change.reason)]
+    )[0]
 
 
 def list_unpublished(scope: Scope, window: Window = FIRST) -> Listing[EditedRuling]:
@@ -103,7 +107,9 @@ def cited_rule(citer: Citer, ref: str, day: datetime.date | None, book: Book | N
     rules, found = citer.rules_on(day), citer.candidates(ref[:300], day, book)
     if len(found) > 1:
         books = [rules.edition_of(rule).book for rule in found]
-        raise Ambiguous(f"{len(found)} books have a rule {ref}.", [Choice("book", one.slug, one.name) for one in books])
+        raise Ambiguous(
+            f"{len(found)} books have a rule {ref}.", [Choice("book", one.slug, one.name) for one in books]
+        )
     if not found:
         near = [near for edition in rules.editions for near in tree_of(edition).index.suggest(ref[:300], 3)]
         raise InvalidInput(str(NotFound(f"There is no rule “{ref[:80]}” to cite.", near[:5])))

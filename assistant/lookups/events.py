@@ -14,8 +14,12 @@ from corpus.models import Book, Card, ChangeEvent, Edition, PatchNote, Section
 class Event(BaseModel):
     id: int = Field(description="It only grows. Pass the last one that you have as `after`.")
     at: datetime.datetime
-    kind: str = Field(description="ruling, erratum, section, edition, book, card, term, legality, patchnote, …")
-    action: str = Field(description="added, changed, published, unpublished, withdrawn, superseded, deleted, …")
+    kind: str = Field(
+        description="ruling, erratum, section, edition, book, card, term, legality, patchnote, …"
+    )
+    action: str = Field(
+        description="added, changed, published, unpublished, withdrawn, superseded, deleted, …"
+    )
     item: str = Field(description="The item's id, ref, label or slug. Read it again to see what it now says.")
     book: str | None = None
     edition: str | None = None
@@ -37,7 +41,9 @@ def _describe(events: Sequence[ChangeEvent]) -> list[Event]:
         "section": Section.objects.filter(edition__status=published).values_list(
             "pk", "ref", "edition__book__slug", "edition__label"
         ),
-        "edition": Edition.objects.exclude(published_at=None).values_list("pk", "label", "book__slug", "label"),
+        "edition": Edition.objects.exclude(published_at=None).values_list(
+            "pk", "label", "book__slug", "label"
+        ),
         "book": Book.objects.values_list("pk", "slug", "slug"),
         "card": Card.objects.values_list("pk", "code"),
         "patchnote": PatchNote.objects.values_list("pk", "slug"),

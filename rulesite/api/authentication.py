@@ -34,4 +34,8 @@ class TokenScheme(OpenApiAuthenticationExtension):
     name = "token"
 
     def get_security_definition(self, auto_schema: Any) -> dict[str, Any]:
-        return {"type": "http", "scheme": "bearer", "description": "Make one under “API tokens” in the admin."}
+        return {
+            "type": "http",
+            "scheme": "bearer",
+            "description": "Make one under “API tokens” in the admin.",
+        }

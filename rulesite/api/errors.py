@@ -18,7 +18,9 @@ class Problem(BaseModel):
     code: str = Field(description="invalid, not_found, ambiguous, forbidden, conflict, throttled, …")
     message: str = Field(description="For people.")
     suggestions: list[str] = Field([], description="Near names, for one that was not found.")
-    candidates: list[Choice] = Field([], description="Repeat the request with one's `field` set to its `value`.")
+    candidates: list[Choice] = Field(
+        [], description="Repeat the request with one's `field` set to its `value`."
+    )
     fields: dict[str, list[str]] = Field({}, description="What is wrong with each parameter.")
 
 
@@ -51,7 +53,9 @@ def problem_of(error: Exception) -> tuple[int, Problem]:
         code = "invalid" if error.status_code == 400 else str(error.default_code)
         return error.status_code, Problem(code=code, message=str(error.detail))
     if isinstance(error, SuspiciousOperation):
-        return 400, Problem(code="invalid", message="The request has too many fields or files, or a bad host.")
+        return 400, Problem(
+            code="invalid", message="The request has too many fields or files, or a bad host."
+        )
     if isinstance(error, OperationalError | InterfaceError):
         logger.error("The database failed: %s", error)
         message = "The database is down or its disk is full. Nothing was saved. Try again shortly."

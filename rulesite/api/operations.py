@@ -25,6 +25,7 @@ from corpus.dates import today
 from corpus.errors import InvalidInput
 from corpus.throttling import Limit, visitor
 from rulesite.api.errors import Error
+from rulesite.api.parsing import storable
 from rulesite.api.queries import Paged, Query
 
 REQUESTS = Limit("requests", 600, 60)
@@ -77,7 +78,7 @@ def operation(
             if query:
                 arguments["query"] = query.model_validate(query.given_in(request.query_params))
             if body:
-                arguments["body"] = body.model_validate(storable(request.data))
+                arguments["body"] = body.model_validate(request.data)
             result = method(view, **arguments)
             if isinstance(result, HttpResponseBase):
                 return result
@@ -119,35 +120,29 @@ def _respond(view: Endpoint, result: BaseModel, query: Query | None, status: int
     return get_conditional_response(request._request, etag=response["ETag"], response=response) or response
 
 
-def storable(given: Any) -> Any:
-    """JSON and addresses can hold characters that no database stores, and those are refused."""
-    waiting = [given]
-    while waiting:
-        value = waiting.pop()
-        if isinstance(value, dict | list | tuple):
-            waiting += value.items() if isinstance(value, dict) else value
-        elif isinstance(value, str) and ("\0" in value or value != value.encode(errors="replace").decode()):
-            raise InvalidInput("The request holds a null character, or half of a surrogate pair.")
-    return given
-
-
 def _parameters(query: type[Query]) -> list[OpenApiParameter]:
     schema, parameters = query.model_json_schema(), []
     for name, described in schema["properties"].items():
         kind = described.get("anyOf", [described])[0]
         kind = {key: value for key, value in kind.items() if key not in ("title", "description")}
         required = name in schema.get("required", ())
-        parameters.append(OpenApiParameter(name, kind, required=required, description=described["description"]))
+        parameters.append(
+            OpenApiParameter(name, kind, required=required, description=described["description"])
+        )
     return sorted(parameters, key=lambda parameter: parameter.name in ("as_of", "limit", "offset"))
 
 
 def _responses(returns: Any, status: int, cached: bool) -> dict[Any, Any]:
-    responses: dict[Any, Any] = {"4XX": OpenApiResponse(Error, "The request was refused, and `error` says why.")}
+    responses: dict[Any, Any] = {
+        "4XX": OpenApiResponse(Error, "The request was refused, and `error` says why.")
+    }
     responses[503] = OpenApiResponse(Error, "Try again after `Retry-After` seconds.")
     if cached:
         responses[304] = OpenApiResponse(None, "It has not changed since the ETag in `If-None-Match`.")
     if issubclass(returns, BaseModel):
-        responses[status] = OpenApiResponse(_page_of(returns) if issubclass(returns, Listing) else returns, "Done.")
+        responses[status] = OpenApiResponse(
+            _page_of(returns) if issubclass(returns, Listing) else returns, "Done."
+        )
     return responses
 
 

@@ -15,7 +15,9 @@ class CardsQuery(CardQuery):
 
 class LegalityQuery(CardQuery):
     format: str | None = Field(None, description="A format's name or slug.")
-    status: Literal["legal", "banned", "restricted", "suspended", "not_legal"] | None = Field(None, description="Only entries with this status.")
+    status: Literal["legal", "banned", "restricted", "suspended", "not_legal"] | None = Field(
+        None, description="Only entries with this status."
+    )
     history: bool = Field(False, description="Add past entries, and those announced for later.")
 
 
@@ -49,7 +51,9 @@ class PatchNotes(Endpoint):
     def get(self, query: AboutQuery) -> Listing[patch_notes.PatchNote]:
         """Patch notes, the newest first"""
         scope = self.scope(query)
-        return patch_notes.list_patch_notes(scope, section=query.section, card=query.card, window=query.window)
+        return patch_notes.list_patch_notes(
+            scope, section=query.section, card=query.card, window=query.window
+        )
 
 
 class PatchNote(Endpoint):

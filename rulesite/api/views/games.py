@@ -11,13 +11,17 @@ from rulesite.api.queries import Paged, Query
 
 
 class DiffQuery(Paged):
-    old: str | None = Field(None, alias="from", description="An edition's label. By default, the one before `to`.")
+    old: str | None = Field(
+        None, alias="from", description="An edition's label. By default, the one before `to`."
+    )
     new: str | None = Field(None, alias="to", description="By default, the edition in force.")
     renumberings: bool = Field(True, description="False leaves out rules of which only numbers changed.")
 
 
 class ChangesQuery(Paged):
-    since: datetime.datetime | None = Field(None, description="Only those after this time, or this day's start.")
+    since: datetime.datetime | None = Field(
+        None, description="Only those after this time, or this day's start."
+    )
     after: int = Field(0, ge=0, description="Only those after the event with this id.")
 
 
@@ -64,7 +68,9 @@ class EditionDiff(Endpoint):
         Rules that did not change are left out.
         """
         scope = self.scope(query)
-        return compare_editions(scope, query.old, query.new, renumberings=query.renumberings, window=query.window)
+        return compare_editions(
+            scope, query.old, query.new, renumberings=query.renumberings, window=query.window
+        )
 
 
 class Changes(Endpoint):

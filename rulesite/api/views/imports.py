@@ -2,7 +2,7 @@ import datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
-from rest_framework.parsers import JSONParser, MultiPartParser
+from rest_framework.parsers import MultiPartParser
 
 from assistant.editing.imports import ImportState, describe_import, find_import
 from corpus.access import require
@@ -14,7 +14,8 @@ from corpus.imports.undo import undo_import
 from corpus.models import Edition, Role
 from corpus.naming import find_game, matching_book, matching_editions
 from corpus.readers.limits import check_size
-from rulesite.api.operations import Endpoint, operation, storable
+from rulesite.api.operations import Endpoint, operation
+from rulesite.api.parsing import JsonParser, storable
 from rulings.ingest.queueing import queue_import
 from rulings.tables.options import parse_mapping
 
@@ -64,17 +65,22 @@ def _form_schema() -> dict[str, Any]:
 
 
 class Imports(Endpoint):
-    parser_classes = [JSONParser, MultiPartParser]
+    parser_classes = [JsonParser, MultiPartParser]
 
-    @operation("add_import", token=True, status=202, request={"application/json": NewImport, "multipart/form-data": _form_schema()})
+    @operation(
+        "add_import",
+        token=True,
+        status=202,
+        request={"application/json": NewImport, "multipart/form-data": _form_schema()},
+    )
     def post(self, game: str) -> ImportState:
         """Queue an import
 
-        Several documents are the chapters of one book. Poll `/api/v1/imports/{id}` for its progress and report.
+        Several documents are the chapters of one book. Poll `/api/v1/imports/{id}` for its progress.
         """
         request, files = self.request, []
-        given = request.POST.dict() if request.content_type.startswith("multipart/") else request.data
-        body = NewImport.model_validate(storable(given))
+        given = storable(request.POST.dict()) if request.content_type.startswith("multipart/") else request.data
+        body = NewImport.model_validate(given)
         for file in request.FILES.getlist("file"):
             check_size(file.name, file.size)
             files.append(Upload(file.name, file.read()))
@@ -94,7 +100,9 @@ class Undo(Endpoint):
     @operation("undo_import", token=True)
     def post(self, body: Undoing, id: int) -> ImportState:
         """Take an import back"""
-        undo_import(find_import(id, self.request.user), by=self.request.user, discard_changes=body.discard_changes)
+        undo_import(
+            find_import(id, self.request.user), by=self.request.user, discard_changes=body.discard_changes
+        )
         return describe_import(find_import(id, self.request.user))
 
 
@@ -104,11 +112,18 @@ class EditionPublication(Endpoint):
         """Publish, date or unpublish an edition"""
         user, owner = self.request.user, find_game(game, self.request.user)
         require(user, Role.EDITOR, owner)
-        found = matching_editions(Edition.objects.filter(book=matching_book(owner.books.all(), book)), edition)
+        found = matching_editions(
+            Edition.objects.filter(book=matching_book(owner.books.all(), book)), edition
+        )
         if not found:
             raise NotFound(f"{owner.name} has no edition “{edition[:80]}” of a book “{book[:80]}”.")
         if body.published:
             saved = publish_edition(found[0], by=user, effective=body.effective, reason=body.reason)
         else:
             saved = unpublish_edition(found[0], by=user, reason=body.reason)
-        return EditionStatus(book=saved.book.slug, label=saved.label, published=saved.is_public, effective_date=saved.effective_date)
+        return EditionStatus(
+            book=saved.book.slug,
+            label=saved.label,
+            published=saved.is_public,
+            effective_date=saved.effective_date,
+        )

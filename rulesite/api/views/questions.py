@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import Any
 
 from django.http import StreamingHttpResponse
@@ -11,7 +11,7 @@ from corpus.throttling import Limit, visitor
 from rulesite.api.errors import Error, problem_of
 from rulesite.api.operations import Endpoint, operation
 from rulesite.api.queries import BookQuery, Day, Query
-from rulesite.streaming import event_stream
+from rulesite.streaming import stream
 
 SEARCHES = Limit("searches", 180, 60)
 QUESTIONS = Limit("questions", 90, 60)
@@ -54,19 +54,22 @@ class Ask(_Asking):
 
 
 class AskStream(_Asking):
-    @operation("ask_stream", limit=QUESTIONS, responses={(200, "text/event-stream"): OpenApiResponse(str, "Events.")})
+    @operation(
+        "ask_stream", limit=QUESTIONS, responses={(200, "text/event-stream"): OpenApiResponse(str, "Events.")}
+    )
     def post(self, query: Query, body: Question) -> StreamingHttpResponse:
         """The same answer, as server-sent events
 
         `step` events come as the work goes on, `text` events as soon as their words are verified, and last an
         `answer` or an `error` event. The data of each is JSON.
         """
-        return event_stream(self.request._request, _named(answers.ask_stream(**self.arguments(query, body))))
+        events = answers.ask_stream(**self.arguments(query, body))
+        return stream(self.request._request, _server_sent(events), "text/event-stream; charset=utf-8")
 
 
-def _named(events: Iterator[answers.Event]) -> Iterator[tuple[str, str]]:
+def _server_sent(events: Iterator[answers.Event]) -> Generator[str, None, None]:
     try:
         for event in events:
-            yield event.type, event.model_dump_json()
+            yield f"event: {event.type}\ndata: {event.model_dump_json()}\n\n"
     except Exception as error:  # The status has gone out, so only an event can tell the caller.
-        yield "error", Error(error=problem_of(error)[1]).model_dump_json()
+        yield f"event: error\ndata: {Error(error=problem_of(error)[1]).model_dump_json()}\n\n"

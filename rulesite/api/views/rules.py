@@ -29,7 +29,11 @@ class Sections(Endpoint):
     def get(self, query: ContentsQuery) -> Listing[sections.Entry]:
         """The table of contents"""
         return sections.list_sections(
-            self.scope(query), parent=query.parent, edition=query.edition, depth=query.depth, window=query.window
+            self.scope(query),
+            parent=query.parent,
+            edition=query.edition,
+            depth=query.depth,
+            window=query.window,
         )
 
 

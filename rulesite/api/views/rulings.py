@@ -68,8 +68,13 @@ class Supersede(Endpoint):
     def post(self, body: Replacement, id: int) -> editing.EditedRuling:
         """Replace a ruling by another"""
         scope = self.scope()
-        old, new = editing.stored_ruling(scope, id, body.version), editing.stored_ruling(scope, body.replacement)
-        return editing.describe_edited(scope, [supersede_ruling(old, new, by=scope.reader, reason=body.reason)])[0]
+        old, new = (
+            editing.stored_ruling(scope, id, body.version),
+            editing.stored_ruling(scope, body.replacement),
+        )
+        return editing.describe_edited(
+            scope, [supersede_ruling(old, new, by=scope.reader, reason=body.reason)]
+        )[0]
 
 
 class Drafts(Endpoint):
