@@ -90,7 +90,8 @@ def matching_cards(game: Game, typed: str) -> list[Card]:
     typed = typed.replace("\0", "").strip()
     cards = Card.objects.filter(game=game)
     named = cards.filter(name_key=name_key(typed))
-    by_id = list(cards.filter(code=typed))
+    # An id such as "Fireball" must not hide the other cards of that name.
+    by_id = [card for card in cards.filter(code=typed) if card.name != typed]
     return by_id or list(named) or list(cards.coded(typed)) or list(cards.named(typed))
 
 

@@ -29,7 +29,9 @@ class Citer:
 
     def candidates(self, typed: str, day: date | None, book: Book | None = None) -> list[Rule]:
         """More than one means that several books have the number, and the citation must name its book."""
-        prefix, colon, number = typed.partition(": ")  # as kept when a row named a book that was not there yet
+        prefix, colon, number = typed.partition(
+            ": "
+        )  # as kept when a row named a book that was not there yet
         if colon and not book and (book := matching_book({one.book for one in self._published}, prefix)):
             typed = number
         return self.rules_on(day).find(typed, [book] if book else None)
@@ -98,9 +100,8 @@ class Citer:
             dates = self.game.errata.values_list("effective_date", "revoked_date")
             self._errata_days = [found for pair in dates for found in pair if found]
         starts = [edition.position[0] for edition in self._published]
-        day = max(
-            (turn for turn in [*starts, *self._errata_days] if turn <= (day or today())), default=date.min
-        )
+        asked = day or today()
+        day = max((turn for turn in [*starts, *self._errata_days] if turn <= asked), default=date.min)
         if day not in self._checkers:
             chosen: dict[int, Edition] = {}
             for edition in self._published:

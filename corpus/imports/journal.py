@@ -8,6 +8,7 @@ from django.apps import apps
 from django.core import serializers
 from django.db.models import Model, QuerySet
 
+from corpus.folding import fingerprint
 from corpus.models import Edition, Item
 from corpus.rows import rows_of
 
@@ -19,6 +20,7 @@ class Journal:
 
     def __init__(self) -> None:
         self.steps: list[dict[str, Any]] = []
+        self.replaced_sources: set[str] = set()
 
     def created(self, rows: Iterable[Model]) -> None:
         """Call after saving them."""
@@ -35,18 +37,26 @@ class Journal:
 
     def rewriting(self, edition: Edition) -> None:
         """Call before `write_rows` on an edition that has sections."""
+        self.replaced_sources.update(filter(None, [edition.source_id]))
         rows = [asdict(row) for row in rows_of(edition)]
         self.steps.append({"step": "rewritten", "model": "corpus.edition", "ids": [edition.pk], "rows": rows})
 
     def close(self) -> dict[str, Any]:
         """To store. The versions tell later whether anyone has changed an item since."""
-        versions: dict[str, dict[str, int]] = {}
+        versions: dict[str, dict[str, str]] = {}
         for step in self.steps:
             if issubclass(apps.get_model(step["model"]), Item):
                 for batch in in_batches(step["model"], step["ids"]):
-                    found = {str(pk): version for pk, version in batch.values_list("pk", "version")}
+                    found = {str(item.pk): version_of(item) for item in batch}
                     versions.setdefault(step["model"], {}).update(found)
         return {"steps": self.steps, "versions": versions}
+
+
+def version_of(item: Item) -> str:
+    """An edition counts as changed by its sections alone: publishing it is no work to lose."""
+    if isinstance(item, Edition):
+        return fingerprint(*(f"{row.ref} {row.parent} {row.fingerprint}" for row in rows_of(item)))
+    return str(item.version)
 
 
 def in_batches(label: str, ids: list[Any]) -> Iterator[QuerySet[Any]]:

@@ -107,4 +107,5 @@ class ImportRun:
         record.journal = self.journal.close()
         record.step = record.error = ""
         record.save()
+        record.replaced_sources.add(*self.journal.replaced_sources)
         self.record = record

@@ -11,8 +11,8 @@ from corpus.actions.items import lock, record_author, refusing_if_cited
 from corpus.actors import Actor
 from corpus.changes import announce
 from corpus.errors import Conflict
-from corpus.imports.journal import in_batches
-from corpus.models import Book, Edition, Game, Import, Item, Role, Section
+from corpus.imports.journal import in_batches, version_of
+from corpus.models import Book, Edition, Game, Import, Item, Role, SourceFile
 from corpus.rows import Row, write_rows
 
 
@@ -48,22 +48,19 @@ def undo_import(record: Import, *, by: Actor, discard_changes: bool = False) -> 
     announce(game, [game], public=False)
     Import.objects.filter(pk=record.pk).update(status=Import.Status.UNDONE, journal={})
     record.status = Import.Status.UNDONE
+    record.replaced_sources.clear()
+    SourceFile.objects.delete_unused()
 
 
 def changed_since(record: Import) -> list[Item]:
     """Its items that an editor or a later import has changed."""
-    changed: list[Item] = []
-    for label, versions in record.journal.get("versions", {}).items():
-        for batch in in_batches(label, list(versions)):
-            if batch.model is Edition:  # Publishing a draft is no loss; mending its sections would be.
-                later = Section.history.filter(edition__in=batch, history_type="~").exclude(
-                    history_change_reason=f"Imported from {record.name}"
-                )
-                edited = later.filter(history_date__gt=record.created_at).values("id")
-                changed += Section.objects.filter(pk__in=edited)
-            else:
-                changed += [item for item in batch if item.version != versions[str(item.pk)]]
-    return changed
+    return [
+        item
+        for label, versions in record.journal.get("versions", {}).items()
+        for batch in in_batches(label, list(versions))
+        for item in batch
+        if version_of(item) != versions[str(item.pk)]
+    ]
 
 
 def _delete(game: Game, step: dict[str, Any], by: Actor) -> None:

@@ -13,7 +13,7 @@ app.config_from_object("django.conf:settings", namespace="CELERY")
 _slow_lane = threading.Lock()
 
 
-@app.task(name="rulesite.run_job")
+@app.task(name="rulesite.run_job", lazy=False)  # Threads would race to bind a lazy task.
 def run_job(job_id: int) -> None:
     """A process runs one slow job at a time, so that imports can never take all of its threads."""
     slow = Job.objects.due().filter(lane=Job.Lane.SLOW)

@@ -61,7 +61,7 @@ class SourceFileManager(models.Manager["SourceFile"]):
         return self.defer("data").get_or_create(sha256=digest, defaults={"data": data})[0]
 
     def delete_unused(self) -> None:
-        self.filter(editions=None, uploads=None).only("pk").delete()
+        self.filter(editions=None, uploads=None, replaced_by=None).only("pk").delete()
 
 
 class SourceFile(models.Model):

@@ -28,6 +28,7 @@ class Import(models.Model):
     error = models.TextField(blank=True)
     journal = models.JSONField(default=dict, encoder=DjangoJSONEncoder)  # corpus.imports.journal
     edition = models.ForeignKey(Edition, models.SET_NULL, null=True, related_name="imports")
+    replaced_sources = models.ManyToManyField(SourceFile, related_name="replaced_by")  # kept for undoing it
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     by_operator = models.BooleanField(default=False)  # tells a command from an account since deleted
     created_at = models.DateTimeField(auto_now_add=True)

@@ -26,8 +26,10 @@ def import_files(run: ImportRun, files: Sequence[Upload]) -> None:
     for file in files:
         check_size(file.name, len(file.data))
     _verify(files, run.options.sha256)
-    tables = [file for file in files if is_table(file.name, run.options)]
-    documents = [file for file in files if not is_table(file.name, run.options)]
+    tables: list[Upload] = []
+    documents: list[Upload] = []
+    for file in files:
+        (tables if _holds_table(file, run.options) else documents).append(file)
     if tables and run.options.kind == "rules":
         raise InvalidInput(
             f"{tables[0].name} is a table, and rules come from PDF, DOCX, Markdown, HTML or text."
@@ -81,6 +83,13 @@ def import_tables(run: ImportRun, files: Sequence[Upload]) -> None:
     from rulings.tables import importing
 
     importing.import_tables(run, files)
+
+
+def _holds_table(file: Upload, options: Options) -> bool:
+    """Spreadsheets save tab-separated tables as .txt."""
+    from rulings.tables.files import is_table_in_text
+
+    return is_table(file.name, options) or (options.kind != "rules" and is_table_in_text(*file))
 
 
 def _verify(files: Sequence[Upload], sha256: str) -> None:

@@ -58,7 +58,7 @@ def test_a_name_that_two_cards_share_is_a_conflict(api, book):
     cards = [add_card(book.game, "Scout", text) for text in ("Flies.", "Swims.")]
     add_ruling(book, cards=cards[1:])
 
-    assert [one["value"] for one in api.get("rulings", 409, card="scout")["candidates"]] == [
+    assert [one["value"] for one in api.get("rulings", 409, card="Scout")["candidates"]] == [
         card.code for card in cards
     ]
     assert [api.get("rulings", card=card.code)["count"] for card in cards] == [0, 1]
