@@ -43,7 +43,13 @@ def undo_import(record: Import, *, by: Actor, discard_changes: bool = False) -> 
         elif step["step"] == "changed":
             _restore(game, step, by, reason)
         elif edition := Edition.objects.filter(pk=step["ids"][0]).first():
-            write_rows(edition, [Row(**row) for row in step["rows"]], by=by, reason=reason)
+            rows, alive = (
+                [Row(**row) for row in step["rows"]],
+                set(edition.book.lineages.values_list("pk", flat=True)),
+            )
+            for row in rows:
+                row.lineage_id = row.lineage_id if row.lineage_id in alive else None
+            write_rows(edition, rows, by=by, reason=reason)
             announce(game, [edition])
     announce(game, [game], public=False)
     Import.objects.filter(pk=record.pk).update(status=Import.Status.UNDONE, journal={})

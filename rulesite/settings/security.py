@@ -34,6 +34,11 @@ TRUSTED_PROXIES = env.items("RULESITE_TRUSTED_PROXIES", ["127.0.0.1", "::1"] if 
 RATE_LIMIT = env.flag("RULESITE_RATE_LIMIT", True)
 FETCH_ALLOW = env.items("RULESITE_FETCH_ALLOW")
 
+# For editors, who upload folders and write whole books. `serving.body_limit` holds the public to less.
+DATA_UPLOAD_MAX_NUMBER_FILES = 1000
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
+DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20
+
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")

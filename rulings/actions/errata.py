@@ -50,7 +50,7 @@ def check_erratum(erratum: Erratum) -> None:
         raise InvalidItem({"before": ["Give the words to replace. To add words, quote those next to them."]})
     if erratum.before.strip() == erratum.after.strip():
         raise InvalidItem({"after": ["It is the same as “before”, so nothing would change."]})
-    text = _text_before(erratum)
+    text = text_before(erratum)
     found = occurrences(erratum.before, text)
     before, after = sides(text, erratum)
     if not found:
@@ -62,7 +62,7 @@ def check_erratum(erratum: Erratum) -> None:
     erratum.prior_matches = len(after)
 
 
-def _text_before(erratum: Erratum) -> str:
+def text_before(erratum: Erratum) -> str:
     """The text that it would meet on its first day, with the errata that come before it applied."""
     day = erratum.effective_date or today()
     siblings = Erratum.objects.published().filter(lineage=erratum.lineage_id, card=erratum.card_id)
@@ -81,5 +81,5 @@ def _text_before(erratum: Erratum) -> str:
         raise InvalidItem({"lineage": [f"This rule is in no edition that is in force on {day}."]})
     if (holder := holder_of(erratum, rule)) is not rule and not earlier:
         erratum.lineage_id = holder.lineage_id
-        return _text_before(erratum)
+        return text_before(erratum)
     return correct(rule.printed, earlier, day).text

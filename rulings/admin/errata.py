@@ -18,7 +18,7 @@ from corpus.dates import today
 from corpus.matching.diff import word_diff
 from corpus.models import Role
 from corpus.templatetags.differences import render_diff
-from rulings.actions.errata import _text_before, check_erratum, save_erratum
+from rulings.actions.errata import check_erratum, save_erratum, text_before
 from rulings.admin import retiring
 from rulings.admin.exporting import download
 from rulings.errata import Fit, correct
@@ -97,7 +97,7 @@ class ErratumAdmin(ItemAdmin):
         if erratum.game_id is None or bool(erratum.lineage_id) == bool(erratum.card_id):
             return {}
         try:
-            text = _text_before(erratum)
+            text = text_before(erratum)
             if erratum.before and {"lineage", "card", "field", "before", "after"} & set(form.changed_data):
                 check_erratum(erratum)
         except InvalidItem as error:

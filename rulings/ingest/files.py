@@ -44,11 +44,15 @@ def import_files(run: ImportRun, files: Sequence[Upload]) -> None:
         import_documents(run, documents)
 
 
-def import_url(run: ImportRun, url: str) -> None:
+def download(run: ImportRun, url: str) -> Upload:
     run.existing_game()
     run.progress("Downloading", 0, 0)
     fetched = fetch(url, sha256=run.options.sha256)
-    import_files(run, [Upload(fetched.name, fetched.data)])
+    return Upload(fetched.name, fetched.data)
+
+
+def import_url(run: ImportRun, url: str) -> None:
+    import_files(run, [download(run, url)])
 
 
 def import_documents(run: ImportRun, files: Sequence[Upload], options: Options | None = None) -> None:

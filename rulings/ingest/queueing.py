@@ -36,10 +36,7 @@ def queue_import(
         by_operator=by is OPERATOR,
     )
     for file in files:
-        check_size(file.name, len(file.data))
-        ImportUpload.objects.create(
-            run=record, name=file.name[-300:], source=SourceFile.objects.keep(file.data)
-        )
+        _keep(record, file)
     enqueue("import", game=game, import_id=record.pk)
     return record
 
@@ -50,6 +47,12 @@ def uploads_of(record: Import) -> list[Upload]:
     ]
 
 
+@transaction.atomic
+def _keep(record: Import, file: Upload) -> None:
+    check_size(file.name, len(file.data))
+    ImportUpload.objects.create(run=record, name=file.name[-300:], source=SourceFile.objects.keep(file.data))
+
+
 def _fail(import_id: int, error: str) -> None:
     unfinished = Import.objects.filter(pk=import_id, status__in=[Import.Status.QUEUED, Import.Status.RUNNING])
     unfinished.update(status=Import.Status.FAILED, error=error, step="")
@@ -57,7 +60,7 @@ def _fail(import_id: int, error: str) -> None:
 
 @handler("import", lane=Job.Lane.SLOW, gave_up=lambda job: _fail(job.arguments["import_id"], job.error))
 def run_import(import_id: int) -> None:
-    from rulings.ingest.files import import_files, import_url
+    from rulings.ingest.files import download, import_files
 
     unfinished = Import.objects.filter(pk=import_id, status__in=[Import.Status.QUEUED, Import.Status.RUNNING])
     if not unfinished.update(status=Import.Status.RUNNING):
@@ -67,10 +70,9 @@ def run_import(import_id: int) -> None:
     by = OPERATOR if record.by_operator else record.created_by
     run = ImportRun(record.name, options, by=by, progress=_progress_of(record), record=record)
     try:
-        if record.url:
-            import_url(run, record.url)
-        else:
-            import_files(run, uploads_of(record))
+        if record.url and not record.uploads.exists():
+            _keep(record, download(run, record.url))
+        import_files(run, uploads_of(record))
     except RulesiteError as error:  # The file's fault, so trying again would not help.
         _fail(import_id, str(error))
     else:

@@ -261,5 +261,5 @@ def test_without_a_game_a_file_goes_to_the_only_one_or_is_asked_about(ingest):
     assert "→ skirmish" in ingest("2026.txt", MOVE, DRAW, game="")
     add_game("other")
 
-    with pytest.raises(Ambiguous, match="other.*skirmish"):
+    with pytest.raises(Ambiguous, match=r"other.*skirmish"):
         ingest("2027.txt", DRAW, game="")
