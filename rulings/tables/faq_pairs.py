@@ -11,7 +11,7 @@ _NUMBER = r"\d+(?:[.-]\d+)*[a-z]?"
 _BULLET = r"(?:[-*•] )?"
 QUESTION = re.compile(
     rf"{_BULLET}(?:(?P<listed>{_NUMBER})[.)] )?[\[(]?(?:"
-    rf"(?P<letter>Q|(?i:question|faq|frage|pregunta)\b)[ .#-]{{0,2}}"
+    rf"(?:Q|(?i:question|faq|frage|pregunta)\b)[ .#-]{{0,2}}"
     rf"(?P<number>{_NUMBER})\b(?:\s*[.:：)\]–—-]+\s*|\s+|$)"
     r"|(?:Q|(?i:question|frage|pregunta))(?:\s?[:：]\s*|[.)\]]+:?\s*|\s[–—-]\s|$)|q[:：]\s*)"
 )

@@ -1,6 +1,6 @@
 """Storing cards and their printings."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from django.utils.text import slugify
@@ -54,6 +54,7 @@ def store_cards(target: Target) -> Batch[Card]:
     pairs = _pair(new, old).pairs
     batch = Batch(target, Card, target.game.piece_name_plural)
     codes = {card.code for card in stored}
+    names = Counter(known.face.name for known in new)
     placed = []
     for position, record in enumerate(records):
         values, about = card_values(record), {"list": list_name(record.place)}
@@ -69,7 +70,8 @@ def store_cards(target: Target) -> Batch[Card]:
                 card, record.place, {n: v for n, v in values.items() if v and not getattr(card, n)}, {}
             )
         else:
-            card = Card(game=target.game, key=record.key, code=_free_code(record, codes))
+            shared = names[new[position].face.name] > 1
+            card = Card(game=target.game, key=record.key, code=_free_code(record, codes, shared))
             batch.add(card, record.place, values, about)
             if not record.distinct and (others := namesakes.get(new[position].face.name)):
                 target.notice(
@@ -132,9 +134,12 @@ def _unsaid(target: Target, record: CardRecord, values: Values) -> set[str]:
     return skipped | {name for name in ("stats", "extra_text") if from_table and not values[name]}
 
 
-def _free_code(record: CardRecord, codes: set[str]) -> str:
+def _free_code(record: CardRecord, codes: set[str], shared: bool) -> str:
+    """No namesake gets the bare name for its id, which would pick it silently whenever that name is typed."""
     stem = code = record.key[:190] or slugify(record.name, allow_unicode=True)[:190] or "card"
     count = 1
+    if shared and not record.key:
+        code = f"{stem}-1"
     while code in codes:
         count += 1
         code = f"{stem}-{count}"

@@ -126,3 +126,9 @@ def test_a_dump_with_its_sets_and_a_card_that_has_only_rulings(ingest, game):
 
     assert [(card.name, card.text) for card in game.cards.all()] == [("Imp", "Fly"), ("Ox", "")]
     assert cards_of(game.rulings.get()) == ["ox"]
+
+
+def test_no_namesake_has_the_shared_name_for_its_id(ingest, game):
+    ingest("cards.csv", "name,text\nScout,Look.\nScout,Run.\nOx,Pull.\n")
+
+    assert [card.code for card in game.cards.all()] == ["ox", "scout-1", "scout-2"]

@@ -98,6 +98,7 @@ def test_flesh_and_blood_keywords_from_a_spreadsheet_and_bans_without_the_cards(
     assert ("Classic Constructed", "Bonds of Ancestry (pitch 2)", "banned") in standing(game)
 
 
+@pytest.mark.slow
 def test_scryfall(load, game):
     load("mtg/scryfall-cards.json")
 
@@ -130,6 +131,7 @@ def test_riftbound_faq(data, load):
     assert changes(load("riftbound/faq.csv", game="riftbound")) == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("folder", "errata"), [("riftbound", 54), ("demo", 2)])
 def test_errata_import_whether_or_not_they_fit_and_none_applies_twice(load, game, folder, errata):
     load(f"rulekit/{folder}/cards.json", f"rulekit/{folder}/errata.json")
