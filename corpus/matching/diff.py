@@ -6,8 +6,8 @@ from typing import Literal
 
 from rapidfuzz.distance import Indel
 
-# A number such as 702.19b or a word such as "can't" changes as a whole.
-_TOKEN = re.compile(r"\s+|\w+(?:[.'’]\w+)*|.", re.DOTALL)
+# A symbol such as {T} or [click], a number such as 702.19b or a word such as "can't" changes as a whole.
+_TOKEN = re.compile(r"\{[^\s{}]{1,12}\}|\[[^\s\[\]]{1,20}\]|\s+|\w+(?:[.'’]\w+)*|.", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)

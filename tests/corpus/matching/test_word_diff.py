@@ -37,3 +37,10 @@ def test_the_pieces_join_up_to_each_side(old, new):
     diff = word_diff(old, new)
     assert "".join(piece.text for piece in diff if piece.op != "added") == old
     assert "".join(piece.text for piece in diff if piece.op != "removed") == new
+
+
+def test_a_symbol_changes_as_a_whole():
+    changed = [
+        piece.text for piece in word_diff("Pay {W} or [click].", "Pay {E} or [credit].") if piece.op != "same"
+    ]
+    assert changed == ["{W}", "{E}", "[click]", "[credit]"]
