@@ -134,3 +134,23 @@ def test_commands_that_start_together_set_up_a_new_site_once(make_site, request,
     assert eventually(lambda: all(process.poll() is not None for process in running), 300)
     assert [process.returncode for process in running] == [0, 0, 0], site.printed()
     assert site.python("from corpus.models import Edition; print(Edition.objects.count())") == "1"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("proxies", "told_apart"), [("127.0.0.1", True), ("", False)])
+def test_only_a_trusted_proxy_is_believed_about_the_client(make_site, proxies, told_apart):
+    site = make_site(RULESITE_TRUSTED_PROXIES=proxies, RULESITE_RATE_LIMIT="on")
+    site.start()
+
+    def status(forwarded):
+        return site.http.post(
+            "/api/v1/games/none/ask", json={}, headers={"X-Forwarded-For": forwarded}
+        ).status_code
+
+    def is_throttled():
+        # The proxy adds the address that it saw after whatever the client claimed.
+        before, other, after = status("192.0.2.1"), status("192.0.2.2"), status("192.0.2.2, 192.0.2.1")
+        return before == after == 429 and other
+
+    eventually(lambda: status("192.0.2.1") == 429, 300)
+    assert eventually(is_throttled, 300) == (400 if told_apart else 429)
