@@ -148,14 +148,11 @@ def measure(site: Site, given: argparse.Namespace, questions: list[str]) -> str 
     for kind, median in sorted(load.medians().items()):
         slow, base = sorted(load.times[kind])[int(len(load.times[kind]) * 0.95)], alone.medians()[kind]
         statuses = {status: count for (name, status), count in load.statuses.items() if name == kind}
-        print(
-            f"{kind:18}{base * 1000:8.0f}ms{median * 1000:8.0f}ms{slow * 1000:8.0f}ms{median / base:9.1f}  {statuses or ''}"
-        )
+        times = "".join(f"{seconds * 1000:8.0f}ms" for seconds in (base, median, slow))
+        print(f"{kind:18}{times}{median / base:9.1f}  {statuses or ''}")
     errors = sum(count for (_, status), count in load.statuses.items() if status >= 500) + crashed
     locked = site.printed().count("database is locked")
-    print(
-        f"{load.statuses.total() / given.seconds:.0f} requests a second, {errors} server errors, {locked} locks"
-    )
+    print(f"{load.statuses.total() / given.seconds:.0f} requests a second, {errors} errors, {locked} locks")
     print(f"Server memory: {psutil.Process(server.pid).memory_info().rss / 2**20:.0f} MB")
     return site.printed() if errors or locked else None
 

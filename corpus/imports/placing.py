@@ -54,6 +54,11 @@ def place_edition(
             f"{source.name} shares almost no text with {book.name}, so it may be an expansion or another "
             "game. To add it as a book of its own, give --book NAME. "
             f"If it is a new edition, give --book {book.slug}."
+            + (
+                " This game is the demo: for one of your own, give another --game."
+                if book.game.is_demo
+                else ""
+            )
         )
     if existing and not options.edition:
         raise Conflict(
