@@ -92,8 +92,10 @@ def _add_vectors(
         vectors = []
         for done in range(0, len(digests), REPORT_EVERY):
             progress("Embedding passages", first + done, len(missing))
-            vectors += list(embedder.embed([texts[digest] for digest in digests[done : done + REPORT_EVERY]]))
-        store.add_vectors(model, digests, vectors)
+            vectors += embedder.embed_passages(
+                [texts[digest] for digest in digests[done : done + REPORT_EVERY]]
+            )
+        store.add_vectors(model, dict(zip(digests, vectors, strict=True)))
         if not store.read().model:
             store.use_model(model)
         progress("Embedding passages", first + len(digests), len(missing))

@@ -17,13 +17,17 @@ _reranking = threading.BoundedSemaphore(CONCURRENT_RERANKS)
 def embed_texts(texts: Sequence[str]) -> np.ndarray | None:
     """One unit vector a row, so that a dot product is a cosine. Paraphrases score above about 0.75."""
     try:
-        return loading.embedder(wait=False).embed(texts)
+        return np.array([found.vector for found in loading.embedder(wait=False).embed_passages(texts)])
     except ModelUnavailable:
         return None
 
 
 def score_texts(query: str, texts: Sequence[str]) -> list[float] | None:
-    """How well each text answers the query: from about -11 (unrelated) to 11.
+    return score_pairs([(query, text) for text in texts])
+
+
+def score_pairs(pairs: Sequence[tuple[str, str]]) -> list[float] | None:
+    """How well each text answers its query: from about -11 (unrelated) to 11.
 
     Also None when requests outrun the processor: a plainer ranking now is better than a queue.
     """
@@ -34,6 +38,6 @@ def score_texts(query: str, texts: Sequence[str]) -> list[float] | None:
     if not _reranking.acquire(timeout=PATIENCE_SECONDS):
         return None
     try:
-        return reranker.score([(query, text) for text in texts])
+        return reranker.score(pairs)
     finally:
         _reranking.release()

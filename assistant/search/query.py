@@ -33,8 +33,7 @@ class Word(NamedTuple):
 class Query:
     corrected: str  # with its spelling put right
     text: str  # for the models: corrected, and with the book's words beside the fans'
-    general: str  # the same with "this card" for each card's name, which is how a rule would put it
-    terms: list[list[str]]  # for each keyword, the indexed words that count as it
+    general: str  # the same with "a card" for each card's name, which is how a rule would put it
     cards: list[int]  # the cards that it names
     is_only_cards: bool
     aliased: list[int]  # the lineages whose aliases it uses, the longest alias first
@@ -54,7 +53,7 @@ class QueryReader:
         text = self._translated(corrected)
         words = _words(text)
         mentions = [found for found in _phrases(words, self._names.cards) if self._means_card(text, *found)]
-        general = _replaced(text, [(span, "this card") for span, _ in mentions])
+        general = _replaced(text, [(span, "a card") for span, _ in mentions])
         spoken = [_stemmed(_words(typed)), _stemmed(words)]
         aliases = [found for said in spoken for found in _phrases(said, self._names.aliases)]
         aliases.sort(key=lambda found: -len(found[0]))
@@ -63,7 +62,6 @@ class QueryReader:
             corrected=corrected,
             text=text,
             general=general,
-            terms=self.terms(text),
             cards=list(dict.fromkeys(card for _, cards in mentions for card in cards)),
             is_only_cards=bool(mentions)
             and not content_words(_replaced(text, [(s, "") for s, _ in mentions])),
@@ -72,6 +70,7 @@ class QueryReader:
         )
 
     def terms(self, text: str) -> list[list[str]]:
+        """For each keyword, the indexed words that count as it."""
         words, forms = words_of(text), self._index.forms
         keywords = [word for word in words if word not in STOP_WORDS]
         # Books and fans disagree on "time out", "time-out" and "timeout".

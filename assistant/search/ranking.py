@@ -1,64 +1,91 @@
-"""The first stage: a score for every passage that a search may return, from the index alone."""
+"""A score for every passage that a search may return, from the index alone.
 
-from collections.abc import Collection, Sequence
+Scores are in points: standard deviations of the blend of keywords and meaning over the passages searched.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from assistant.search import scoring
-from assistant.search.names import Names
+from assistant.search.encoders.embedding import QueryEmbedding
 from assistant.search.scoring import Strategy
 from assistant.search.stores import Snapshot
+from assistant.search.words import STOP_WORDS, stems_of, words_of
 
-# In standard deviations. Most questions are about the rules, and a card or term that is meant is named.
-KIND_BIAS = {"card": -1.0, "term": -0.5}
-LOAN = 4.0
-LOAN_TEMPERATURE = 0.5
+COMPARED = 50  # passages that are compared with the query token by token
+POINTS_PER_CLOSENESS = 25.0
+RAREST = 7.0  # the weight of a word that the game never uses
+
+LENDERS = 20
+RIVALS = 3
+LOAN = 12.0  # points, shared between the rulings
+LOAN_TEMPERATURE = 2.0
 
 
 @dataclass(frozen=True)
-class Signals:
-    """How like the query each of some passages is."""
+class Wording:
+    """One way of putting the query."""
 
-    keywords: np.ndarray
-    cosines: np.ndarray  # NaN without a vector
+    terms: Sequence[Sequence[str]]
+    embedding: QueryEmbedding | None
 
 
 class Ranking:
-    def __init__(self, index: Snapshot, rows: np.ndarray, names: Names, strategy: Strategy) -> None:
-        """`rows` are the entries in force that bear on the search. Scores are in their order."""
-        self.index, self.rows, self._names, self._strategy = index, rows, names, strategy
-        self.kinds, self.owners = index.kinds[rows], index.owners[rows]
+    def __init__(self, index: Snapshot, rows: np.ndarray, asked: Wording, general: Wording) -> None:
+        """`rows` are the entries that bear on the search, and a place is a position among them.
 
-    def signals(self, terms: Sequence[Sequence[str]], vector: np.ndarray | None) -> Signals:
-        keywords = scoring.bm25(
-            self.index.counts(terms).take(self.rows, axis=1), self.index.lengths[self.rows]
-        )
-        cosines = np.full(len(self.rows), np.nan) if vector is None else self.index.cosines(vector)[self.rows]
-        return Signals(keywords, cosines)
+        The books are compared with `general`, which names no card, and everything else with `asked`.
+        """
+        self.index, self.rows = index, rows
+        self.kinds, self.owners, self.books = index.kinds[rows], index.owners[rows], index.books[rows]
+        self.unembedded = 0.0  # the share of the passages that have no vector
+        of_books = (self.kinds == "section") | (asked is general)
+        self._wordings = [
+            (wording, where) for wording, where in ((general, of_books), (asked, ~of_books)) if where.any()
+        ]
+        self._closeness = np.full(len(rows), np.nan)
 
-    def scores(self, signals: Signals) -> np.ndarray:
+    def scores(self, strategy: Strategy) -> np.ndarray:
         """Minus infinity for a passage that nothing connects with the query."""
-        scores = scoring.combined(self._strategy, signals.keywords, signals.cosines)
-        scores[(signals.keywords == 0) & np.isnan(signals.cosines)] = -np.inf
-        for kind, bias in KIND_BIAS.items():
-            scores[self.kinds == kind] += bias
+        scores = np.empty(len(self.rows))
+        for wording, where in self._wordings:
+            keywords = scoring.bm25(self._counts(wording.terms), self.index.lengths[self.rows])
+            cosines = np.full(len(self.rows), np.nan)
+            if wording.embedding:
+                cosines = self.index.cosines(wording.embedding.vector)[self.rows]
+            self.unembedded = float(np.isnan(cosines).mean())
+            found = scoring.combined(strategy, keywords, cosines)
+            found[(keywords == 0) & np.isnan(cosines)] = -np.inf
+            scores[where] = found[where]
         return scores
 
-    def loans(self, scores: np.ndarray) -> np.ndarray:
-        """What each passage of a book gains because rulings on similar questions cite it."""
+    def refined(self, scores: np.ndarray) -> np.ndarray:
+        """With the leaders compared token by token, which sees a synonym that a passage's vector blurs."""
+        places = scoring.best(scores, COMPARED)
+        gains = self._gains(places)
+        refined = scores + gains.min(initial=0)
+        refined[places] = scores[places] + gains
+        return refined
+
+    def loans(self, scores: np.ndarray, cited: Mapping[int, Sequence[int]]) -> np.ndarray:
+        """What each passage of a book gains because rulings on similar questions cite it.
+
+        The books' best passages bid for the same points, so a few unrelated rulings lend next to nothing.
+        """
         lent = np.zeros(len(self.rows))
-        rulings = np.flatnonzero((self.kinds == "ruling") & np.isfinite(scores))
-        if not len(rulings):
-            return lent
-        similar: dict[int, float] = {}
-        for place in rulings[scoring.best(scores[rulings], 20)]:
-            similar.setdefault(int(self.owners[place]), scores[place])
-        weights = np.exp((np.array(list(similar.values())) - scores.max()) / LOAN_TEMPERATURE)
-        for ruling, weight in zip(similar, weights / max(weights.sum(), 1), strict=True):
-            lent[self.showing(self._names.cited_rules.get(ruling, []))] += weight
-        return LOAN * np.sqrt(lent)
+        openings = self.owned("ruling", cited) & (self.index.parts[self.rows] == 0)
+        lenders = scoring.best(np.where(openings, scores, -np.inf), LENDERS)
+        if len(lenders):
+            rivals = scoring.best(np.where(self.kinds == "section", scores, -np.inf), RIVALS)
+            bidders = np.concatenate([lenders, rivals])
+            bids = scores[bidders] + self._gains(bidders)
+            shares = np.exp((bids - bids.max()) / LOAN_TEMPERATURE)
+            for ruling, share in zip(self.owners[lenders].tolist(), shares / shares.sum(), strict=False):
+                lent[self.showing(cited[ruling])] += LOAN * share
+        return lent
 
     def showing(self, lineages: Collection[int]) -> np.ndarray:
         """The places of the passages that show any of these rules."""
@@ -68,6 +95,34 @@ class Ranking:
 
     def owned(self, kind: str, owners: Collection[int]) -> np.ndarray:
         return (self.kinds == kind) & np.isin(self.owners, list(owners))
+
+    def _gains(self, places: np.ndarray) -> np.ndarray:
+        """The points by which each of these passages is closer to the query than they are on average."""
+        for wording, where in self._wordings:
+            new = places[where[places] & np.isnan(self._closeness[places])]
+            if len(new) and (query := wording.embedding) and query.words:
+                tokens = dict(zip(new.tolist(), self.index.tokens(self.rows[new].tolist()), strict=True))
+                if known := [place for place in tokens if tokens[place]]:
+                    self._closeness[known] = query.closeness(
+                        self._weights(query.words), [tokens[place] for place in known]
+                    )
+        closeness = self._closeness[places]
+        if np.isnan(closeness).all():
+            return np.zeros(len(places))
+        return POINTS_PER_CLOSENESS * np.nan_to_num(closeness - np.nanmean(closeness))
+
+    def _weights(self, tokens: list[str]) -> np.ndarray:
+        """A rare word counts most, a function word little and punctuation hardly at all."""
+        words = ["".join(words_of(token)[:1]) for token in tokens]
+        keywords = list(set(words) - STOP_WORDS - {""})
+        rarities = scoring.rarity(
+            self._counts([self.index.forms.get(stem, []) for stem in stems_of(keywords)])
+        )
+        weights = dict(zip(keywords, rarities.clip(1, RAREST), strict=True)) | {"": 0.01}
+        return np.array([weights.get(word, 1.0) for word in words])
+
+    def _counts(self, groups: Sequence[Sequence[str]]) -> np.ndarray:
+        return self.index.counts(groups).take(self.rows, axis=1)
 
     @cached_property
     def _places(self) -> np.ndarray:

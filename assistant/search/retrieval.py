@@ -12,10 +12,10 @@ from assistant.search.encoders import loading
 from assistant.search.encoders.cache import ModelUnavailable
 from assistant.search.entries import KINDS
 from assistant.search.matches import Match, Reader
-from assistant.search.meaning import score_texts
+from assistant.search.meaning import score_pairs
 from assistant.search.names import names_of
 from assistant.search.query import Query, QueryReader
-from assistant.search.ranking import Ranking
+from assistant.search.ranking import Ranking, Wording
 from assistant.search.scoring import Strategy
 from assistant.search.state import keywords_only, open_index, request_repair
 from corpus.models import Book, Edition
@@ -26,9 +26,10 @@ from rulings.models import Ruling
 if TYPE_CHECKING:
     from assistant.search.encoders.inference import Embedder
 
-RERANKED = 12
+RERANKED = 6  # after the comparison of tokens, reranking more gains nothing
 LOGITS_PER_POINT = 1.5
-# In points, which are standard deviations of the first stage's scores.
+# In points, which are standard deviations of the blended scores.
+KIND_BIAS = {"card": -1.0, "term": -0.5}  # Most questions are about the rules; a card that is meant is named.
 PREFERRED_BOOK = 1.0
 OPTIONAL_BOOK = -0.3
 HIGHER_PRIORITY = 0.3
@@ -69,7 +70,7 @@ class Search:
         self._queries = QueryReader(self._index, in_force, self._names, is_word)
         self._query = self._queries.read(request.text)
         rows = np.flatnonzero(in_force & self._in_scope())
-        self._ranking = Ranking(self._index, rows, self._names, request.strategy)
+        self._ranking = Ranking(self._index, rows, *self._wordings())
 
     def run(self) -> Outcome:
         request, query = self._request, self._query
@@ -128,24 +129,30 @@ class Search:
             return not request.only_book
         return getattr(item, "edition_id", None) in [None, *(edition.pk for edition in request.editions)]
 
+    def _wordings(self) -> tuple[Wording, Wording]:
+        texts = list(dict.fromkeys([self._query.text, self._query.general]))
+        embeddings = self._embedder.embed_queries(texts) if self._embedder and self._index.model else None
+        found = [
+            Wording(self._queries.terms(text), embeddings[place] if embeddings else None)
+            for place, text in enumerate(texts)
+        ]
+        return found[0], found[-1]
+
     def _scores(self, card_rulings: list[int]) -> np.ndarray:
-        request, ranking, query = self._request, self._ranking, self._query
-        vector = self._embedder.embed([query.text])[0] if self._embedder and self._index.model else None
-        signals = ranking.signals(query.terms, vector)
-        if self._embedder and (unembedded := np.isnan(signals.cosines).mean()):
+        request, ranking = self._request, self._ranking
+        scores = ranking.scores(request.strategy)
+        if self._embedder and ranking.unembedded:
             request_repair(self._game)
             self._degraded = True
-            if unembedded > 0.5:
+            if ranking.unembedded > 0.5:
                 self._notice = keywords_only("the rest of the index is still being built")
-        scores = ranking.scores(signals)
+        scores += ranking.loans(scores, self._names.cited_rules)
         scores[ranking.owned("ruling", card_rulings)] += ABOUT_NAMED_CARD
-        if request.strategy in (Strategy.BLEND, Strategy.RERANKED):
-            scores += ranking.loans(scores)
-        books = self._index.books[ranking.rows]
+        for kind in KINDS:
+            scores[ranking.kinds == kind] += KIND_BIAS.get(kind, 0) if kind in request.kinds else -np.inf
         for edition in request.editions:
-            scores[books == edition.book_id] += self._bias(edition.book)
-        scores[~np.isin(ranking.kinds, list(request.kinds))] = -np.inf
-        return scores
+            scores[ranking.books == edition.book_id] += self._bias(edition.book)
+        return ranking.refined(scores) if request.strategy == Strategy.RERANKED else scores
 
     def _bias(self, book: Book) -> float:
         if book in self._request.prefer_books:
@@ -166,7 +173,7 @@ class Search:
 
     def _ranked(self, scores: np.ndarray, first: list[Match]) -> list[Match]:
         k = self._request.k
-        matches = _distinct(self._read(scoring.best(scores, 2 * max(k, RERANKED)), scores))
+        matches = _distinct(self._read(scoring.best(scores, 2 * k + RERANKED), scores))
         is_lookup = any(match.exact != "alias" for match in first)
         if self._request.strategy == Strategy.RERANKED and self._embedder and not is_lookup:
             self._rerank(_distinct([*first, *matches])[:RERANKED], matches)
@@ -174,7 +181,13 @@ class Search:
         return _official_first(matches)
 
     def _rerank(self, chosen: list[Match], matches: list[Match]) -> None:
-        logits = score_texts(self._query.text, [match.passage.text for match in chosen])
+        query = self._query
+        logits = score_pairs(
+            [
+                (query.general if match.kind == "section" else query.text, match.passage.text)
+                for match in chosen
+            ]
+        )
         if not logits:
             self._degraded |= logits is None and bool(settings.SEARCH_RERANKER_MODEL)
             return

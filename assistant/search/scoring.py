@@ -19,13 +19,16 @@ class Strategy(StrEnum):
     RERANKED = "reranked"
 
 
-def bm25(counts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """`counts` has a row for each keyword."""
+def rarity(counts: np.ndarray) -> np.ndarray:
+    """BM25's weight for each keyword. `counts` has a row for each."""
     having = np.count_nonzero(counts, axis=1)
-    rarity = np.log1p((len(lengths) - having + 0.5) / (having + 0.5))
+    return np.log1p((counts.shape[1] - having + 0.5) / (having + 0.5))
+
+
+def bm25(counts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * lengths / max(lengths.mean(), 1))
     scores = np.zeros(len(lengths))
-    for weight, row in zip(rarity, counts, strict=True):
+    for weight, row in zip(rarity(counts), counts, strict=True):
         found = row.nonzero()[0]
         scores[found] += weight * row[found] * (SATURATION + 1) / (row[found] + damping[found])
     return scores

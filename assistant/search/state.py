@@ -64,7 +64,7 @@ def warm_up() -> str:
     """For a server as it starts: check each index, and fetch and load the models. Returns any notice."""
     jobs.check_all()
     try:
-        loading.embedder().embed(["warm"])
+        loading.embedder().embed_queries(["warm"])
     except ModelUnavailable as error:
         return keywords_only(str(error))
     with suppress(ModelUnavailable):

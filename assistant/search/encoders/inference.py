@@ -1,21 +1,27 @@
 """Running a converted model."""
 
 import os
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import ctranslate2
 import numpy as np
 from tokenizers import Tokenizer, Truncation
 
+from assistant.search.encoders.embedding import PassageEmbedding, QueryEmbedding, packed
 from assistant.search.encoders.profile import HEAD_FILE, TOKENIZER_FILE, Profile
 
 # Small batches of similar lengths waste little on padding, stay in the processor's cache, and let a
 # reader's question in between two batches of an import.
 BATCH_TOKENS = 256
 MAX_WORKERS = 4
+
+_WORD_OR_MARK = re.compile(r"\w+(?:['’]\w+)*|\S")
+
+T = TypeVar("T")
 
 
 class Encoder:
@@ -34,11 +40,8 @@ class Encoder:
             str(folder), compute_type="auto", inter_threads=self._workers, intra_threads=1
         )
 
-    def is_word(self, word: str) -> bool:
-        """Whether `word` is common enough to have a token of its own, and so is no misspelling."""
-        return len(self._tokenizer.encode(word, add_special_tokens=False).ids) == 1
-
-    def _run(self, inputs: Sequence[str | tuple[str, str]]) -> np.ndarray:
+    def _run(self, inputs: Sequence[str | tuple[str, str]], read: Callable[[Any, int, int], T]) -> list[T]:
+        """`read` takes one input's result from a batch's output, given its row and its length."""
         # Encoding special tokens as text keeps a "[SEP]" in a question from splitting it.
         encodings = [self._tokenizer.encode(text, encode_special_tokens=True) for text in inputs]
         ids = [list(encoding.ids) for encoding in encodings]
@@ -46,21 +49,22 @@ class Encoder:
             list(range(len(row)) if self._profile.positions_as_types else encoding.type_ids)
             for row, encoding in zip(ids, encodings, strict=True)
         ]
+        results: dict[int, T] = {}
 
-        def forward(batch: list[int]) -> np.ndarray:
+        def forward(batch: list[int]) -> None:
             output = self._model.forward_batch(
                 [ids[i] for i in batch], token_type_ids=[types[i] for i in batch]
             )
-            return self._reduce(output, [len(ids[i]) for i in batch])
+            results.update({i: read(output, row, len(ids[i])) for row, i in enumerate(batch)})
 
         batches = list(self._batches([len(row) for row in ids]))
         if len(batches) == 1:
-            outputs = [forward(batches[0])]
+            forward(batches[0])
         else:
             # Each call has only a few batches in the model's queue at a time, so calls take turns.
             with ThreadPoolExecutor(self._workers, thread_name_prefix="encoder") as pool:
-                outputs = list(pool.map(forward, batches))
-        return np.concatenate(outputs)[np.argsort(np.concatenate(batches))]
+                list(pool.map(forward, batches))
+        return [results[i] for i in range(len(inputs))]
 
     def _batches(self, lengths: list[int]) -> Iterator[list[int]]:
         budget = min(BATCH_TOKENS, sum(lengths) // (self._workers * 2))
@@ -70,26 +74,35 @@ class Encoder:
                 yield batch
                 batch = []
             batch.append(index)
-        yield batch
-
-    def _reduce(self, output: Any, lengths: list[int]) -> np.ndarray:
-        raise NotImplementedError
+        if batch:
+            yield batch
 
 
 class Embedder(Encoder):
-    def embed(self, texts: Sequence[str]) -> np.ndarray:
-        """One unit vector a row, so that a dot product is a cosine."""
-        return self._run(texts) if texts else np.empty((0, 0), np.float32)
+    def embed_passages(self, texts: Sequence[str]) -> list[PassageEmbedding]:
+        return [
+            PassageEmbedding(self._pooled(states), packed(states)) for states in self._run(texts, _states)
+        ]
 
-    def _reduce(self, output: Any, lengths: list[int]) -> np.ndarray:
-        states = np.asarray(output.last_hidden_state, dtype=np.float32)
-        if self._profile.first_token_pooling:
-            vectors = states[:, 0]
-        else:
-            vectors = np.stack(
-                [row[:length].mean(axis=0) for row, length in zip(states, lengths, strict=True)]
-            )
-        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    def embed_queries(self, texts: Sequence[str]) -> list[QueryEmbedding]:
+        found = []
+        for text, states in zip(texts, self._run(texts, _states), strict=True):
+            words = [word for word in _WORD_OR_MARK.findall(text) for _ in self._tokens(word)]
+            inner = states[1:-1]
+            # The model may have cut a long query short, or split a word differently in its context.
+            words = (words + [""] * len(inner))[: len(inner)]
+            found.append(QueryEmbedding(self._pooled(states), _unit(inner), words))
+        return found
+
+    def is_word(self, word: str) -> bool:
+        """Whether `word` is common enough to have a token of its own, and so is no misspelling."""
+        return len(self._tokens(word)) == 1
+
+    def _tokens(self, word: str) -> Sequence[int]:
+        return self._tokenizer.encode(word, add_special_tokens=False, encode_special_tokens=True).ids
+
+    def _pooled(self, states: np.ndarray) -> np.ndarray:
+        return _unit(states[0] if self._profile.first_token_pooling else states.mean(axis=0))
 
 
 class Reranker(Encoder):
@@ -99,7 +112,15 @@ class Reranker(Encoder):
 
     def score(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """A logit for each (question, text): from about -11 (unrelated) to 11 (answers it)."""
-        return self._run(pairs).tolist() if pairs else []
+        return self._run(pairs, self._logit)
 
-    def _reduce(self, output: Any, lengths: list[int]) -> np.ndarray:
-        return np.asarray(output.pooler_output, dtype=np.float32) @ self._head[:-1] + self._head[-1]
+    def _logit(self, output: Any, row: int, length: int) -> float:
+        return float(np.asarray(output.pooler_output)[row] @ self._head[:-1] + self._head[-1])
+
+
+def _states(output: Any, row: int, length: int) -> np.ndarray:
+    return np.array(np.asarray(output.last_hidden_state)[row, :length], np.float32)
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)

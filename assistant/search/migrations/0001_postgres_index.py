@@ -16,9 +16,10 @@ CREATE TABLE search_entry (
 CREATE TABLE search_words (game bigint, digest bigint, words tsvector NOT NULL, PRIMARY KEY (game, digest));
 CREATE INDEX search_words_words ON search_words USING gin (words);
 CREATE TABLE search_vector (
-    game bigint, model text, digest bigint, embedding vector NOT NULL, PRIMARY KEY (game, model, digest)
+    game bigint, model text, digest bigint, embedding vector NOT NULL, tokens bytea NOT NULL,
+    PRIMARY KEY (game, model, digest)
 );
-ALTER TABLE search_vector ALTER embedding SET STORAGE MAIN;
+ALTER TABLE search_vector ALTER embedding SET STORAGE MAIN, ALTER tokens SET STORAGE EXTERNAL;
 """
 
 

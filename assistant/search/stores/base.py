@@ -15,10 +15,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from assistant.search.encoders.embedding import PassageEmbedding
 from assistant.search.words import stems_of
 
-FORMAT = 1  # raise this when passages or words are made differently, and every index rebuilds itself
-CACHED_ENTRIES = 60_000  # over all games, at about 3 kB each
+FORMAT = 2  # raise this when passages or words are made differently, and every index rebuilds itself
+CACHED_ENTRIES = 25_000  # besides the game being searched, at about 7 kB each
 
 
 class NoIndex(Exception):
@@ -47,7 +48,7 @@ class Snapshot(ABC):
         self.entries = entries
         self.kinds = np.array([entry.kind for entry in entries], dtype="U8")
         numbers = np.array([entry[1:8] for entry in entries], dtype=np.int64).reshape(-1, 7).T.copy()
-        self.owners, _, self.digests, self.lengths, self.books, self._starts, self._ends = numbers
+        self.owners, self.parts, self.digests, self.lengths, self.books, self._starts, self._ends = numbers
 
     def in_force(self, day: date) -> np.ndarray:
         return (self._starts <= day.toordinal()) & (day.toordinal() < self._ends)
@@ -88,6 +89,10 @@ class Snapshot(ABC):
     @abstractmethod
     def cosines(self, vector: np.ndarray) -> np.ndarray:
         """NaN for an entry that has no vector yet."""
+
+    @abstractmethod
+    def tokens(self, rows: Sequence[int]) -> list[bytes]:
+        """The token vectors of these entries. Empty for one that has none yet."""
 
 
 class Store(ABC):
@@ -130,7 +135,7 @@ class Store(ABC):
     def add_words(self, words: Mapping[int, list[str]]) -> None: ...
 
     @abstractmethod
-    def add_vectors(self, model: str, digests: Sequence[int], vectors: Sequence[np.ndarray]) -> None: ...
+    def add_vectors(self, model: str, vectors: Mapping[int, PassageEmbedding]) -> None: ...
 
     @abstractmethod
     def replace(self, removed: Collection[Entry], added: Collection[Entry]) -> None:

@@ -18,6 +18,7 @@ from django.conf import settings
 from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 
+from assistant.search.encoders.embedding import PassageEmbedding
 from assistant.search.stores.base import FORMAT, Entry, NoIndex, Snapshot, Store
 from assistant.search.stores.shards import EntryList, VectorShard, WordShard, digests_in
 
@@ -75,6 +76,15 @@ class EmbeddedSnapshot(Snapshot):
         found = [np.einsum("ij,j->i", shard.vectors, vector) for shard in self._vectors]
         return np.concatenate([*found, np.full(1, np.nan, np.float32)])[self._vector_places]
 
+    def tokens(self, rows: Sequence[int]) -> list[bytes]:
+        starts = np.cumsum([0, *(len(shard.digests) for shard in self._vectors)])
+        places = self._vector_places[rows]
+        shards = np.searchsorted(starts, places, side="right") - 1
+        return [
+            self._vectors[shard].tokens(place - starts[shard]) if place >= 0 else b""
+            for shard, place in zip(shards, places, strict=True)
+        ]
+
 
 class EmbeddedStore(Store):
     def __init__(self, game_id: int) -> None:
@@ -118,8 +128,8 @@ class EmbeddedStore(Store):
         with self._changing() as manifest:
             manifest.words.append(name)
 
-    def add_vectors(self, model: str, digests: Sequence[int], vectors: Sequence[np.ndarray]) -> None:
-        name = VectorShard.write(self._folder, dict(zip(digests, vectors, strict=True)))
+    def add_vectors(self, model: str, vectors: Mapping[int, PassageEmbedding]) -> None:
+        name = VectorShard.write(self._folder, vectors)
         with self._changing() as manifest:
             manifest.vectors.setdefault(model, []).append(name)
 

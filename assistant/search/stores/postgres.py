@@ -14,6 +14,7 @@ import numpy as np
 from django.db import connection, transaction
 from pgvector import Vector
 
+from assistant.search.encoders.embedding import PassageEmbedding
 from assistant.search.stores.base import FORMAT, Entry, NoIndex, Snapshot, Store
 from corpus.models.base import new_stamp
 
@@ -63,6 +64,12 @@ class PostgresSnapshot(Snapshot):
         )
         return -self._spread(packed or b"", ">f4", np.nan)
 
+    def tokens(self, rows: Sequence[int]) -> list[bytes]:
+        digests = self.digests[rows].tolist()
+        sql = "SELECT digest, tokens FROM search_vector WHERE game = %s AND model = %s AND digest = ANY(%s)"
+        found = dict(_query(sql, self._game_id, self.model, digests))
+        return [found.get(digest, b"") for digest in digests]
+
     def _spread(self, packed: bytes, number: str, missing: float) -> np.ndarray:
         pairs = np.frombuffer(packed, [("digest", ">i8"), ("value", number)])
         values = np.append(pairs["value"], missing).astype(np.float32)
@@ -107,12 +114,12 @@ class PostgresStore(Store):
             [(self.game_id, digest, _tsvector(found)) for digest, found in words.items()],
         )
 
-    def add_vectors(self, model: str, digests: Sequence[int], vectors: Sequence[np.ndarray]) -> None:
+    def add_vectors(self, model: str, vectors: Mapping[int, PassageEmbedding]) -> None:
         _write(
-            "INSERT INTO search_vector VALUES (%s, %s, %s, %s::vector) ON CONFLICT DO NOTHING",
+            "INSERT INTO search_vector VALUES (%s, %s, %s, %s::vector, %s) ON CONFLICT DO NOTHING",
             [
-                (self.game_id, model, digest, Vector(vector).to_text())
-                for digest, vector in zip(digests, vectors, strict=True)
+                (self.game_id, model, digest, Vector(vector).to_text(), tokens)
+                for digest, (vector, tokens) in vectors.items()
             ],
         )
 

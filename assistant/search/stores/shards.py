@@ -16,6 +16,7 @@ import numpy as np
 from whoosh import analysis, fields, formats
 from whoosh.filedb.filestore import FileStorage, RamStorage
 
+from assistant.search.encoders.embedding import PassageEmbedding
 from assistant.search.stores.base import Entry
 
 _FIELD = "words"
@@ -66,14 +67,27 @@ class VectorShard:
     def __init__(self, path: Path) -> None:
         arrays = _load(path)
         self.digests, self.vectors = arrays["digests"], arrays["vectors"]
+        self._tokens, self._offsets = arrays["tokens"], arrays["offsets"]
 
     @staticmethod
-    def write(folder: Path, vectors: Mapping[int, np.ndarray]) -> str:
-        matrix = np.array(list(vectors.values()), np.float32)
-        return _save(folder, "vectors", {"digests": np.array(list(vectors), np.int64), "vectors": matrix})
+    def write(folder: Path, found: Mapping[int, PassageEmbedding]) -> str:
+        vectors, tokens = zip(*found.values(), strict=True)
+        arrays = {
+            "digests": np.array(list(found), np.int64),
+            "vectors": np.array(vectors, np.float32),
+            "tokens": np.frombuffer(b"".join(tokens), np.uint8),
+            "offsets": np.cumsum([0, *map(len, tokens)]),
+        }
+        return _save(folder, "vectors", arrays)
 
-    def contents(self) -> dict[int, np.ndarray]:
-        return dict(zip(self.digests.tolist(), self.vectors, strict=True))
+    def tokens(self, place: int) -> bytes:
+        return self._tokens[self._offsets[place] : self._offsets[place + 1]].tobytes()
+
+    def contents(self) -> dict[int, PassageEmbedding]:
+        return {
+            digest: PassageEmbedding(self.vectors[place], self.tokens(place))
+            for place, digest in enumerate(self.digests.tolist())
+        }
 
 
 class EntryList:
@@ -88,7 +102,7 @@ class EntryList:
 
 
 def digests_in(path: Path) -> list[int]:
-    with np.load(path) as archive:
+    with path.open("rb") as file, np.load(file) as archive:
         return archive["digests"].tolist()
 
 
