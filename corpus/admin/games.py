@@ -87,7 +87,7 @@ class GameAdmin(ItemAdmin):
         return links
 
     def panels(self, request: HttpRequest, item: Game) -> list[Panel]:
-        content = [Link("Rules", admin_url(Section, game=item.pk))]
+        content = [Link("Sections", admin_url(Section, game=item.pk))]
         for name in CONTENT + ["memberships"] * acts_as(request, Role.OWNER, item):
             rows = getattr(item, name)
             label = item.piece_name_plural if name == "cards" else rows.model._meta.verbose_name_plural

@@ -98,7 +98,7 @@ def _whereabouts(editions: dict[Edition, Standing]) -> dict[Edition, str]:
 
 @admin.register(Lineage)
 class RuleAdmin(ItemAdmin):
-    introduction = "The rules that have aliases. To give one to another rule, open it under Rules."
+    introduction = "The rules that have aliases. To give one to another rule, open it under Sections."
     list_display = ["rule", "known_as", "game"]
     list_select_related = ["book__game"]
     search_fields = ["aliases"]

@@ -43,11 +43,14 @@ def matching(rows: QuerySet[Any], fields: Sequence[str], query: str) -> QuerySet
 
 def _pattern(word: str) -> str:
     """Each letter stands for all its forms. SQLite and PostgreSQL read such a pattern alike."""
-    folded = "".join(
-        fold(char) if char.isprintable() and all(map(_forms().get, fold(char))) and char != " " else char
-        for char in word
-    )
+    folded = "".join(map(_base, word))
     return "".join(map(_piece, re.findall(rf"{'|'.join(_JOINED)}|\s+|.", folded)))
+
+
+def _base(char: str) -> str:
+    """Hangul and kana come apart when folded, and would then match no stored text."""
+    key = fold(char)
+    return key if (len(key) < 2 or key in _JOINED) and not char.isspace() else char
 
 
 def _piece(letters: str) -> str:

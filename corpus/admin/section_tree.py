@@ -51,29 +51,34 @@ def tree_page(request: HttpRequest) -> HttpResponse:
     ]
     context = {"opts": Section._meta, "import_url": admin_url(Import, "add", game=request.GET.get("game"))}
     if not fitting:
-        return page(request, "tree", "Rules", **context)
+        return page(request, "tree", "Sections", **context)
     edition, tree = fitting[0], tree_of(fitting[0])
     shown = next(filter(None, map(tree.by_id.get, wanted["open"])), None)
     return page(
         request,
         "tree",
-        "Rules",
+        "Sections",
         **context,
         edition=edition,
         edition_url=admin_url(edition),
         editions=[
             {"game": games[one.book.game_id], "edition": one, "standing": editions[one]} for one in ordered
         ],
-        branch=_Grower(edition, [*shown.ancestors, shown] if shown else []).grow(None, tree.roots),
+        branch=top_branch(edition, shown),
         shown=shown,
         total=len(tree.rules),
         to_proofread=sum(rule.needs_proofreading for rule in tree.rules),
     )
 
 
+def top_branch(edition: Edition, shown: Rule | None = None) -> Branch:
+    """The top of the book, opened down to `shown`."""
+    return _Grower(edition, [*shown.ancestors, shown] if shown else []).grow(None, tree_of(edition).roots)
+
+
 def branch_view(request: HttpRequest) -> HttpResponse:
     """The rules under `parent`, or at the top of the edition, from the `start`th."""
-    editions = Edition.objects.filter(book__game__in=games_of(request)).only("stamp", "book")
+    editions = Edition.objects.filter(book__game__in=games_of(request)).only("stamp", "book", "status")
     edition = editions.filter(pk__in=ids_in(request.GET.getlist("edition"))).first()
     if edition is None:
         raise Http404

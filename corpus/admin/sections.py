@@ -133,7 +133,16 @@ class SectionAdmin(ItemAdmin):
         return sorted([*super().versions(item), *aliases], key=lambda one: one.when, reverse=True)
 
     def links(self, request: HttpRequest, item: Section) -> list[Link]:
-        return [Link("Show in the book", _in_tree(item), "account_tree"), *related_links(item.lineage)]
+        mend = (
+            admin_url(item.edition, "mend", section=item.pk)
+            if self.has_change_permission(request, item)
+            else ""
+        )
+        return [
+            Link("Show in the book", _in_tree(item), "account_tree"),
+            Link("Merge, split or move", mend, "construction"),
+            *related_links(item.lineage),
+        ]
 
     def panels(self, request: HttpRequest, item: Section) -> list[Panel]:
         tree = tree_of(item.edition)
@@ -151,11 +160,7 @@ class SectionAdmin(ItemAdmin):
                 Link(f"Add a missing rule {place} it", admin_url(Section, "add", **{place: item.pk}), "add")
                 for place in ("under", "after")
             ]
-        if item.edition.manuscript:
-            advice = (
-                "This edition is written in Markdown. Saving its manuscript replaces what you change here."
-            )
-        elif item.is_public:
+        if item.is_public:
             advice = "An edit here corrects the copy, for all dates. If the rule has changed, add an erratum."
         else:
             advice = "This edition is a draft. Readers do not see it."

@@ -6,6 +6,7 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest
+from django.utils.formats import date_format
 
 from assistant.models import Question
 from corpus.access import may_add_games
@@ -15,7 +16,7 @@ from corpus.admin.roles import acts_as, games_of, roles_of
 from corpus.models import Edition, Game, Import, Job, Role, Section
 from rulesite.admin import health
 from rulings.admin.filters import unresolved_citations
-from rulings.admin.review import review_count, review_url
+from rulings.admin.review import review_count, review_counts, review_url
 from rulings.models import Erratum, Ruling, Submission
 
 
@@ -122,9 +123,14 @@ def dashboard(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
 def _tasks(request: HttpRequest, games: list[Game]) -> dict[int, list[Link]]:
     tasks: dict[int, list[Link]] = {game.pk: [] for game in games}
     for game in games:
-        if acts_as(request, Role.EDITOR, game) and (waiting := review_count(game)):
-            label = counted(waiting, "ruling or erratum needs review", "rulings and errata need review")
-            tasks[game.pk].append(Link(label, review_url(game), "rule"))
+        rulings, errata = review_counts(game) if acts_as(request, Role.EDITOR, game) else (0, 0)
+        labels = {
+            counted(rulings, "ruling needs review", "rulings need review"): rulings,
+            counted(errata, "erratum does not fit its text", "errata do not fit their text"): errata,
+        }
+        tasks[game.pk] += [
+            Link(label, review_url(game), "rule") for label, number in labels.items() if number
+        ]
     by_id = {game.pk: game for game in games}
     for edition, standing in standings(Edition.objects.filter(book__game__in=games)).items():
         game = by_id[edition.book.game_id]
@@ -133,7 +139,7 @@ def _tasks(request: HttpRequest, games: list[Game]) -> dict[int, list[Link]]:
             tasks[game.pk].append(Link(f"{edition} is still a draft", url, "draft"))
         elif standing == "upcoming":
             waiting = review_count(game, edition) if acts_as(request, Role.EDITOR, game) else 0
-            label = f"{edition} takes effect on {edition.effective_date}"
+            label = f"{edition} takes effect on {date_format(edition.effective_date)}"
             note = f"{waiting} to review" if waiting else ""
             tasks[game.pk].append(Link(label, review_url(edition=edition) if waiting else url, "event", note))
     for chore in chores():
@@ -149,7 +155,7 @@ def _tasks(request: HttpRequest, games: list[Game]) -> dict[int, list[Link]]:
 
 def _shortcuts(game: Game) -> list[Link]:
     return [
-        Link("Rules", admin_url(Section, game=game.pk), "account_tree"),
+        Link("Sections", admin_url(Section, game=game.pk), "account_tree"),
         Link("Add a ruling", admin_url(Ruling, "add", game=game.pk), "gavel"),
         Link("Add an erratum", admin_url(Erratum, "add", game=game.pk), "ink_highlighter"),
     ]

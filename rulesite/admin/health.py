@@ -61,7 +61,8 @@ def queue(jobs: JobQuerySet) -> Reading:
 
 def index(game: Game) -> Reading:
     state = index_state(game)
-    detail = f"{counted(state.passages, 'passage')}, {state.embedded:,} searchable by meaning. {state.notice}"
+    meaning = state.notice or f"{state.embedded:,} can be found by meaning."
+    detail = f"{counted(state.passages, 'passage')}. {meaning}"
     if state.status == "missing":
         detail = "It is built at the next search."
     url = reverse("admin:reindex", args=[game.pk])

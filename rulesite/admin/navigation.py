@@ -21,10 +21,10 @@ _INBOX: list[Entry] = [("Submissions", "inbox", Submission), ("Questions", "help
 _ALWAYS_OPEN = "Content"
 _GROUPS: dict[str, list[Entry]] = {
     "Content": [
-        ("Rules", "account_tree", models.Section),
+        ("Sections", "account_tree", models.Section),
         ("Rulings", "gavel", Ruling),
         ("Errata", "ink_highlighter", Erratum),
-        ("Glossary", "dictionary", models.Term),
+        ("Terms", "dictionary", models.Term),
         ("Cards", "playing_cards", models.Card),
         ("Books", "menu_book", models.Book),
         ("Editions", "history_edu", models.Edition),
@@ -45,7 +45,7 @@ _GROUPS: dict[str, list[Entry]] = {
         ("Games", "casino", models.Game),
         ("Members", "group", models.Membership),
         ("Invitations", "mail", models.Invitation),
-        ("Accounts", "person", User),
+        ("Users", "person", User),
         ("API tokens", "key", models.ApiToken),
         ("Jobs", "pending_actions", models.Job),
     ],

@@ -37,14 +37,17 @@ class Misfit:
 
 
 def review_count(game: Game, edition: Edition | None = None) -> int:
-    """Worked out once for each state of the game, because every page's menu shows it."""
+    return sum(review_counts(game, edition))
 
-    def count() -> int:
-        rules = rules_for_review(game, edition)
-        return len(rulings_to_review(rules)) + len(errata_to_review(rules))
 
+def review_counts(game: Game, edition: Edition | None = None) -> tuple[int, int]:
+    """Of rulings and of errata. Worked out once for each state of the game, since every menu shows them."""
     key = f"review:{game.pk}:{game.stamp}:{today()}:{edition.stamp if edition else ''}"
-    return cache.get_or_set(key, count, 24 * 3600) or 0
+    if (counts := cache.get(key)) is None:
+        rules = rules_for_review(game, edition)
+        counts = len(rulings_to_review(rules)), len(errata_to_review(rules))
+        cache.set(key, counts, 24 * 3600)
+    return counts
 
 
 def review_url(game: Game | None = None, edition: Edition | None = None) -> str:

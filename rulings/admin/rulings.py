@@ -106,7 +106,7 @@ class RulingAdmin(ItemAdmin):
                 context |= {"doubted": doubted(ruling, doubts), "may_confirm": editor}
         if not ruling and "supersedes" in request.GET:
             context["superseded"] = retiring.chosen(request, Ruling, "supersedes")
-        elif editor and context["adminform"].form.initial.get("status") in (Status.DRAFT, Status.IN_REVIEW):
+        elif editor and context["adminform"].form["status"].initial in (Status.DRAFT, Status.IN_REVIEW):
             context["submit"] = {"name": "_publish", "label": "Save and publish"}
         return super().render_change_form(request, context, *args, **kwargs)
 
