@@ -105,12 +105,13 @@ def _errata(scope: Scope, limit: int) -> Iterator[News]:
 
 def _rulings(scope: Scope, limit: int) -> Iterator[News]:
     rulings = rulings_in_force(scope).annotate(day=Coalesce("date", TruncDate("published_at")))
-    for ruling in rulings.filter(day__lte=scope.day).order_by("-day", "-pk")[:limit]:
+    newest = rulings.filter(day__lte=scope.day).order_by("-day", "-pk")[:limit]
+    for pk, day, question, answer in newest.values_list("pk", "day", "question", "answer"):
         yield News(
             kind="ruling",
-            key=str(ruling.pk),
-            date=ruling.day,
-            title=preview(ruling.question or ruling.answer),
-            summary=preview(ruling.answer) if ruling.question else "",
-            url=scope.links.ruling(ruling.pk),
+            key=str(pk),
+            date=day,
+            title=preview(question or answer),
+            summary=preview(answer) if question else "",
+            url=scope.links.ruling(pk),
         )

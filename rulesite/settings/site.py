@@ -1,11 +1,6 @@
 """The public site, and what a browser may load on each part of the server."""
 
 from rulesite.settings import environment as env
-from rulesite.settings.base import INSTALLED_APPS, MIDDLEWARE
-
-if "rulesite.site" not in INSTALLED_APPS:
-    INSTALLED_APPS.append("rulesite.site")
-    MIDDLEWARE[MIDDLEWARE.index("csp.middleware.CSPMiddleware")] = "rulesite.site.policies.PolicyMiddleware"
 
 SITE_NAME = env.text("RULESITE_SITE_NAME", "Rulesite")
 

@@ -82,7 +82,8 @@ def _of_rules(
     around: list[Excerpt] = []
     for (start, rule), (end, _) in pairwise([*starts, (len(citation.quote), None)]):
         within = [(left - start, right - start) for left, right in marks]
-        html = visit.typesetter.passage(citation.quote[start:end], citation.book, rule and rule.ref, within)
+        words = citation.quote[start:end]
+        html = visit.typesetter.passage(words, citation.book, rule.ref if rule else None, within)
         if rule and len(starts) > 1:
             is_aside = is_sure and marks and deciding and not _in_line(rule, deciding)
             excerpt = Excerpt(html, rule.label, links.section(edition, rule.ref), gutter)

@@ -89,7 +89,7 @@ class Markup:
 
     def _table(self, lines: list[Range]) -> str:
         rows = [line for line in lines if not _RULED_LINE.fullmatch(self.text, *line)]
-        html = []
+        html: list[str] = []
         for start, end in rows:
             cells = [(cell.start(), cell.end() - 1) for cell in _CELL.finditer(self.text, start + 1, end)]
             heads = not html and len(rows) > 1

@@ -7,7 +7,7 @@ import re
 
 from django.utils.html import format_html
 
-from rulesite.site.text.markup import Markup, Span
+from rulesite.site.text.markup import Markup, Range, Span
 
 _ADDRESS = r"https?://(?:[^\s()<>\"“”|]|\([^\s()<>]*\))+"
 _BARE_ADDRESS = re.compile(rf"(?<!\w){_ADDRESS}(?<![.,;:!?'’\]*])")
@@ -38,8 +38,13 @@ def read_markdown(markup: Markup) -> None:
 
 
 def read_emphasis(markup: Markup) -> None:
+    pairs: list[Range] = []
     for pattern, tag in _EMPHASIS:
         for found in pattern.finditer(markup.text):
+            first, last = found.start(), found.end() - 1
+            if any((start <= first < end) != (start <= last < end) for start, end in pairs):
+                continue  # Its tags would cross another pair's.
+            pairs.append(found.span())
             opening = Span(*found.span(1), before=f"<{tag}>", hidden=True)
             markup.claim(opening, Span(*found.span(2), after=f"</{tag}>", hidden=True))
     for found in _HEADING.finditer(markup.text):

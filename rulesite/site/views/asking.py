@@ -17,9 +17,11 @@ from assistant.lookups.rules import preview
 from assistant.questions import rate_answer, shared_answer
 from corpus.throttling import visitor
 from rulesite.site.quoting import quotations
-from rulesite.site.streaming import JSON_LINES, stream_lines
 from rulesite.site.views.searching import SEARCHES
 from rulesite.site.visits import Visit, compressed_page, game_page
+from rulesite.streaming import stream
+
+JSON_LINES = "application/x-ndjson"
 
 _ROBOT = re.compile(r"bot\b|crawl|spider|preview|externalhit|whatsapp", re.IGNORECASE)
 
@@ -36,7 +38,7 @@ def question(visit: Visit) -> HttpResponseBase:
     earlier = [Turn(question=before, answer=said) for before, said in turns][-MAX_TURNS:]
     if request.headers.get("Accept") == JSON_LINES:
         events = ask_stream(visit.table, asked, history=earlier, visitor=who)
-        return stream_lines(request, _lines(visit, events, earlier))
+        return stream(request, _lines(visit, events, earlier), JSON_LINES)
     return _page(visit, ask(visit.table, asked, history=earlier, visitor=who), earlier)
 
 

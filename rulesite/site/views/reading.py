@@ -55,13 +55,16 @@ def section(visit: Visit, book: str, edition: str, ref: str) -> HttpResponse:
     room = PEEK_CHARS if visit.wants_fragment else PAGE_CHARS
     found = describe_section(scope, rule, rules, max_chars=room, offset=number_in(visit, "offset"))
     rows = chapters.rows_of(found, visit.typesetter, link_terms=found.in_force)
-    shared = {"section": found, "name": chapters.name_of(rule), "head": rows[0], "rows": rows[1:]}
+    name, shown = chapters.name_of(rule), rows[1:]
     if visit.wants_fragment:
-        return visit.render("parts/rule_peek", **shared)
+        return visit.render("parts/rule_peek", name=name, section=found, head=rows[0], rows=shown)
     guide = chapters.Guide(scope.links, rules)
     return visit.render(
         "section",
-        title=chapters.name_of(rule),
+        title=name,
+        section=found,
+        head=rows[0],
+        rows=shown,
         description=preview(found.text or next((row.section.text for row in rows if row.section.text), "")),
         tab="rules",
         noindex=not found.in_force,
@@ -71,7 +74,6 @@ def section(visit: Visit, book: str, edition: str, ref: str) -> HttpResponse:
         sidebar=guide.way_to(rule),
         neighbours=[] if rule.title else guide.neighbours(rule),
         shows_page=bool(found.page and shown_pages(scope, printing)),
-        **shared,
     )
 
 
