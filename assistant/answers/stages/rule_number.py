@@ -19,6 +19,7 @@ from corpus.tree import Rule, tree_of
 
 MAX_CHARS = 3000
 MAX_RULINGS = 3
+LONGEST = 60  # characters in a number, however it is written
 
 _FORMS = forms(
     r"what (?:does|do) (?P<x>.+) (?:say|state|mean)",
@@ -70,7 +71,12 @@ def is_number(scope: Scope, typed: str) -> bool:
         return True
     steps = steps_of(typed)
     numbered = any(step.word or step.token.isdigit() for step in steps) or "-" in typed
-    return bool(steps) and numbered and all(_PART.fullmatch(step.token) for step in steps)
+    return (
+        len(typed) <= LONGEST
+        and bool(steps)
+        and numbered
+        and all(_PART.fullmatch(step.token) for step in steps)
+    )
 
 
 def which_book(scope: Scope, typed: str, question: str) -> Answer:

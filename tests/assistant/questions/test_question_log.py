@@ -1,0 +1,99 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from assistant.answers import ask
+from assistant.models import Question
+from assistant.questions import count_open, dismiss_questions, open_groups, rate_answer, shared_answer
+from corpus.actors import OPERATOR
+from corpus.errors import Forbidden, NotFound
+from corpus.jobs import drain, enqueue
+from rulings.actions.rulings import withdraw_ruling
+from tests.making import add_game, add_member, add_ruling, publish, scope
+
+
+@pytest.fixture
+def asking(game, book):
+    publish(book, "1", {"1.1": "Draw a card each turn.", "1.2": "A tapped unit cannot block."})
+    return lambda question, **options: ask(scope(game), question, **options)
+
+
+def groups(game):
+    return [(group.question, group.count, group.thumbs_down) for group in open_groups(game, by=OPERATOR)]
+
+
+def test_unanswered_and_thumbed_down_questions_are_grouped_and_ranked(game, asking):
+    for question in ("Are proxies allowed?", "Is there a mulligan?", "Is there a mulligan?", "mulligans"):
+        asking(question)
+    asking("1.1")
+    rate_answer(scope(game), asking("1.2").id, helpful=False, comment="Unclear.")
+    rate_answer(scope(game), asking("Who won the cup?").id, helpful=True)
+
+    assert groups(game) == [("Is there a mulligan?", 3, 0), ("1.2", 1, 1), ("Are proxies allowed?", 1, 0)]
+    disliked = open_groups(game, by=OPERATOR)[1]
+    assert (disliked.comments, disliked.nearest[0].ref) == (["Unclear."], "1.2")
+    assert count_open([game]) == 5
+
+
+@pytest.mark.slow
+@pytest.mark.models
+def test_questions_are_grouped_by_meaning(game, asking):
+    for question in (
+        "Can I redraw my opening hand?",
+        "Am I allowed to redraw my starting hand?",
+        "Are proxies legal?",
+    ):
+        asking(question)
+
+    assert [count for _, count, _ in groups(game)] == [2, 1]
+
+
+def test_only_the_games_editor_dismisses_a_group_and_it_returns_if_asked_again(game, asking):
+    asking("Is there a mulligan?")
+    [group], other = open_groups(game, by=add_member(game, "contributor")), add_game("other")
+    outsider = add_member(other, "owner")
+    with pytest.raises(Forbidden):
+        open_groups(game, by=outsider)
+    assert dismiss_questions(other, group.ids, by=outsider) == 0
+
+    dismiss_questions(game, group.ids, by=add_member(game, "editor"))
+
+    assert groups(game) == []
+    asking("Is there a mulligan?")
+    assert groups(game) == [("Is there a mulligan?", 1, 0)]
+
+
+def test_the_log_holds_no_addresses_and_can_be_turned_off(game, asking, settings):
+    answer = asking("Mail ann@example.org about mulligans", visitor="203.0.113.9")
+    rate_answer(scope(game), answer.id, helpful=False, comment="I am ann@example.org")
+
+    stored = str(list(Question.objects.values()))
+    assert "example.org" not in stored and "203.0" not in stored
+    settings.QUESTION_LOG = False
+    assert (asking("1.1").id, Question.objects.count()) == (None, 1)
+
+
+def test_old_questions_expire(game, asking):
+    old, _ = asking("Is there a mulligan?"), asking("1.1")
+    Question.objects.filter(token=old.id).update(asked_at=timezone.now() - timedelta(days=91))
+    with pytest.raises(NotFound, match="expired"):
+        shared_answer(scope(game), old.id)
+
+    enqueue("expire_questions")
+    drain()
+
+    assert [entry.text for entry in Question.objects.all()] == ["1.1"]
+
+
+def test_a_shared_answer_never_shows_what_has_since_been_withdrawn(game, book, asking):
+    ruling = add_ruling(book, question="Is there a mulligan?", answer="Yes, one.")
+    given = asking("Is there a mulligan?")
+    assert shared_answer(scope(game), given.id) == given
+    with pytest.raises(NotFound):
+        shared_answer(scope(add_game("other")), given.id)
+
+    withdraw_ruling(ruling, by=OPERATOR, reason="Wrong.")
+
+    now = shared_answer(scope(game), given.id)
+    assert (now.id, now.status, Question.objects.count()) == (given.id, "not_covered", 1)
