@@ -88,7 +88,7 @@ class QuestionAdmin(ScopedAdmin):
             gaps=sorted(gaps, key=lambda gap: -gap.group.count)[:MAX_GROUPS],
             logging=settings.QUESTION_LOG,
             days=settings.QUESTION_LOG_DAYS,
-            log_url=admin_url(Question, o="-4", game=game and game.pk),
+            log_url=admin_url(Question, p=1, game=game and game.pk),
             here=request.get_full_path(),
         )
 

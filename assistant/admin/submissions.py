@@ -35,6 +35,7 @@ class SubmissionAdmin(ScopedAdmin):
     view_role = Role.EDITOR
     list_display = ["__str__", "standing", "decided_by", "created_at", "game"]
     list_select_related = ["game", "decided_by"]
+    ordering = ["-pk"]
     list_filter = ["status", "kind"]
     search_fields = ["question", "text", "credit"]
     fields = ["kind", "status", "question", "text", "credit", "ruling", "decided_by", "created_at"]
@@ -68,7 +69,7 @@ class SubmissionAdmin(ScopedAdmin):
             game=game,
             shown=shown,
             cases=[Case(one, _about(one, names), list(map(_link, repeats[one.pk]))) for one in shown],
-            all_url=admin_url(Submission, o="-4", game=game and game.pk),
+            all_url=admin_url(Submission, p=1, game=game and game.pk),
         )
 
     def _decide(self, request: HttpRequest) -> HttpResponse:

@@ -7,6 +7,7 @@ from django.contrib import admin
 from django.http import HttpRequest
 
 from corpus.actions.editions import delete_book
+from corpus.actions.items import save_item
 from corpus.admin.editions import standings
 from corpus.admin.items import ItemAdmin
 from corpus.admin.pages import Link, Panel, admin_url
@@ -23,6 +24,9 @@ class BookAdmin(ItemAdmin):
 
     def write(self, request: HttpRequest, item: Book, form: Any) -> None:
         item.is_default = item.is_default or not (item.pk or item.game.books.exists())
+        for other in item.game.books.filter(is_default=True).exclude(pk=item.pk) if item.is_default else ():
+            other.is_default = False
+            save_item(other, by=request.user, reason=f"{item} became the default")
         super().write(request, item, form)
 
     def erase(self, request: HttpRequest, item: Book) -> None:

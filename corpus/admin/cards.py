@@ -58,10 +58,17 @@ class CardAdmin(ItemAdmin):
         return [*related_links(item), Link("Ban or restrict", ban if editor else "", "block")]
 
     def panels(self, request: HttpRequest, item: Card) -> list[Panel]:
-        printings = [Link(one.code, admin_url(one), note=one.set_name) for one in item.printings.all()]
+        printings = [
+            Link(one.code, admin_url(one, next=request.path), note=one.set_name)
+            for one in item.printings.all()
+        ]
         if acts_as(request, Role.EDITOR, item.game):
             printings.append(
-                Link("Add a printing", admin_url(Printing, "add", game=item.game_id, card=item.pk), "add")
+                Link(
+                    "Add a printing",
+                    admin_url(Printing, "add", game=item.game_id, card=item.pk, next=request.path),
+                    "add",
+                )
             )
         legality = [
             Link(entry.format.name, admin_url(entry), note=entry.get_status_display())

@@ -132,7 +132,7 @@ class ItemAdmin(ScopedAdmin):
             fieldsets, fixed = self.get_fieldsets(request, item), self.get_readonly_fields(request, item)
             context["adminform"] = AdminForm(form, fieldsets, {}, fixed, model_admin=self)
         if self.preview_template:
-            context["preview_url"] = admin_url(self.model, "preview", item=item and item.pk)
+            context.setdefault("preview_url", admin_url(self.model, "preview", item=item and item.pk))
         if item:
             context |= {"links": self.links(request, item), "panels": self.panels(request, item)}
         context |= {"form": form, "show_history": hasattr(self.model, "history")}

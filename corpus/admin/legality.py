@@ -3,12 +3,15 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.http import HttpRequest
+from django.utils.html import format_html
 
 from corpus.actions.patch_notes import save_patch_note
+from corpus.admin.forms import ItemForm
 from corpus.admin.items import ItemAdmin
-from corpus.admin.pages import Link, Tone, admin_url, badge
+from corpus.admin.pages import Link, Tone, admin_url, badge, ids_in
+from corpus.admin.roles import games_of
 from corpus.models import Format, Legality, PatchNote
 
 _TONES: dict[str, Tone] = {"legal": "good", "banned": "bad", "not_legal": "plain"}
@@ -23,17 +26,37 @@ class FormatAdmin(ItemAdmin):
     fields = ["game", "name", "slug"]
 
     def links(self, request: HttpRequest, item: Format) -> list[Link]:
-        return [Link("Its ban list", admin_url(Legality, format__id__exact=item.pk), "block")]
+        return [Link("Its ban list", admin_url(Legality, format=item.pk), "block")]
+
+
+class FormatFilter(admin.SimpleListFilter):
+    title = parameter_name = "format"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(str(one.pk), one.name) for one in Format.objects.filter(game__in=games_of(request))]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.filter(format__in=ids_in([self.value()])) if self.value() else queryset
+
+
+class LegalityForm(ItemForm):
+    def set_up(self) -> None:
+        url = admin_url(Format, "add", game=self.request.GET.get("game"), next=self.request.get_full_path())
+        self.fields["format"].help_text = format_html(
+            'Not there? <a class="rs-link" href="{}">Add a format</a>.', url
+        )
+        self.fields["effective_date"].help_text = "Empty: it has always been so."
 
 
 @admin.register(Legality)
 class LegalityAdmin(ItemAdmin):
+    form = LegalityForm
     introduction = (
         "To lift a ban, add a later entry that says “legal”. The earlier one still answers for its dates."
     )
     list_display = ["named", "standing", "format", "effective_date", "game"]
     list_select_related = ["game", "card", "format"]
-    list_filter = ["status"]
+    list_filter = ["status", FormatFilter]
     ordering = [F("effective_date").desc(nulls_last=True), "-pk"]
     search_fields = ["card__name", "card_name", "format__name", "reason"]
     fieldsets = [

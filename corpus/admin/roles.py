@@ -24,13 +24,16 @@ def roles_of(request: HttpRequest) -> dict[Game, Role]:
 
 
 def games_of(request: HttpRequest, role: Role = Role.CONTRIBUTOR) -> list[Game]:
-    return [game for game, held in roles_of(request).items() if held in role.and_up]
+    enough = role.and_up
+    return [game for game, held in roles_of(request).items() if held in enough]
 
 
 def acts_as(request: HttpRequest, role: Role, game: Game | None = None) -> bool:
     """In this game, or with none given, in any. It only shapes pages: the write operations decide."""
+    if is_unrestricted(request.user):
+        return True
     games = games_of(request, role)
-    return is_unrestricted(request.user) or (game in games if game else bool(games))
+    return game in games if game else bool(games)
 
 
 def named_game(request: HttpRequest, typed: object, role: Role = Role.CONTRIBUTOR) -> Game | None:

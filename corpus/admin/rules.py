@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from django.contrib import admin
 from django.db.models import QuerySet
@@ -16,7 +17,9 @@ from corpus.admin.scoped import MAX_CHOICES
 from corpus.admin.searching import MAX_QUERY, words_in
 from corpus.folding import fold
 from corpus.models import Edition, Game, Lineage, Section
-from corpus.tree import Rule, tree_of
+from corpus.tree import Rule, Tree, tree_of
+
+_FOLDED: WeakKeyDictionary[Tree, list[tuple[str, str, str]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -61,10 +64,10 @@ def find_rules(game: Game, typed: str) -> dict[int, RuleName]:
         tree = tree_of(edition)
         exact = tree.find(typed[:MAX_QUERY].strip()) if words else None
         past = editions[edition] == "past"
-        for rule in tree.rules:
+        for rule, folded in zip(tree.rules, _folded(tree), strict=True):
             if past and rule.lineage_id in standing:
                 continue
-            if (rank := 0 if rule is exact else _rank(rule, words)) is not None:
+            if (rank := 0 if rule is exact else _rank(*folded, words)) is not None:
                 ranked.append((rank + 4 * past, rule, where))
         standing |= tree.by_lineage.keys()
     found: dict[int, RuleName] = {}
@@ -75,14 +78,18 @@ def find_rules(game: Game, typed: str) -> dict[int, RuleName]:
     return dict(list(found.items())[:MAX_CHOICES])
 
 
-def _rank(rule: Rule, words: list[str]) -> int | None:
-    if fold(rule.ref).startswith(" ".join(words)):
+def _rank(ref: str, title: str, text: str, words: list[str]) -> int | None:
+    if ref.startswith(" ".join(words)):
         return 1
-    heading = fold(f"{rule.ref} {rule.title}")
-    if all(word in heading for word in words):
-        return 2
-    whole = f"{heading} {fold(rule.text)}"
-    return 3 if all(word in whole for word in words) else None
+    rest = [word for word in words if word not in ref and word not in title]
+    return 2 if not rest else 3 if all(word in text for word in rest) else None
+
+
+def _folded(tree: Tree) -> list[tuple[str, str, str]]:
+    """Kept as long as the tree is, because it is searched at every keystroke."""
+    if tree not in _FOLDED:
+        _FOLDED[tree] = [(fold(rule.ref), fold(rule.title), fold(rule.text)) for rule in tree.rules]
+    return _FOLDED[tree]
 
 
 def _whereabouts(editions: dict[Edition, Standing]) -> dict[Edition, str]:

@@ -114,7 +114,7 @@ def dashboard(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
         context["troubled"] = jobs.troubled()[:10]
         context["readings"] = [
             health.database(),
-            health.queue(jobs),
+            health.queue(),
             *(health.index(game) for game in games if acts_as(request, Role.EDITOR, game)),
         ]
     return context

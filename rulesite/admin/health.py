@@ -6,11 +6,9 @@ from pathlib import Path
 from django.conf import settings
 from django.contrib import messages
 from django.db import connection
-from django.db.models import Count, Min
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.defaultfilters import filesizeformat
 from django.urls import reverse
-from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from assistant.search.jobs import queue_game
@@ -18,9 +16,8 @@ from assistant.search.state import index_state
 from corpus.admin.pages import Tone, counted
 from corpus.admin.roles import named_game
 from corpus.models import Game, Role
-from corpus.models.jobs import JobQuerySet
+from rulesite.health import WORRYING_LAG_SECONDS, check_health
 
-LATE_SECONDS = 60
 _INDEX_TONES: dict[str, Tone] = {"ready": "good", "updating": "info", "missing": "warning", "failed": "bad"}
 
 
@@ -44,18 +41,20 @@ def database() -> Reading:
     return Reading("Database", "Working", "good", f"{connection.display_name}, {filesizeformat(size)}")
 
 
-def queue(jobs: JobQuerySet) -> Reading:
-    """Its lag is how long the oldest job that could start has waited."""
-    waiting = jobs.unfinished().aggregate(count=Count("pk"), due=Min("due_at"))
-    runner = "Celery workers" if settings.REDIS_URL else "the server"
-    if not waiting["count"]:
-        return Reading("Job queue", "Idle", "good", f"No lag. Jobs are run by {runner}.")
-    lag = max(0, int((timezone.now() - waiting["due"]).total_seconds()))
-    detail = f"{counted(waiting['count'], 'job')} to do, with a lag of {counted(lag, 'second')}."
-    if lag > LATE_SECONDS:
+def queue() -> Reading:
+    state = check_health().queue
+    runner = "the Celery workers" if settings.REDIS_URL else "the server"
+    if state is None or not state.reachable:
         return Reading(
-            "Job queue", "Behind", "warning", f"{detail} If the lag keeps growing, check {runner}."
+            "Job queue", "Down", "bad", "It cannot be reached. Edits are safe, and are indexed later."
         )
+    if not state.waiting:
+        return Reading("Job queue", "Idle", "good", f"No lag. Jobs are run by {runner}.")
+    detail = (
+        f"{counted(state.waiting, 'job')} to do, with a lag of {counted(round(state.lag_seconds), 'second')}."
+    )
+    if state.lag_seconds >= WORRYING_LAG_SECONDS:
+        return Reading("Job queue", "Behind", "warning", f"{detail} If it keeps growing, check {runner}.")
     return Reading("Job queue", "Busy", "info", detail)
 
 

@@ -102,6 +102,9 @@ class RulingAdmin(ItemAdmin):
         editor = acts_as(request, Role.EDITOR, ruling and ruling.game)
         if ruling and ruling.status not in (Status.SUPERSEDED, Status.WITHDRAWN):
             context["edition"] = edition = chosen_edition(request, [ruling.game])
+            context["preview_url"] = admin_url(
+                Ruling, "preview", item=ruling.pk, edition=edition and edition.pk
+            )
             if doubts := Checker(rules_for_review(ruling.game, edition, ruling)).doubts(ruling):
                 context |= {"doubted": doubted(ruling, doubts), "may_confirm": editor}
         if not ruling and "supersedes" in request.GET:
@@ -133,7 +136,7 @@ class RulingAdmin(ItemAdmin):
         ruling, data = form.instance, form.cleaned_data
         if ruling.game_id is None:
             return {}
-        checker = Checker(rules_for_review(ruling.game, ruling=ruling))
+        checker = Checker(rules_for_review(ruling.game, chosen_edition(request, [ruling.game]), ruling))
         names = rule_names(rule.pk for rule in data.get("rules", ()))
         cited = [
             (name.ref, shorten(checker.wording(Citation(lineage_id=pk)), 400) or name.where)

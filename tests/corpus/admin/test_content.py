@@ -7,7 +7,7 @@ from corpus.admin.searching import matching
 from corpus.models import Card, Game
 from rulesite.demo import load_demo
 from tests.editing import address, administrator, desk
-from tests.making import add_card, add_ruling, lineage, publish
+from tests.making import add_book, add_card, add_erratum, add_ruling, lineage, publish
 
 
 def test_a_name_is_all_that_a_game_needs(db):
@@ -99,6 +99,26 @@ def test_a_ban_with_its_format_and_patch_note(game, book):
     assert (listed.rows, game.legality.get().reason) == ([["Scout", "Banned", "Open Sea", "-"]], "Too fast.")
     note = game.patch_notes.get(slug="spring-update")
     assert (list(note.rules.all()), list(note.cards.all())) == ([rule], [card])
+
+
+def test_another_book_becomes_the_default(game, book):
+    desk(game).edit(add_book(game, "second")).save(is_default="on")
+
+    assert dict(game.books.values_list("slug", "is_default")) == {"rules": False, "second": True}
+
+
+def test_a_version_that_names_something_deleted_is_not_brought_back(game):
+    editor = desk(game)
+    editor.post("corpus/patchnote/add/", title="Spring")
+    erratum = add_erratum(
+        add_card(game, "Scout", "It flies."), "flies", "swims", patch_note=game.patch_notes.get()
+    )
+    editor.edit(erratum).save(patch_note="")
+    editor.post(address(game.patch_notes.get(), "delete"))
+
+    assert editor.edit(erratum, "history").press("Revert to this").messages == [
+        "Nothing was reverted. That version names something that has been deleted."
+    ]
 
 
 def test_terms_fan_words_symbols_and_printings_take_few_fields(game):

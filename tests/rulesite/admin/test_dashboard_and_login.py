@@ -34,7 +34,7 @@ def test_the_dashboard_lists_what_needs_doing(game, book):
 def test_the_dashboard_shows_the_queues_lag_and_the_index(game, book):
     publish(book, "2025", {"1": "Draw."})
     editor = desk(game)
-    Job.objects.update(due_at=timezone.now() - timedelta(minutes=5))
+    Job.objects.update(lane="quick", created_at=timezone.now() - timedelta(minutes=5))
 
     def states(page):
         return page.texts("//*[@id='health']//*[contains(@class, 'rs-badge')]")
