@@ -1,0 +1,59 @@
+"""Handing what points at one rule to another, so that mending an edition strands nothing."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Q
+
+from corpus.access import require
+from corpus.actions.items import keep_first_version, record_author, save_item
+from corpus.actors import Actor
+from corpus.changes import announce
+from corpus.models import Edition, Lineage, Role
+
+
+@dataclass(frozen=True)
+class Holders:
+    """Some of what points at a rule. Their models belong to a higher layer."""
+
+    citations: Iterable[Any] = ()
+    errata: Iterable[Any] = ()
+    terms: Iterable[Any] = ()
+
+
+def hand_over(holders: Holders, heir: Lineage, *, by: Actor, reason: str) -> None:
+    """A citation keeps the wording that it was checked against, so its ruling goes to review if need be."""
+    game, citations = heir.owning_game, list(holders.citations)
+    items = [*holders.errata, *holders.terms]
+    rulings = list({citation.ruling for citation in citations})
+    if any(item.is_public for item in [*items, *rulings]):
+        require(by, Role.EDITOR, game)
+    for citation in citations:
+        citation.lineage = heir
+        citation.save(update_fields=["lineage"])
+    for item in items:
+        keep_first_version(item)
+        item.lineage, item.version = heir, item.version + 1
+        record_author(item, by, reason)
+        item.save()
+    announce(game, [*rulings, *items])
+
+
+def bequeath(lineage: Lineage, heir: Lineage, *, by: Actor, reason: str) -> None:
+    """Hand over everything, aliases included. The lineage goes if no edition has it any more."""
+    is_gone = not lineage.sections.exists()
+    terms = lineage.terms.filter(Q() if is_gone else ~Q(edition__status=Edition.Status.DRAFT))
+    hand_over(Holders(lineage.citations.all(), lineage.errata.all(), terms), heir, by=by, reason=reason)
+    heir.patch_notes.add(*lineage.patch_notes.all())
+    if set(lineage.aliases) - set(heir.aliases):
+        heir.aliases = list(dict.fromkeys([*heir.aliases, *lineage.aliases]))
+        save_item(heir, by=by, reason=reason)
+    if is_gone:
+        lineage.delete()
+
+
+def lives_elsewhere(lineage_id: int, edition: Edition) -> bool:
+    """Whether another edition has the rule. For a published one, a draft does not count."""
+    others = Edition.objects.filter(sections__lineage=lineage_id).exclude(pk=edition.pk)
+    return (others.published() if edition.is_public else others).exists()
