@@ -1,7 +1,7 @@
 """One question on its way through the stages."""
 
 import re
-from collections.abc import Generator, Sequence
+from collections.abc import Collection, Generator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from django.conf import settings
 from django.core.cache import cache
 
-from assistant.answers.result import Event, Step, StepEvent, Tokens, Turn
+from assistant.answers.result import Citation, Event, Step, StepEvent, Tokens, Turn
 from assistant.lookups.games import Content, contents_of
 from assistant.lookups.scope import Scope
 from assistant.lookups.search import MAX_QUERY, retrieve
@@ -17,6 +17,7 @@ from corpus.folding import plain
 from corpus.models import Game
 
 if TYPE_CHECKING:
+    from assistant.answers.writing.client import ModelFailure
     from assistant.search.retrieval import Outcome
 
 MATCHES = 12  # as many as the reranker scores
@@ -46,11 +47,12 @@ class Inquiry:
     visitor: str = ""
     use_model: bool = True
     is_trial: bool = False  # It is being measured, so it has no budget and reads nothing outside.
+    without_rulings: Collection[int] = ()  # for a trial whose questions come from those rulings
     trace: list[Step] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     tokens: Tokens = field(default_factory=Tokens)
     caught: Caught = field(default_factory=Caught)
-    failure: str = ""  # why the language model gave no answer
+    failure: "ModelFailure | None" = None
     lasting: bool = True  # False once anything passing has shaped the answer, so that it is not cached
     _found: "Outcome | None" = None
 
@@ -77,6 +79,9 @@ class Inquiry:
         self.trace.append(Step(name=name, label=label, detail=detail))
         return StepEvent(step=self.trace[-1])
 
+    def may_use(self, citation: Citation) -> bool:
+        return citation.kind != "ruling" or int(citation.id or 0) not in self.without_rulings
+
     def search(self) -> Generator[Event, None, "Outcome"]:
         """The one search that all stages share."""
         from assistant.search.jobs import jobs_of
@@ -84,7 +89,7 @@ class Inquiry:
         if self._found is None or self._is_stale():
             yield self.step("search", "Searching the rules", self.query)
             indexing = jobs_of(self.scope.game).unfinished().exists()
-            self._found = retrieve(self.scope, self.query, MATCHES)
+            self._found = retrieve(self.scope, self.query, MATCHES, without_rulings=self.without_rulings)
             self.lasting &= not (indexing or self._found.degraded)
             self.notices += filter(None, [self._found.notice])
         return self._found

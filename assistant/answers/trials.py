@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Generator
+from collections.abc import Collection, Generator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
@@ -35,23 +35,38 @@ class Trial:
     invented_refs: int  # caught in any of the model's replies
     invented_quotations: int
     failure: str  # why the model gave no answer, such as that it was too busy
+    may_pass: bool  # The failure was the server's, so it is worth trying again.
     unchecked_text: str = ""  # what the model alone wrote. It is for grading, never for a reader.
 
 
-def run_trial(scope: Scope, question: str, strategy: Strategy | str = Strategy.QUOTED) -> Trial:
+def run_trial(
+    scope: Scope,
+    question: str,
+    strategy: Strategy | str = Strategy.QUOTED,
+    *,
+    without_rulings: Collection[int] = (),
+) -> Trial:
     strategy = Strategy(strategy)
     if strategy != Strategy.QUOTED and not settings.ANSWER_API_KEY:
         raise InvalidInput(
             f"The strategy {strategy} needs a model. Set ANTHROPIC_API_KEY or RULESITE_LOCAL_MODEL_URL."
         )
-    inquiry = Inquiry(scope, clean_question(question), use_model=strategy != Strategy.QUOTED, is_trial=True)
+    inquiry = Inquiry(
+        scope,
+        clean_question(question),
+        use_model=strategy != Strategy.QUOTED,
+        is_trial=True,
+        without_rulings=without_rulings,
+    )
     written: list[str] = []
     stages = {
         Strategy.ALONE: [Stage("model", partial(_from_memory, written=written))],
         Strategy.AGENT: [Stage("model", partial(model.answer, search_first=False))],
     }.get(strategy) or [stage_named(name) for name in settings.ANSWER_STAGES if name != "cache"]
     answer = _outcome(run_stages(inquiry, stages))
-    return Trial(answer, inquiry.caught.refs, inquiry.caught.quotations, inquiry.failure, "".join(written))
+    caught, failure = inquiry.caught, inquiry.failure
+    may_pass = bool(failure and failure.may_pass)
+    return Trial(answer, caught.refs, caught.quotations, str(failure or ""), may_pass, "".join(written))
 
 
 def _from_memory(inquiry: Inquiry, written: list[str]) -> Answer | None:
@@ -66,7 +81,7 @@ def _from_memory(inquiry: Inquiry, written: list[str]) -> Answer | None:
     try:
         *_, last = client.send(inquiry, request, time.monotonic() + settings.ANSWER_TIMEOUT)
     except client.ModelFailure as failure:
-        inquiry.failure = str(failure)
+        inquiry.failure = failure
         return None
     text, _ = conversation.written(last.message)
     written.append(text)

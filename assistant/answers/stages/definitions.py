@@ -42,7 +42,7 @@ def card(inquiry: Inquiry) -> Answer | None:
             return which_card(inquiry, match["x"], cards)
         [found] = describe_cards(scope, cards, max_rulings=MAX_RULINGS)
         rulings = [cite_ruling(scope, ruling) for ruling in found.rulings]
-        return compose("answered", "", [cite_card(scope, found), *rulings])
+        return compose("answered", "", [cite_card(scope, found), *filter(inquiry.may_use, rulings)])
     return None
 
 

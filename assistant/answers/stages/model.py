@@ -21,7 +21,7 @@ def answer(inquiry: Inquiry, *, search_first: bool = True) -> Generator[Event, N
             raise ModelFailure("You have had today's share of written answers")
         return (yield from Conversation(inquiry).run(found, is_weak=bool(found and is_weak(found))))
     except ModelFailure as failure:
-        inquiry.failure, inquiry.lasting = str(failure), False
+        inquiry.failure, inquiry.lasting = failure, False
         inquiry.notices.append(f"{failure}, so this is quoted from the rules.")
         yield inquiry.step("fallback", str(failure))
         return None

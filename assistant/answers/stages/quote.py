@@ -27,5 +27,9 @@ def answer(inquiry: Inquiry) -> Generator[Event, None, Answer]:
         return compose(status, UNSURE, citations)
     rules = [piece.rule for piece in chosen[0].passage.pieces]
     shown = {citation.tag for citation in citations}
-    rulings = [one for one in cite_rulings_on(scope, rules, MAX_RULINGS) if one.tag not in shown]
+    rulings = [
+        one
+        for one in cite_rulings_on(scope, rules, MAX_RULINGS)
+        if one.tag not in shown and inquiry.may_use(one)
+    ]
     return compose(status, "", [*citations, *rulings])

@@ -38,6 +38,7 @@ def own_question(inquiry: Inquiry) -> Answer | None:
     rows = [
         row for row in rulings_in_force(scope).asking(inquiry.question) if question_key(row.question) == key
     ]
+    rows = [row for row in rows if row.pk not in inquiry.without_rulings]
     found = [ruling for ruling in describe_rulings(scope, rows) if _applies(scope, ruling)]
     if not found:
         return None

@@ -28,12 +28,15 @@ LONGEST_WAIT = 2.0
 
 _CUT_SHORT = "The language model's reply was cut off"
 _TOO_SLOW = "The language model took too long"
-_STOPS = {"refusal": "The language model declined to answer"}
 _GOES_ON = ("end_turn", "stop_sequence", "tool_use", "pause_turn")
 
 
 class ModelFailure(Exception):
     """The message is for the reader, and has no full stop."""
+
+    def __init__(self, message: str, *, may_pass: bool = True) -> None:
+        super().__init__(message)
+        self.may_pass = may_pass  # It is the server's failure, not the model's.
 
 
 @dataclass(frozen=True)
@@ -77,9 +80,11 @@ def send(inquiry: Inquiry, request: dict[str, Any], deadline: float) -> Iterator
         inquiry.tokens += _tokens(message) if message else Tokens()
         if reservation:
             reservation.settle(_tokens(message) if message else unreported)
-    if message is None or message.stop_reason not in _GOES_ON:
-        late = _TOO_SLOW if time.monotonic() >= deadline else _CUT_SHORT
-        raise ModelFailure(_STOPS.get(str(message and message.stop_reason), late))
+    if message is None or not message.stop_reason:
+        raise ModelFailure(_TOO_SLOW if time.monotonic() >= deadline else _CUT_SHORT)
+    if message.stop_reason not in _GOES_ON:
+        refused = message.stop_reason == "refusal"
+        raise ModelFailure("The language model declined to answer" if refused else _CUT_SHORT, may_pass=False)
 
 
 def _stream(request: dict[str, Any], deadline: float) -> Iterator[Progress]:

@@ -71,7 +71,7 @@ class Conversation:
             else:
                 count_problems(self._inquiry, checked)
                 if repaired:
-                    raise ModelFailure("The language model's answer could not be verified")
+                    raise ModelFailure("The language model's answer could not be verified", may_pass=False)
                 repaired = True
                 yield from self._stream("")
                 yield self._inquiry.step("repair", "Correcting a citation that failed the check")
@@ -82,9 +82,10 @@ class Conversation:
         if is_weak and "search_rules" in self._toolbox.tools:
             asked.insert(0, prompt.weak_search_prompt(self._scope))
             self._should_search_again = True
+        first = first_sources(self._scope, found) if found else ()
         room = self._room() - size_of(asked)
         room = min(FIRST_EVIDENCE, room // 2 if self._toolbox.tools else room * 4 // 5)
-        sources = self._evidence.show(first_sources(self._scope, found), room) if found else []
+        sources = self._evidence.show(filter(self._inquiry.may_use, first), room)
         self._say(*sources, text_block("\n\n".join(asked)))
 
     def _request(self) -> dict[str, Any]:
@@ -137,7 +138,7 @@ class Conversation:
 
     def _use_tools(self, message: Message) -> Iterator[Event]:
         if not self._steps_left:
-            raise ModelFailure("The language model did not finish within its steps")
+            raise ModelFailure("The language model did not finish within its steps", may_pass=False)
         self._steps_left -= 1
         yield from self._stream("")
         calls = [block for block in message.content if block.type == "tool_use"]

@@ -4,6 +4,7 @@ import json
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from pydantic import BaseModel
@@ -68,10 +69,13 @@ class Toolbox:
         sources = sources_in(reply)
         if not sources and tool not in BUILT_IN:
             return Result([_labelled(tool, _whole(tool, reply))])
+        if not all(map(inquiry.may_use, sources)):
+            return Result([source for source in sources if inquiry.may_use(source)], "{}")
         rest = _without(reply.model_dump(mode="json"), [source.quote for source in sources])
         return Result([_labelled(tool, source) for source in sources], json.dumps(rest, ensure_ascii=False))
 
 
+@lru_cache
 def _schema(tool: Tool) -> dict[str, Any]:
     schema = tool.arguments.model_json_schema()
     schema.pop("title", None)

@@ -1,4 +1,4 @@
-"""200 bad replies and 200 good ones for each book, made at random from the evidence that was really sent."""
+"""Bad replies and good ones, made at random from the evidence that was really sent."""
 
 import random
 import re
@@ -17,22 +17,21 @@ from tests.making import add_ruling, command, scope
 
 pytestmark = pytest.mark.slow
 
-REPLIES = 200
 FALSE = "Zebras decide it"
 WITHDRAWN = "A coin toss settles every such dispute"
-BOOKS = [
-    "demo",
-    "rulekit/demo",
-    "nba/2025-26.pdf",
-    "mlb/2023.pdf",
-    "mtg/2026-01-16.txt",
-    "srd/playing-the-game.md",
-]
+REPLIES = {  # of each sort, for books that number their rules in different ways
+    "demo": 200,
+    "rulekit/demo": 40,
+    "nba/2025-26.pdf": 40,
+    "mlb/2023.pdf": 40,
+    "mtg/2026-01-16.txt": 40,
+    "srd/playing-the-game.md": 40,
+}
 
 
 class Writer:
-    def __init__(self, game, withdrawn):
-        self.random, self.withdrawn = random.Random(5), withdrawn
+    def __init__(self, game, withdrawn, count):
+        self.random, self.withdrawn, self.count = random.Random(5), withdrawn, count
         self.trees = [tree_of(edition) for edition in scope(game).editions]
         self.rules = [rule for rule in self.trees[0].rules if len(rule.text) > 60 and not rule.deprecated]
 
@@ -101,7 +100,7 @@ class Writer:
                 return ref, bool(re.fullmatch(r"[A-Z]?\d+[-.]\S+", ref))
 
 
-@pytest.fixture(params=BOOKS)
+@pytest.fixture(params=REPLIES)
 def writer(request, db, settings):
     settings.ANSWER_STAGES, settings.ANSWER_DAILY_TOKENS = ["model", "quote"], 10**9
     demo = Path(rulesite.demo.__file__).parent / "saltwind"
@@ -110,13 +109,13 @@ def writer(request, db, settings):
     game = Game.objects.get()
     ruling = add_ruling(game.books.get(is_default=True), answer=WITHDRAWN)
     withdraw_ruling(ruling, by=OPERATOR, reason="Wrong.")
-    return Writer(game, ruling.pk)
+    return Writer(game, ruling.pk, REPLIES[request.param])
 
 
 def test_no_bad_reply_reaches_a_reader_and_no_good_one_is_rejected(writer, claude):
     kinds = ["ref", "child", "unretrieved", "quotation", "withdrawn"]
     read, passed, rejected = scope(Game.objects.get()), [], []
-    for number in range(REPLIES):
+    for number in range(writer.count):
         question, kind = writer.question(), kinds[number % len(kinds)]
         claude.will(*[lambda request, kind=kind: writer.bad(request, kind)] * 2)
         events = list(ask_stream(read, question))

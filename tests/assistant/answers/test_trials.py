@@ -7,7 +7,7 @@ from assistant.answers.budget import spent_today
 from assistant.answers.trials import run_trial
 from assistant.models import Question
 from corpus.errors import InvalidInput
-from tests.fake_claude import calls, cites, says, sources_of
+from tests.fake_claude import calls, cites, fails, says, sources_of
 from tests.making import scope
 
 BLOCKING = "Can a tapped unit block?"
@@ -39,6 +39,16 @@ def test_a_model_alone_is_held_to_the_rules_that_it_names(skirmish, claude):
     assert (right.answer.status, right.answer.citations[0].ref) == ("answered", "300.2.b")
     assert (wrong.answer.status, wrong.invented_refs, wrong.unchecked_text) == ("closest", 1, "No [509.1a].")
     assert "509" not in wrong.answer.model_dump_json() and "tools" not in claude.requests[0]
+
+
+def test_a_trial_can_leave_out_the_ruling_that_its_question_comes_from(skirmish, claude):
+    claude.will(calls("list_rulings"), fails(401))
+
+    ruling = skirmish.ruling
+    trial = run_trial(scope(skirmish.game), ruling.question, "pipeline", without_rulings={ruling.pk})
+
+    assert ruling.answer not in str(claude.requests) + trial.answer.model_dump_json()
+    assert trial.may_pass and "API key" in trial.failure
 
 
 def test_a_strategy_that_needs_a_model_says_so(game):
