@@ -105,7 +105,10 @@ def _believed_bare_numbers(labels: dict[int, Label], lines: list[Line], typograp
         headings = [n for n in alike if typography.prominence(lines[n]) and could_be_title(words[n])]
         believed.update(headings if len({labels[n].number for n in headings}) > 1 else ())
         if kind != "9":
-            believed.update(alike if len({labels[n].number for n in alike}) > min(2, len(lines) / 3) else ())
+            # The rolls "1-2", "3-4", "5-6" rise too, but never by one step.
+            values = [labels[n].readings[0].value for n in alike]
+            steps = sum(b in ((*a[:-1], a[-1] + 1), (*a, 1)) for a, b in pairwise(values))
+            believed.update(alike if steps * 4 >= max(len(alike), 1) or len(alike) == len(lines) else ())
             continue
         if has_bare_chapters:
             believed.update(
@@ -179,5 +182,5 @@ def _wording(label: Label, words: str) -> float:
     if label.is_path and "(" in label.number:
         doubt += 1  # books print "(a)" alone, and cite it as "3.02(a)"
     if label.is_path and "." not in label.number and not label.punctuated:
-        doubt += 2  # "2-4 Players", "3v3", "2d6"
+        doubt += 1 if label.number[0].isalpha() else 2  # "2-4 Players", "3v3", "2d6"
     return -doubt

@@ -94,7 +94,7 @@ def _contents_end(lines: list[Line], entries: list[_Entry], start: int, last_see
         gap += 1
         if gap > (_LONGEST_GAP if paged or headed else 1) + 1:
             break
-        if not headed and not entry.paged and _CONTENTS.fullmatch(entry.key):
+        if not entry.paged and _CONTENTS.fullmatch(entry.key):
             break
         if not entry.paged and entry.key in seen and last_seen[entry.key] == n:
             break  # the book itself has begun

@@ -14,6 +14,8 @@ from corpus.readers.lines import Document, LeftOut
 
 _FRONT_MATTER = re.compile(r"---\n((?:[\w-]+:.*\n)(?:(?:[\w-]+:|[ \t#-]).*\n|\n){0,100}?)(?:---|\.\.\.)\n")
 _TAG = re.compile(r"</?([A-Za-z][\w-]*)[^<>]*>")
+# "[Rush]: Attack." would be taken for a link's definition, and vanish.
+_NOT_A_LINK = re.compile(r"\[(?=[^\[\]\n]{1,80}\]:(?!\s*(?:<?https?:|mailto:|[#/]|\S*\.[a-z]{2,4}\b)))")
 _ANCHOR = re.compile(r"\s*\{#[\w:.-]+\}$")
 
 
@@ -22,9 +24,11 @@ def read_markdown(name: str, text: str) -> Document:
     # Authors indent sub-rules without meaning them as code. Past `maxNesting` the parser drops text.
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 5}).enable(["table", "strikethrough"])
     parser.disable("code")
-    tokens = parser.parse(text[front.end() :] if front else text)
+    source = _NOT_A_LINK.sub(r"\\[", text[front.end() :] if front else text)
+    tokens = parser.parse(source)
     check_nesting(name, max((token.level for token in tokens), default=0))
     _number_items(tokens)
+    _keep_extra_cells(tokens, source.split("\n"))
     for token in tokens:
         for part in token.children or [token]:
             if part.type == "softbreak":
@@ -46,6 +50,19 @@ def _markup_or_text(tag: re.Match[str]) -> str:
     name = tag[1]
     is_markup = name.lower() in html_tags and (name.islower() or name.isupper())
     return tag[0] if is_markup else html.escape(tag[0])
+
+
+def _keep_extra_cells(tokens: Sequence[Token], source: list[str]) -> None:
+    """The parser drops the cells of a row that is longer than its table's head."""
+    row, cells = "", list[Token]()
+    for token in tokens:
+        if token.type == "tr_open" and token.map:
+            row, cells = source[token.map[0]].strip(" >\t").removeprefix("|"), []
+        elif token.type == "inline":
+            cells.append(token)
+        elif token.type == "tr_close" and cells:
+            extra = " ".join(re.split(r"(?<!\\)\|", row)[len(cells) :])
+            cells[-1].children = [*(cells[-1].children or ()), Token("text", "", 0, content=f" {extra}")]
 
 
 def _number_items(tokens: Sequence[Token]) -> None:

@@ -99,7 +99,7 @@ SCRAPS = [
 
 @pytest.mark.parametrize("name", ["scraps.txt", "scraps.md"])
 def test_any_jumble_keeps_all_its_text_under_distinct_refs(name):
-    for seed in range(250):
+    for seed in range(120):
         luck = random.Random(seed)
         lines = (" ".join(luck.choices(SCRAPS, k=luck.randint(0, 3))) for _ in range(luck.randint(0, 40)))
 

@@ -119,6 +119,14 @@ def test_quantities_at_the_start_of_a_paragraph_are_not_numbers():
     assert shape(outline_of(book).roots) == "1.1 1.2"
 
 
+def test_a_list_of_die_rolls_is_not_a_numbering():
+    book = (
+        "# Moving\n\nRoll the die.\n\n1-2 Go back.\n\n3-4 Stay.\n\n5-6 Go on.\n\n# Winning\n\nArrive first."
+    )
+
+    assert shape(outline_of(book, "rules.md").roots) == "moving winning"
+
+
 def test_a_misprinted_number_is_still_a_rule_and_is_reported():
     outline = outline_of("4.1 Untap.\n4.2 Draw.\n3.3 Play.\n4.4 Attack.\n4.5 Discard.")
 

@@ -69,6 +69,14 @@ def test_markdown_counts_on_where_every_item_is_typed_as_one():
     )
 
 
+def test_markdown_drops_nothing_that_looks_like_its_own_syntax():
+    book = "1.1 See [the site][1].\n\n[Rush]: Attack.\n\n|a|b|\n|-|-|\n|c|d|e|\n\n[1]: https://example.org"
+
+    assert texts(outline_of(book, "a.md")) == {
+        "1.1": "See the site.\n\n[Rush]: Attack.\n\n| a | b |\n| c | d e |"
+    }
+
+
 def test_indented_rules_are_not_code():
     assert texts(outline_of("1.1 Deal.\n\n    1.1.1 Use **one** hand.", "a.md"))["1.1.1"] == "Use one hand."
 
