@@ -4,9 +4,12 @@ import os
 
 from django.core.asgi import get_asgi_application
 
+from rulesite import __version__
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "rulesite.settings")
 django_application = get_asgi_application()
 
+from mcp_bridge.http import WithMcp  # noqa: E402
 from rulesite.serving.body_limit import BodyLimit  # noqa: E402
 
-application = BodyLimit(django_application)
+application = BodyLimit(WithMcp(django_application, __version__))

@@ -20,15 +20,13 @@ from rest_framework.views import APIView
 
 from assistant.lookups.paging import Listing
 from assistant.lookups.scope import Scope, open_scope
+from assistant.rate_limits import REQUESTS
+from assistant.storable import storable
 from corpus.actors import is_account
 from corpus.dates import today
-from corpus.errors import InvalidInput
 from corpus.throttling import Limit, visitor
 from rulesite.api.errors import Error
-from rulesite.api.parsing import storable
 from rulesite.api.queries import Paged, Query
-
-REQUESTS = Limit("requests", 600, 60)
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 

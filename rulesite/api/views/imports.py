@@ -5,6 +5,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from rest_framework.parsers import MultiPartParser
 
 from assistant.editing.imports import ImportState, describe_import, find_import
+from assistant.storable import storable
 from corpus.access import require
 from corpus.actions.editions import publish_edition, unpublish_edition
 from corpus.errors import NotFound
@@ -15,7 +16,7 @@ from corpus.models import Edition, Role
 from corpus.naming import find_game, matching_book, matching_editions
 from corpus.readers.limits import check_size
 from rulesite.api.operations import Endpoint, operation
-from rulesite.api.parsing import JsonParser, storable
+from rulesite.api.parsing import JsonParser
 from rulings.ingest.queueing import queue_import
 from rulings.tables.options import parse_mapping
 
@@ -79,7 +80,9 @@ class Imports(Endpoint):
         Several documents are the chapters of one book. Poll `/api/v1/imports/{id}` for its progress.
         """
         request, files = self.request, []
-        given = storable(request.POST.dict()) if request.content_type.startswith("multipart/") else request.data
+        given = (
+            storable(request.POST.dict()) if request.content_type.startswith("multipart/") else request.data
+        )
         body = NewImport.model_validate(given)
         for file in request.FILES.getlist("file"):
             check_size(file.name, file.size)

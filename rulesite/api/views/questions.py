@@ -7,14 +7,12 @@ from pydantic import BaseModel, Field
 
 from assistant import answers
 from assistant.lookups import search
-from corpus.throttling import Limit, visitor
+from assistant.rate_limits import QUESTIONS, SEARCHES
+from corpus.throttling import visitor
 from rulesite.api.errors import Error, problem_of
 from rulesite.api.operations import Endpoint, operation
 from rulesite.api.queries import BookQuery, Day, Query
 from rulesite.streaming import stream
-
-SEARCHES = Limit("searches", 180, 60)
-QUESTIONS = Limit("questions", 90, 60)
 
 
 class SearchQuery(BookQuery):

@@ -1,0 +1,180 @@
+"""The editors' tools for importing rulebooks as drafts."""
+
+import base64
+import datetime
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+from django.db import transaction
+from pydantic import BaseModel, ConfigDict, Field, create_model
+
+from assistant.editing.imports import ImportState, describe_import, find_import
+from assistant.tools import Call, tool
+from assistant.tools.replies import MAX_REPLY, Compact, Reply, fitting
+from corpus.errors import InvalidInput
+from corpus.imports import Options, Upload
+from corpus.naming import find_game
+from mcp_bridge.visits import Visit
+from rulings.ingest.paths import read_file
+from rulings.ingest.queueing import queue_import
+
+MAX_BOOKS = 20
+POLL_SECONDS = 0.25
+
+Wait = Annotated[int, Field(ge=0, le=50, description="How many seconds to wait for the imports to finish.")]
+
+
+class Rulebook(BaseModel):
+    """One rulebook, from exactly one source."""
+
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    url: str = Field("", max_length=2000, description="A public http or https address of the file.")
+    text: str = Field("", description="The whole rulebook, as Markdown, HTML or plain text.")
+    base64: str = Field("", description="The file's bytes, for a PDF or DOCX.")
+    filename: str = Field("", max_length=200, description="For `text` or `base64`, such as rules.pdf.")
+    book: str = Field("", description="Its slug or name; made if it is new. By default, the main book.")
+    kind: Literal["core", "expansion", "tournament"] | None = Field(None, description="Of a new book.")
+    edition: str = Field("", description="A label, such as 2026. By default, the file's name.")
+    effective: datetime.date | None = Field(None, description="The day that it takes effect.")
+    sha256: str = Field("", description="Refuse the file unless it has this checksum.")
+
+    def sources(self) -> dict[str, object]:
+        return {"url": self.url, "text": self.text, "base64": self.base64}
+
+    def files(self) -> list[Upload]:
+        if self.text:
+            return [Upload(self.filename or "rules.md", self.text.encode())]
+        if not self.base64:
+            return []
+        if not self.filename:
+            raise InvalidInput("With base64, give a filename too, such as rules.pdf.")
+        try:
+            return [Upload(self.filename, base64.b64decode("".join(self.base64.split()), validate=True))]
+        except ValueError:
+            raise InvalidInput(
+                f"The base64 of {self.filename} is damaged. Send it again, or a url."
+            ) from None
+
+
+class LocalRulebook(Rulebook):
+    """One rulebook, from exactly one source."""
+
+    path: str | list[str] = Field(
+        "", description="A file's full path on this machine, or a list of those of one book's chapters."
+    )
+
+    def sources(self) -> dict[str, object]:
+        return super().sources() | {"path": self.path}
+
+    def files(self) -> list[Upload]:
+        if not self.path:
+            return super().files()
+        paths = [self.path] if isinstance(self.path, str) else self.path
+        return [read_file(Path(path).expanduser()) for path in paths]
+
+
+class Import(Compact):
+    id: int
+    name: str
+    game: str
+    status: Literal["queued", "running", "done", "failed", "undone"]
+    progress: str = ""
+    error: str = ""
+    report: list[str] = []
+
+
+class Imports(Reply):
+    results: list[Import]
+
+
+@tool("Importing rulebooks", outside=True, takes=("game",))
+def ingest_rulebook(call: Call, books: list[Rulebook], wait: Wait = 30) -> Imports:
+    """Use this to add rulebooks or new editions, from PDF, DOCX, Markdown, HTML or text. Each becomes a job
+    that makes a draft edition, hidden until an editor publishes it in the admin. Returns each job's id and
+    status, with its report once it is done; follow the rest with get_imports. A file that cannot be read
+    fails alone, with an `error` that says why.
+    """
+    reader = call.caller.reader
+    game = call.game or find_game(None, reader).slug
+    files = [_files_of(book, place) for place, book in enumerate(books, 1)]
+    with transaction.atomic():
+        records = [
+            queue_import(_options(game, book), by=reader, files=its_files, url=book.url)
+            for book, its_files in zip(books, files, strict=True)
+        ]
+    return _follow(call, [record.pk for record in records], wait)
+
+
+@tool("Following imports", takes=())
+def get_imports(
+    call: Call,
+    ids: Annotated[list[int], Field(min_length=1, max_length=MAX_BOOKS, description="From ingest_rulebook.")],
+    wait: Wait = 30,
+) -> Imports:
+    """Use this for imports that were still queued or running. Returns each one's status and progress, and
+    then its report or its error. An id that is unknown, or of a game that is not yours, is an error.
+    """
+    return _follow(call, ids, wait)
+
+
+def _arguments(source: type[Rulebook]) -> type[BaseModel]:
+    books = Field(min_length=1, max_length=MAX_BOOKS, description="One entry for each rulebook.")
+    game = Field(None, description="The game's slug or name. A new game is made, if you may add games.")
+    return create_model(
+        "ingest_rulebook_arguments",
+        __base__=ingest_rulebook.arguments,
+        books=(list[source], books),  # type: ignore[valid-type]
+        game=(str | None, game),
+    )
+
+
+# A remote caller's arguments have no place for a path.
+ingest_local = replace(ingest_rulebook, arguments=_arguments(LocalRulebook))
+ingest_remote = replace(ingest_rulebook, arguments=_arguments(Rulebook))
+
+
+def _files_of(book: Rulebook, place: int) -> list[Upload]:
+    if sum(map(bool, book.sources().values())) != 1:
+        raise InvalidInput(f"Book {place} needs exactly one of: {', '.join(book.sources())}.")
+    return book.files()
+
+
+def _options(game: str, book: Rulebook) -> Options:
+    named = book.model_dump(include={"book", "edition", "effective", "sha256"})
+    return Options(game=game, book_kind=book.kind, kind="rules", draft=True, **named)
+
+
+def _follow(call: Call, ids: Sequence[int], wait: int) -> Imports:
+    assert isinstance(call.caller, Visit)
+    deadline, told = time.monotonic() + wait, ""
+    while True:
+        states = [describe_import(find_import(pk, call.caller.reader)) for pk in ids]
+        unfinished = [state for state in states if state.status in ("queued", "running")]
+        if not unfinished or time.monotonic() >= deadline:
+            break
+        if (news := f"{unfinished[0].name}: {_progress(unfinished[0])}") != told:
+            call.caller.tell(told := news)
+        time.sleep(POLL_SECONDS)
+    shown = fitting((_shown(state) for state in states), 2 * MAX_REPLY)
+    reply = Imports(results=shown)
+    if rest := sorted({state.id for state in [*unfinished, *states[len(shown) :]]}):
+        reply.add_hint(f"Call get_imports with ids={rest} for the rest.")
+    if any(state.status == "done" for state in states):
+        reply.add_hint("A draft is hidden from the read tools until an editor publishes it in the admin.")
+    return reply
+
+
+def _shown(state: ImportState) -> Import:
+    return Import.of(
+        state,
+        progress=_progress(state) if state.status == "running" else "",
+        report=[line[:1000] for line in state.report.lines()] if state.report else [],
+    )
+
+
+def _progress(state: ImportState) -> str:
+    return (state.step or state.status) + (f", {state.done} of {state.total}" if state.total else "")
