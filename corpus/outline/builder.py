@@ -37,7 +37,9 @@ def build_outline(document: Document) -> Outline:
     roots = drafting.unwrap(roots, spared=glossaries)
     printed_title = _printed_title(roots)
     roots, titles = _without_titles(roots)
-    outline.title = (document.title or printed_title) if document.pages else (printed_title or document.title)
+    # A cover's largest type may be a single word of the title, and a file's own title is often a draft's.
+    is_whole = printed_title.count(" ") > 1 or not document.pages
+    outline.title = (printed_title if is_whole else "") or document.title or printed_title
     rejected += [LeftOut("title", title) for title in titles if title != outline.title]
     roots = drafting.split_unheaded(roots)
 
@@ -62,7 +64,9 @@ def build_outline(document: Document) -> Outline:
     outline.glossary = take_entries(outline.roots, holders, index)
     remaining = {node for node, _ in walk(outline.roots)}
     rejected += [LeftOut("title", node.title, node.page) for node in holders if node not in remaining]
-    terms = (text for entry in outline.glossary for text in (entry.name, entry.definition))
+    in_sections = {node.ref for holder in holders for node, _ in walk(holder.children)}
+    alone = [entry for entry in outline.glossary if entry.defining_ref not in in_sections]
+    terms = (text for entry in alone for text in (entry.name, entry.definition))
     account(outline, document, rejected, [outline.title, *terms])
     return outline
 

@@ -100,28 +100,26 @@ def _believed_bare_numbers(labels: dict[int, Label], lines: list[Line], typograp
             first = re.match(r"([A-Z]*\d+)(?:\W0?[012]\b|[ab])", label.number)
             head = first[1] if first else ""
     has_bare_chapters = bool(believed)
+
+    def steps(alike: list[int]) -> list[tuple[int, int]]:
+        """Neighbours one step apart. Quantities, and the rolls "1-2", "3-4", "5-6", seldom are."""
+        values = {n: labels[n].readings[0].value for n in alike}
+        following = {n: ((*value[:-1], value[-1] + 1), (*value, 1)) for n, value in values.items()}
+        return [(n, after) for n, after in pairwise(alike) if values[after] in following[n]]
+
     for kind in ("9", "999", "compound"):
         alike = [n for n in words if _bare_kind(labels[n]) == kind and words[n] and not words[n][0].islower()]
         headings = [n for n in alike if typography.prominence(lines[n]) and could_be_title(words[n])]
-        believed.update(headings if len({labels[n].number for n in headings}) > 1 else ())
+        if len(steps(headings)) * 3 >= len(headings):
+            believed.update(headings)
         if kind != "9":
-            # The rolls "1-2", "3-4", "5-6" rise too, but never by one step.
-            values = [labels[n].readings[0].value for n in alike]
-            steps = sum(b in ((*a[:-1], a[-1] + 1), (*a, 1)) for a, b in pairwise(values))
-            believed.update(alike if steps * 4 >= max(len(alike), 1) or len(alike) == len(lines) else ())
+            if len(steps(alike)) * 4 >= len(alike) or len(alike) == len(lines):
+                believed.update(alike)
             continue
         if has_bare_chapters:
-            believed.update(
-                n
-                for n in alike
-                if could_be_title(words[n], 60) and is_title_case(words[n]) and not UNIT.match(words[n])
-            )
-        sentences = [n for n in alike if _is_sentence(words[n]) and not typography.is_small(lines[n])]
-        counted = [
-            pair
-            for pair in pairwise(sentences)
-            if int(labels[pair[0]].number) + 1 == int(labels[pair[1]].number)
-        ]
+            titles = (n for n in alike if could_be_title(words[n], 60) and not UNIT.match(words[n]))
+            believed.update(n for n in titles if is_title_case(words[n]) or n in headings)
+        counted = steps([n for n in alike if _is_sentence(words[n]) and not typography.is_small(lines[n])])
         if len(counted) >= max(2, len(labels) / 5):
             believed.update(n for pair in counted for n in pair)
     return believed
