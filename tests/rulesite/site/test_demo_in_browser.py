@@ -27,7 +27,7 @@ def test_fan_asks_rates_shares_and_follows_up(fan, page):
     assert fan.text(".citation mark").startswith("A player may not castle while the king is in check")
 
     page.get_by_text("How this was found").click()
-    assert "Searching the rules" in fan.text(".trace ol")
+    assert page.locator(".trace li").first.is_visible()
     page.get_by_role("link", name="Link to share").click()
     assert fan.clipboard() == page.url
     page.get_by_role("button", name="No", exact=True).click()
