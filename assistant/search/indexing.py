@@ -20,14 +20,16 @@ REPORT_EVERY = 32
 def index_keywords(game: Game, progress: Progress = silent) -> Wanted:
     """The whole game. What is slow happens before the lock is taken, so that edits need not wait."""
     store = store_of(game.pk)
-    with store.locked():
-        try:
-            store.read()
-        except NoIndex:
-            store.clear()
-            progress("Indexing keywords", 0, 0)
-            return _commit(store, wanted_in(game), None)
     progress("Indexing keywords", 0, 0)
+    try:
+        store.verify()
+    except NoIndex:
+        with store.locked():
+            with suppress(NoIndex):
+                store.verify()  # Someone else has rebuilt it meanwhile.
+                return _commit(store, wanted_in(game), None)
+            store.clear()
+            return _commit(store, wanted_in(game), None)
     stamp = _stamp(game)
     wanted = wanted_in(game)
     _add_words(store, wanted)

@@ -1,18 +1,21 @@
 """Reading index entries back from the database, so that only what is published and in force is ever shown."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 from assistant.search import passages
 from assistant.search.entries import card_names
-from assistant.search.passages import Passage
+from assistant.search.passages import Passage, Piece
 from assistant.search.stores import Entry
 from corpus.models import Card, Term
 from corpus.tree import Rule, tree_of
 from rulings.card_text import CardInForce
 from rulings.in_force import RulesInForce
 from rulings.models import Erratum, Ruling
+
+MAX_PASSAGES = 6
 
 Found = tuple[Rule | Ruling | Erratum | CardInForce | Term, list[Passage]]
 
@@ -63,20 +66,13 @@ class Reader:
         return [Match(kind, found[0], found[1][0], exact=exact) for kind, found in read if found and found[1]]
 
     def rule(self, rule: Rule, exact: str) -> list[Match]:
-        """A passage that starts at this rule."""
-        for start in rule.walk():
-            if found := passages.rule_passages(start, self._wording):
-                first = found[0]
-                heading = [] if first.pieces[0].rule is rule else [passages.Piece(rule, "")]
-                return [
-                    Match(
-                        "section",
-                        rule,
-                        Passage(first.heading, first.body, [*heading, *first.pieces]),
-                        exact=exact,
-                    )
-                ]
-        return []
+        """The first passages of this rule and what is under it."""
+        heads = (head for head in rule.walk() if head is rule or passages.heads_passages(head))
+        every = (passage for head in heads for passage in passages.rule_passages(head, self._wording))
+        found = list(islice(every, MAX_PASSAGES))
+        if found and found[0].rule is not rule:  # It is only a heading.
+            found[0] = replace(found[0], pieces=[Piece(rule, ""), *found[0].pieces])
+        return [Match("section", rule, passage, exact=exact) for passage in found]
 
     def _load(self, items: Sequence[tuple[str, int]]) -> None:
         readers: dict[str, Callable[[list[int]], Iterator[tuple[int, Found]]]] = {

@@ -20,8 +20,7 @@ POINTS_PER_CLOSENESS = 25.0
 RAREST = 7.0  # the weight of a word that the game never uses
 
 LENDERS = 20
-RIVALS = 3
-LOAN = 12.0  # points, shared between the rulings
+LOAN = 16.0  # points, shared between the rulings
 LOAN_TEMPERATURE = 2.0
 
 
@@ -70,22 +69,22 @@ class Ranking:
         refined[places] = scores[places] + gains
         return refined
 
-    def loans(self, scores: np.ndarray, cited: Mapping[int, Sequence[int]]) -> np.ndarray:
-        """What each passage of a book gains because rulings on similar questions cite it.
+    def with_loans(self, scores: np.ndarray, cited: Mapping[int, Sequence[int]]) -> np.ndarray:
+        """With points added to the passages that rulings on similar questions cite.
 
-        The books' best passages bid for the same points, so a few unrelated rulings lend next to nothing.
+        The books' best passage bids for the same points, so a few unrelated rulings lend next to nothing.
         """
         lent = np.zeros(len(self.rows))
         openings = self.owned("ruling", cited) & (self.index.parts[self.rows] == 0)
         lenders = scoring.best(np.where(openings, scores, -np.inf), LENDERS)
         if len(lenders):
-            rivals = scoring.best(np.where(self.kinds == "section", scores, -np.inf), RIVALS)
-            bidders = np.concatenate([lenders, rivals])
+            rival = scoring.best(np.where(self.kinds == "section", scores, -np.inf), 1)
+            bidders = np.concatenate([lenders, rival])
             bids = scores[bidders] + self._gains(bidders)
             shares = np.exp((bids - bids.max()) / LOAN_TEMPERATURE)
             for ruling, share in zip(self.owners[lenders].tolist(), shares / shares.sum(), strict=False):
                 lent[self.showing(cited[ruling])] += LOAN * share
-        return lent
+        return np.where((lent > 0) & np.isinf(scores), 0, scores) + lent
 
     def showing(self, lineages: Collection[int]) -> np.ndarray:
         """The places of the passages that show any of these rules."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from django.conf import settings
 
-from assistant.search import exact, scoring
+from assistant.search import exact, ordering, scoring
 from assistant.search.encoders import loading
 from assistant.search.encoders.cache import ModelUnavailable
 from assistant.search.entries import KINDS
@@ -19,7 +19,6 @@ from assistant.search.ranking import Ranking, Wording
 from assistant.search.scoring import Strategy
 from assistant.search.state import keywords_only, open_index, request_repair
 from corpus.models import Book, Edition
-from corpus.tree import Rule
 from rulings.in_force import RulesInForce
 from rulings.models import Ruling
 
@@ -34,7 +33,6 @@ PREFERRED_BOOK = 1.0
 OPTIONAL_BOOK = -0.3
 HIGHER_PRIORITY = 0.3
 ABOUT_NAMED_CARD = 1.0
-COMPARABLE = 3.0  # an official ruling this close behind a community one goes before it
 
 
 @dataclass(frozen=True)
@@ -73,25 +71,37 @@ class Search:
         self._ranking = Ranking(self._index, rows, *self._wordings())
 
     def run(self) -> Outcome:
-        request, query = self._request, self._query
-        first = exact.named_rules(request.text, request.editions, self._reader)
-        first += exact.named_items(request.text, query, self._names, self._reader)
-        cards = [match.key[1] for match in first if match.kind == "card"] or query.cards
-        errata, rulings = exact.errata_on(cards, request.rules), exact.rulings_on(cards, request.rules)
-        if any(match.kind == "card" for match in first):
-            first += self._reader.named([*errata, *rulings][: request.k], "card")
-        ranked: list[Match] = []
-        if len(self._ranking.rows):
-            scores = self._scores([pk for _, pk in rulings])
-            first += self._aliased(scores)
-            ranked = self._ranked(scores, [match for match in first if self._allows(match)])
-        ranked = _distinct([*filter(self._allows, first), *ranked])
-        cards_own = self._reader.named([*(("card", card) for card in cards), *errata], "")
-        matches = _with_room_for([match for match in cards_own if self._allows(match)], ranked, request.k)
-        if self._reader.saw_stale:
+        request, reader = self._request, self._reader
+        numbered = exact.named_rules(request.text, request.editions, request.rules, reader)
+        named = exact.named_items(request.text, self._query, self._names, reader)
+        cards = [match.key[1] for match in named if match.kind == "card"]
+        mentioned = cards or self._query.cards
+        errata, rulings = (
+            exact.errata_on(mentioned, request.rules),
+            exact.rulings_on(mentioned, request.rules),
+        )
+        first = [*(numbered or exact.cited_rules(request.text, request.editions, reader)), *named]
+        if cards:
+            first += reader.named([*errata, *rulings], "card")
+        scores = self._scores([pk for _, pk in rulings])
+        first = ordering.distinct(
+            [match for match in [*first, *self._aliased(scores)] if self._allows(match)]
+        )
+        ranked = ordering.distinct(
+            [*first, *self._read(scoring.best(scores, 2 * request.k + RERANKED), scores)]
+        )
+        if request.strategy == Strategy.RERANKED and self._embedder and not numbered:
+            self._rerank(ranked)
+        rest = ordering.official_first(sorted(ranked[len(first) :], key=lambda match: -match.score))
+        cards_own = reader.named([*(("card", card) for card in mentioned), *errata], "")
+        matches = ordering.with_room_for(list(filter(self._allows, cards_own)), [*first, *rest], request.k)
+        if reader.saw_stale:
             request_repair(self._game)
         return Outcome(
-            query, _with_falling_scores(matches), self._notice, self._degraded or self._reader.saw_stale
+            self._query,
+            ordering.with_falling_scores(matches),
+            self._notice,
+            self._degraded or reader.saw_stale,
         )
 
     def _load_embedder(self) -> "Embedder | None":
@@ -126,7 +136,8 @@ class Search:
             citing = not request.only_book or item.pk in self._names.citing_book(request.only_book.pk)
             return citing and item.pk not in request.without_rulings
         if match.kind in ("card", "erratum"):
-            return not request.only_book
+            return not request.only_book or bool(getattr(item, "lineage_id", None))
+
         return getattr(item, "edition_id", None) in [None, *(edition.pk for edition in request.editions)]
 
     def _wordings(self) -> tuple[Wording, Wording]:
@@ -146,7 +157,7 @@ class Search:
             self._degraded = True
             if ranking.unembedded > 0.5:
                 self._notice = keywords_only("the rest of the index is still being built")
-        scores += ranking.loans(scores, self._names.cited_rules)
+        scores = ranking.with_loans(scores, self._names.cited_rules)
         scores[ranking.owned("ruling", card_rulings)] += ABOUT_NAMED_CARD
         for kind in KINDS:
             scores[ranking.kinds == kind] += KIND_BIAS.get(kind, 0) if kind in request.kinds else -np.inf
@@ -166,22 +177,13 @@ class Search:
         for rule in filter(None, map(self._request.rules.locate, self._query.aliased)):
             places = self._ranking.showing([member.lineage_id for member in rule.walk()])
             matches = self._read(places[scoring.best(scores[places], 1)], scores)
-            found += matches or self._reader.rule(rule, "")
+            found += matches or self._reader.rule(rule, "")[:1]
         for match in found:
             match.exact = "alias"
         return found
 
-    def _ranked(self, scores: np.ndarray, first: list[Match]) -> list[Match]:
-        k = self._request.k
-        matches = _distinct(self._read(scoring.best(scores, 2 * k + RERANKED), scores))
-        is_lookup = any(match.exact != "alias" for match in first)
-        if self._request.strategy == Strategy.RERANKED and self._embedder and not is_lookup:
-            self._rerank(_distinct([*first, *matches])[:RERANKED], matches)
-        matches.sort(key=lambda match: -match.score)
-        return _official_first(matches)
-
-    def _rerank(self, chosen: list[Match], matches: list[Match]) -> None:
-        query = self._query
+    def _rerank(self, matches: list[Match]) -> None:
+        query, chosen = self._query, matches[:RERANKED]
         logits = score_pairs(
             [
                 (query.general if match.kind == "section" else query.text, match.passage.text)
@@ -189,7 +191,7 @@ class Search:
             ]
         )
         if not logits:
-            self._degraded |= logits is None and bool(settings.SEARCH_RERANKER_MODEL)
+            self._degraded |= logits is None and not loading.failure(settings.SEARCH_RERANKER_MODEL)
             return
         for match, logit in zip(chosen, logits, strict=True):
             match.logit = logit
@@ -202,53 +204,3 @@ class Search:
             if match:
                 match.score = float(scores[place])
         return [match for match in found if match]
-
-
-def _distinct(matches: Sequence[Match]) -> list[Match]:
-    """Without any that only shows again what an earlier one does, as a glossary's entry and its term do."""
-    kept: list[Match] = []
-    seen: set[object] = set()
-    for match in matches:
-        marks: set[object] = {match.key}
-        if isinstance(match.item, Rule):
-            marks = {(piece.rule.id, piece.text) for piece in match.passage.pieces}
-        twin = ({"term": "section", "section": "term"}.get(match.kind), match.passage.body)
-        if not marks <= seen and twin not in seen:
-            kept.append(match)
-            seen |= marks | {(match.kind, match.passage.body)}
-    return kept
-
-
-def _official_first(matches: list[Match]) -> list[Match]:
-    ordered: list[Match] = []
-    for match in matches:
-        place = len(ordered)
-        if match.authority == Ruling.Authority.OFFICIAL:
-            rivals = [
-                other.authority == Ruling.Authority.COMMUNITY and other.score - match.score <= COMPARABLE
-                for other in ordered
-            ]
-            place = rivals.index(True) if any(rivals) else place
-        ordered.insert(place, match)
-    return ordered
-
-
-def _with_room_for(wanted: list[Match], ranked: list[Match], k: int) -> list[Match]:
-    """The top `k`, with up to a third of them given over to a named card and its errata."""
-    keys = {match.key for match in wanted}
-    shown = {match.key for match in ranked[:k]}
-    extra = [match for match in wanted if match.key not in shown][: max(k // 3, k - len(ranked))]
-    kept = ranked[:k]
-    for match in reversed(kept):
-        if len(kept) + len(extra) > k and match.key not in keys and not match.exact:
-            kept.remove(match)
-    for match in extra:
-        match.score = kept[-1].score if kept else 0.0
-    return [*kept, *extra][:k]
-
-
-def _with_falling_scores(matches: list[Match]) -> list[Match]:
-    """Whatever was put ahead of a higher score takes that score, so that sorting by score changes nothing."""
-    for match, following in zip(matches[-2::-1], matches[::-1], strict=False):
-        match.score = max(match.score, following.score + 0.001)
-    return matches

@@ -13,18 +13,12 @@ from assistant.search import indexing, jobs
 from assistant.search.encoders import loading
 from assistant.search.encoders.cache import ModelUnavailable
 from assistant.search.stores import NoIndex, Snapshot, store_of
-from corpus.errors import RulesiteError
 from corpus.models import Game, Job
 
 REPAIR_EVERY_SECONDS = 30
 
 logger = logging.getLogger(__name__)
-_repairs: dict[int, float] = {}
-
-
-class SearchUnavailable(RulesiteError):
-    code = "search_unavailable"
-    status = 503
+_repairs: dict[int, tuple[str, float]] = {}  # for each game, its stamp when one was last asked for, and when
 
 
 @dataclass(frozen=True)
@@ -83,17 +77,17 @@ def open_index(game: Game) -> Snapshot:
         indexing.index_keywords(game)
         request_repair(game)
         return store.read()
-    except (OSError, NoIndex) as error:
+    except OSError as error:
         logger.error("The search index of %s cannot be rebuilt: %s", game.slug, error)
-        raise SearchUnavailable(
-            "The search index is being rebuilt, or cannot be written. Try again; if it lasts, check the disk."
-        ) from error
+        raise NoIndex from error
 
 
 def request_repair(game: Game) -> None:
     """For a search that finds the index behind the database, with no job on its way."""
-    if time.monotonic() >= _repairs.get(game.pk, 0) and not jobs.jobs_of(game).unfinished().exists():
-        _repairs[game.pk] = time.monotonic() + REPAIR_EVERY_SECONDS
+    stamp, asked_at = _repairs.get(game.pk, ("", 0))
+    is_due = stamp != game.stamp or time.monotonic() > asked_at + REPAIR_EVERY_SECONDS
+    if is_due and not jobs.jobs_of(game).unfinished().exists():
+        _repairs[game.pk] = game.stamp, time.monotonic()
         with suppress(DatabaseError):  # The search itself can go on.
             jobs.queue_game(game)
 

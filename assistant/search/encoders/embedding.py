@@ -19,7 +19,7 @@ class QueryEmbedding(NamedTuple):
     words: list[str]  # the word that each token is part of
 
     def closeness(self, weights: np.ndarray, passages: Sequence[bytes]) -> np.ndarray:
-        """For each passage, the weighted mean of how near each of the query's tokens comes to one of its own."""
+        """For each passage, a weighted mean of how near each token of the query comes to one of its own."""
         size = self.tokens.shape[1]
         columns = np.ascontiguousarray(self.tokens.T) / np.float32(np.sqrt(size))
         # A passage at a time: the products are then too small for BLAS to start threads, and stay in cache.

@@ -22,8 +22,6 @@ def embedder(name: str = "", *, wait: bool = True) -> "Embedder":
 
 
 def reranker(*, wait: bool = True) -> "Reranker":
-    if not settings.SEARCH_RERANKER_MODEL:
-        raise ModelUnavailable("the reranker is turned off")
     return cast("Reranker", _load(settings.SEARCH_RERANKER_MODEL, reranker=True, wait=wait))
 
 
@@ -33,7 +31,7 @@ def unload(name: str) -> None:
 
 def failure(name: str) -> str:
     """Why the model cannot be had, as far as is known without trying."""
-    if not settings.SEARCH_MODELS:
+    if not settings.SEARCH_MODELS or not name:
         return "the search models are turned off"
     retry_at, reason = _failed.get(name, (0, ""))
     return reason if time.monotonic() < retry_at else ""

@@ -17,13 +17,22 @@ import numpy as np
 
 from assistant.search.encoders.embedding import PassageEmbedding
 from assistant.search.words import stems_of
+from corpus.errors import RulesiteError
 
 FORMAT = 2  # raise this when passages or words are made differently, and every index rebuilds itself
 CACHED_ENTRIES = 25_000  # besides the game being searched, at about 7 kB each
 
 
-class NoIndex(Exception):
+class NoIndex(RulesiteError):
     """The index is missing, damaged or in an older format."""
+
+    code = "search_unavailable"
+    status = 503
+
+    def __init__(self) -> None:
+        super().__init__(
+            "The search index is being rebuilt, or cannot be written. Try again; if it lasts, check the disk."
+        )
 
 
 class Entry(NamedTuple):
@@ -115,6 +124,10 @@ class Store(ABC):
             ):
                 _snapshots.popitem(last=False)
         return latest
+
+    def verify(self) -> None:
+        """Raises NoIndex for damage that a copy in this process's memory hides."""
+        self._read(None)
 
     @abstractmethod
     def _read(self, held: Snapshot | None) -> Snapshot: ...

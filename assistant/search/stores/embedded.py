@@ -106,6 +106,11 @@ class EmbeddedStore(Store):
         with self.locked():  # A writer may have just replaced the files that the manifest named.
             return self._open(held)
 
+    def verify(self) -> None:
+        with self.locked():
+            self._digests([name for names in self._manifest().vectors.values() for name in names])
+        super().verify()
+
     def _open(self, held: Snapshot | None) -> Snapshot:
         manifest = self._manifest()
         if not manifest.entries:
@@ -230,4 +235,4 @@ def _noticing_damage() -> Iterator[None]:
     except MemoryError:
         raise
     except Exception as error:  # zipfile, NumPy and Whoosh report a bad file in a dozen ways
-        raise NoIndex(str(error)) from error
+        raise NoIndex from error
