@@ -1,29 +1,99 @@
 """How sure a search is, with no language model to read what it found."""
 
+from collections.abc import Sequence
+
+from assistant.answers.asked import Asked
 from assistant.answers.result import Status
 from assistant.lookups.scope import Scope
 from assistant.search.matches import Match
+from assistant.search.meaning import score_texts
+from assistant.search.names import names_of
+from assistant.search.query import Query
 from assistant.search.retrieval import Outcome
+from assistant.search.words import stems_of, words_of
+from rulings.models import Ruling
 
 NEAREST = 3
+# The reranker's logits. Fans' slang scores as low as off-topic text, so only the very lowest are declined.
+ANSWERS = 3.0
+RELATED = 0.0
+UNRELATED = -8.0
+# Leads over the best other section, in standard deviations of the search's scores.
+CLEAR = 0.75
+UNRIVALLED = 4.0
+# Shares of the question's keywords that the game uses.
+FAMILIAR = 0.65
+FOREIGN = 0.35
 
 
-def judge(scope: Scope, question: str, found: Outcome) -> tuple[Status, list[Match]]:
+def judge(scope: Scope, found: Outcome) -> tuple[Status, list[Match]]:
     """The status, and the matches to show."""
-    matches = found.matches
+    matches, query = found.matches, found.query
     if not matches:
         return "not_covered", []
-    logits = [match.logit for match in matches if match.logit is not None]
-    if logits and max(logits) < -8:
+    top, asked = matches[0], _read(scope, query)
+    if query.cards:  # How cards interact takes reasoning, which no one passage can do.
+        cards = [match for match in matches if match.kind == "card" and match.key[1] in query.cards]
+        return "closest", [*[match for match in matches if match not in cards][:NEAREST], *cards]
+    logits = _logits(query, matches)
+    if not top.exact and (max(logits) < UNRELATED if logits else asked.known_share < FOREIGN):
         return "not_covered", matches[:NEAREST]
-    top = matches[0]
-    rivals = [match.score for match in matches if match.key[:2] != top.key[:2]]
-    leads = top.score - max(rivals, default=-99) >= 1
-    if (top.logit or 0) >= 2.5 and leads and found.query.known_share >= 0.75 and not found.query.cards:
-        return "answered", [top]
-    return "closest", matches[:NEAREST]
+    lead = UNRIVALLED if top.exact else _lead(scope, matches)
+    if logits:
+        is_sure = (logits[0] >= ANSWERS and lead >= CLEAR) or (logits[0] >= RELATED and lead >= UNRIVALLED)
+    else:
+        shown = set(stems_of(words_of(top.passage.text)))
+        is_sure = top.exact == "alias" or (
+            len(asked.keywords) > 1 and asked.keywords <= shown and lead >= CLEAR
+        )
+    fits = asked.known_share >= FAMILIAR and asked.can_be_settled_by(top.passage.text, scope.game.name)
+    if not (is_sure and fits and _speaks_for_itself(top)):
+        return "closest", matches[:NEAREST]
+    # The rest of an answer is often in the next item of the same rule, or in the runner-up.
+    further = [
+        match
+        for match, logit in zip(matches[1:NEAREST], logits[1:], strict=False)
+        if match.key[:2] == top.key[:2] or (logit >= ANSWERS and top.score - match.score < UNRIVALLED / 2)
+    ]
+    return "answered", [top, *further[:1]]
 
 
 def is_weak(found: Outcome) -> bool:
     """Nothing that it found reads like an answer, so other words may do better."""
-    return not any(match.exact or (match.logit or 0) > 0 for match in found.matches)
+    return not any(match.exact or (match.logit or 0) > RELATED for match in found.matches)
+
+
+def _read(scope: Scope, query: Query) -> Asked:
+    names = names_of(scope.game)
+    taught = [stem for phrase in (*names.vocabulary, *names.aliases) for stem in phrase]
+    used = [word for forms in query.terms for word in forms]
+    return Asked(query.corrected, {*stems_of(used + words_of(scope.game.name)), *taught})
+
+
+def _logits(query: Query, matches: Sequence[Match]) -> list[float]:
+    """From the top down, as far as they go. Empty without the reranker."""
+    if matches[0].logit is None:  # A search that names something outright is not reranked.
+        return (score_texts(query.text, [matches[0].passage.text]) or []) if matches[0].exact else []
+    return [UNRELATED - 1 if match.logit is None else match.logit for match in matches]
+
+
+def _lead(scope: Scope, matches: Sequence[Match]) -> float:
+    """A glossary entry, an erratum or a ruling on the same rule is no rival to it."""
+    top = matches[0]
+    rules = {piece.rule.lineage_id for piece in top.passage.pieces}
+    cited = names_of(scope.game).cited_rules
+    rivals = [
+        match.score
+        for match in matches
+        if match.key[:2] != top.key[:2]
+        and (
+            match.kind == "section"
+            or (match.kind == "ruling" and rules.isdisjoint(cited.get(match.key[1], [])))
+        )
+    ]
+    return top.score - max(rivals) if rivals else UNRIVALLED
+
+
+def _speaks_for_itself(match: Match) -> bool:
+    """A ruling's "Yes" is to its own question, which may be this one's opposite."""
+    return match.kind in ("section", "term") or (isinstance(match.item, Ruling) and not match.item.question)

@@ -18,7 +18,7 @@ def answer(inquiry: Inquiry) -> Generator[Event, None, Answer]:
 
     found = yield from inquiry.search()
     scope = inquiry.scope
-    status, chosen = judge(scope, inquiry.query, found)
+    status, chosen = judge(scope, found)
     citations = [cite_match(scope, match) for match in chosen]
     if status == "not_covered":
         return compose(status, NOT_COVERED, citations)
