@@ -38,7 +38,7 @@ def near(typed: str, names: Iterable[str], limit: int = 5) -> list[str]:
 
 
 def find_game(typed: str | None, reader: Actor) -> Game:
-    """With no name, the only game. The demo does not count once there is a real one."""
+    """With no name, the only game. The demo, and a game that has only drafts, give way to a real one."""
     if typed and (game := Game.objects.readable_by(reader).filter(slug=typed.replace("\0", "")).first()):
         return game
     listed = list(Game.objects.listed_for(reader))
@@ -49,6 +49,11 @@ def find_game(typed: str | None, reader: Actor) -> Game:
             raise NotFound(f"There is no game called “{typed[:80]}”.", near(typed, slugs) or slugs[:5])
     else:
         found = [game for game in listed if not game.is_demo] or listed
+        if len(found) > 1:
+            unready = Game.objects.filter(books__editions__status="draft").exclude(
+                books__editions__status="published"
+            )
+            found = [game for game in found if game not in unready] or found
         if not found:
             raise NotFound(
                 "This site has no games yet. Import a rulebook with: rulesite ingest FILE --game NAME"

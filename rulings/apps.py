@@ -1,3 +1,5 @@
+from importlib import import_module
+
 from django.apps import AppConfig
 
 
@@ -5,4 +7,5 @@ class RulingsConfig(AppConfig):
     name = "rulings"
 
     def ready(self) -> None:
-        import rulings.retrying  # noqa: F401
+        for module in ("rulings.ingest.queueing", "rulings.retrying"):  # They register a job and a receiver.
+            import_module(module)

@@ -9,7 +9,7 @@ from corpus.actions.items import record_author, save_item, validate
 from corpus.changes import announce
 from corpus.comparing import compare
 from corpus.dates import today
-from corpus.errors import InvalidInput
+from corpus.errors import Conflict, InvalidInput
 from corpus.imports.corrections import merge_into
 from corpus.imports.glossary import store_glossary
 from corpus.imports.lineages import follow_lineages
@@ -100,6 +100,8 @@ def _edition_row(run: ImportRun, game: Game, place: Place, source: Upload, optio
         run.journal.created([book])
         announce(game, [book], "added", public=False)
     elif options.book_kind and options.book_kind != book.kind:
+        if options.draft and book.is_public:
+            raise Conflict(f"{book} is published, so a draft import cannot change its kind.")
         run.journal.changing([book])
         book.kind = options.book_kind
         save_item(book, by=run.by, reason=run.reason)
@@ -122,6 +124,8 @@ def _schedule(run: ImportRun, edition: Edition, options: Options, *, is_new: boo
     publish = not options.draft and not edition.is_public
     if not publish and options.effective in (None, edition.effective_date):
         return False
+    if options.draft and edition.is_public:
+        raise Conflict(f"{edition} is published, so a draft import cannot change its date.")
     if not is_new:
         run.journal.changing([edition])
     edition.effective_date = options.effective or edition.effective_date

@@ -61,14 +61,13 @@ def _notify(job: Job) -> bool:
     if not settings.REDIS_URL:
         wake[job.lane].set()
         return True
-    from kombu.exceptions import OperationalError
-    from redis import RedisError
-
-    from corpus.jobs.tasks import run_job
+    from corpus.jobs.tasks import app, run_job
 
     try:
-        run_job.apply_async([job.pk], queue=job.lane)
-    except (OperationalError, RedisError, OSError):
-        logger.warning("Redis cannot be reached. Job %s is saved, and will be sent again.", job.pk)
+        # A connection of its own, because one in Celery's pool stays broken after Redis has been down.
+        with app.connection_for_write() as connection:
+            run_job.apply_async([job.pk], queue=job.lane, connection=connection)
+    except Exception as error:  # The edit is committed, so nothing here may make it look failed.
+        logger.warning("Job %s is saved, and will be sent to Redis again: %s", job.pk, error)
         return False
     return True

@@ -7,11 +7,9 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
 
-from corpus.actors import OPERATOR
-from corpus.errors import InvalidInput
+from corpus.errors import Ambiguous, Choice, InvalidInput
 from corpus.imports import ImportRun, Options, Upload
 from corpus.models import Game
-from corpus.naming import find_game
 from corpus.readers.limits import MAX_FILE_BYTES, MEGABYTE, check_size
 from rulings.ingest.files import TABLE_SUFFIXES, import_files, import_url, is_table
 
@@ -128,10 +126,10 @@ def _with_game(options: Options, name: str) -> Options:
     """With no --game: the site's only game, or on a site with none, a new one named after the file."""
     if options.game:
         return options
-    real = Game.objects.filter(is_demo=False, archived=False).exists()
-    return options.model_copy(
-        update={"game": find_game(None, OPERATOR).slug if real else Path(name).stem[:80]}
-    )
+    real = list(Game.objects.filter(is_demo=False, archived=False))
+    if len(real) > 1:
+        raise Ambiguous("Which game?", [Choice("game", game.slug, game.name) for game in real])
+    return options.model_copy(update={"game": real[0].slug if real else Path(name).stem[:80]})
 
 
 def _entries(folder: Path) -> list[Path]:

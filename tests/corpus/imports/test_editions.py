@@ -263,3 +263,15 @@ def test_without_a_game_a_file_goes_to_the_only_one_or_is_asked_about(ingest):
 
     with pytest.raises(Ambiguous, match=r"other.*skirmish"):
         ingest("2027.txt", DRAW, game="")
+
+
+def test_a_draft_import_changes_nothing_that_readers_see(ingest):
+    ingest("2025.txt", DRAW, MOVE)
+
+    with pytest.raises(Conflict, match="its date"):
+        ingest("2025.txt", DRAW, MOVE, flags="--draft --effective 2099-01-01")
+    with pytest.raises(Conflict, match="its kind"):
+        ingest("2026.txt", MOVE, DRAW, flags="--draft --book-kind expansion")
+    ingest("rules.txt", UNTAP, flags="--draft", game="other")
+
+    assert get_section(open_scope(books=[]), "1.1").text == DRAW
