@@ -1,0 +1,1 @@
+"""Measuring search and answers against questions whose right rules are known."""
