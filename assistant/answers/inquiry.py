@@ -22,8 +22,13 @@ if TYPE_CHECKING:
 
 MATCHES = 12  # as many as the reranker scores
 
-_CONTINUES = re.compile(r"(?:and|but|so|also|then|what about|how about|what if|even if|why not|why$)\b", re.I)
-_POINTS_BACK = re.compile(r"\b(?:it|its|that|this|those|these|they|them|their|he|she|there|one)\b", re.I)
+_CONTINUES = re.compile(r"(?:and|but|so|also|then|what about|how about|even if|why not|why$)\b", re.I)
+# The "it" of "Is it legal to pass?" points at nothing.
+_POINTS_BACK = re.compile(
+    r"^what if\b|\b(?:its|they|them|he|she)\b|\bit\b(?!.* (?:to|if|when) )"
+    r"|\b(?:that|this|those|these)(?: \w+)?$",
+    re.I,
+)
 _SHORT = 8  # words
 
 

@@ -24,7 +24,7 @@ _FORMS = forms(
 def term(inquiry: Inquiry) -> Answer | None:
     scope = inquiry.scope
     for match in matches(_FORMS, inquiry.phrase):
-        for name in filter(None, spellings(match["x"])):
+        for name in filter(None, dict.fromkeys([*spellings(match["x"]), match["x"].removesuffix("s")])):
             if terms_in_force(scope).named(name).exists():
                 citations = [one for found in find_terms(scope, name) for one in _defined(scope, found)]
                 return compose("answered", "", citations) if citations else None

@@ -11,6 +11,7 @@ from corpus.models import Card
 from corpus.naming import card_label, matching_cards
 
 MAX_CHOICES = 12
+LONGEST_NAME = 12  # words
 
 _ARTICLE = re.compile(r"^(?:the|an?) ", re.I)
 _PRONOUNS = {"it", "this", "that", "this one", "that one", "this card", "that card"}
@@ -39,6 +40,8 @@ def cards_named(inquiry: Inquiry, subject: str) -> list[Card]:
     game = inquiry.scope.game
     if subject.lower() in _PRONOUNS:
         return _last_named(inquiry)
+    if len(subject.split()) > LONGEST_NAME:
+        return []
     for name in filter(None, spellings(subject)):
         bare = re.sub(rf"^{re.escape(game.piece_name)} | {re.escape(game.piece_name)}$", "", name, flags=re.I)
         found = matching_cards(game, name) or (matching_cards(game, bare) if bare != name else [])

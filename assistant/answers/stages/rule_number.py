@@ -27,7 +27,8 @@ _FORMS = forms(
     r"(?P<x>.+)",
 )
 _PART = re.compile(r"\d+|[a-z]{1,2}|[ivxl]+")
-_SURELY_A_NUMBER = re.compile(rf"(?:{LEVEL_WORD}) ?[a-z]?\d|\d+\.\w+\.?\w*$|\d+(?:\.\w+){{2}}", re.I)
+_WORDED = re.compile(rf"(?:{LEVEL_WORD}) ?[a-z]?\d", re.I)
+_FORM = re.compile(r"(?P<dotted>\d+\.\d)|(?P<lettered>[A-Z]\d+[A-Z]?-)")
 
 
 def answer(inquiry: Inquiry) -> Answer | None:
@@ -40,7 +41,7 @@ def answer(inquiry: Inquiry) -> Answer | None:
         except Ambiguous:
             return which_book(scope, typed, "{}")
         except NotFound as missing:
-            if _SURELY_A_NUMBER.match(typed) or scope.rules.find(typed):
+            if _is_surely_a_rule(scope, typed) or scope.rules.find(typed):
                 return _no_such_rule(scope, typed, missing)
     return None
 
@@ -113,6 +114,15 @@ def cite_whole(scope: Scope, rule: Rule) -> tuple[Citation, list[Rule]]:
     if shown != pieces:
         citation.note = f"{citation.note} This is only its start: open the rule to read on.".strip()
     return citation, [part for part, _ in shown]
+
+
+def _is_surely_a_rule(scope: Scope, typed: str) -> bool:
+    """A bare 0.3 is a rule's number only in a book that numbers its rules that way."""
+    if _WORDED.match(typed):
+        return True
+    form = _FORM.match(typed)
+    others = (_FORM.match(ref) for edition in scope.editions for ref in tree_of(edition).by_ref)
+    return form is not None and any(other and other.lastgroup == form.lastgroup for other in others)
 
 
 def _rule(scope: Scope, rule: Rule) -> Answer:

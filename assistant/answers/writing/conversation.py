@@ -56,7 +56,7 @@ class Conversation:
         while True:
             message = yield from self._reply()
             text, attached = written(message)
-            if message.stop_reason in ("tool_use", "pause_turn"):
+            if message.stop_reason == "pause_turn" or any(one.type == "tool_use" for one in message.content):
                 yield from self._use_tools(message)
             elif prompt.OUT_OF_SCOPE in text:
                 return compose("not_covered", DECLINED.format(self._scope.game.name))
