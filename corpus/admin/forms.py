@@ -32,6 +32,8 @@ def dress(form: forms.BaseForm, request: HttpRequest) -> None:
     for field in form.fields.values():
         if isinstance(field, forms.DateField):
             field.widget = forms.DateInput({"type": "date"}, "%Y-%m-%d")
+        if type(field.widget) is forms.Select:
+            field.widget.template_name = widgets.UnfoldAdminSelectWidget.template_name
         if isinstance(field.widget, forms.Textarea):
             field.widget.attrs["rows"] = 2
         if isinstance(field.widget, Picker):

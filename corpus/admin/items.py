@@ -187,7 +187,7 @@ class ItemAdmin(ScopedAdmin):
             back=admin_url(item),
             button="Delete",
             subjects=[name],
-            explanation=f"{self.deletion_note} This cannot be undone.",
+            explanation=f"This cannot be undone. {self.deletion_note}",
             danger=True,
             refusal=refusal,
         )
@@ -206,7 +206,7 @@ class ItemAdmin(ScopedAdmin):
             back=request.get_full_path(),
             button="Delete",
             subjects=items[:20],
-            explanation=f"{self.deletion_note} What is cited will be kept. This cannot be undone.",
+            explanation=f"This cannot be undone. Whatever is cited will be kept. {self.deletion_note}",
             hidden=[*repeated, ("post", "yes")],
             danger=True,
         )

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.html import format_html
 
 from corpus.actions.members import INVITATION_LASTS, cancel_invitation, invite, remove_member, set_role
 from corpus.admin.forms import AskingForm, GameField, likely_game
@@ -55,7 +56,7 @@ class NewMemberForm(JoiningForm):
 @admin.register(Membership)
 class MembershipAdmin(ScopedAdmin):
     view_role = Role.OWNER
-    list_display = ["user", "role", "game", "removal"]
+    list_display = ["user", "role", "game", "buttons"]
     list_select_related = ["user", "game"]
     list_filter = ["role"]
     ordering = ["game", "user__username"]
@@ -116,8 +117,12 @@ class MembershipAdmin(ScopedAdmin):
         return reverse("admin:index") if member.user == request.user else admin_url(Membership)
 
     @admin.display(description="")
-    def removal(self, member: Membership) -> str:
-        return button("Remove", admin_url(member, "delete"))
+    def buttons(self, member: Membership) -> str:
+        change, remove = (
+            button("Change role", admin_url(member)),
+            button("Remove", admin_url(member, "delete")),
+        )
+        return format_html("<span>{} {}</span>", change, remove)
 
 
 @admin.register(Invitation)
@@ -145,7 +150,7 @@ class InvitationAdmin(ScopedAdmin):
             path = reverse("admin:invitation", args=[secret])
             link = settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
             advice = (
-                f"Send this link to your colleague. Whoever uses it within {INVITATION_LASTS.days} days, "
+                f"Send this link to your colleague. Whoever uses it within {INVITATION_LASTS.days} days "
                 f"joins {invitation.game} as {invitation.role}."
             )
             return page(request, "secret", "The invitation is ready", secret=link, advice=advice, back=back)

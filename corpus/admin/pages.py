@@ -15,7 +15,6 @@ from django.template.response import TemplateResponse
 from django.urls import NoReverseMatch, reverse
 from django.utils.html import format_html
 from django.utils.http import url_has_allowed_host_and_scheme
-from django.utils.text import Truncator
 
 from corpus.actions.items import InvalidItem
 from corpus.errors import RulesiteError
@@ -41,7 +40,7 @@ class Panel:
     text: str = ""
 
 
-def admin_url(target: Model | type[Model], view: str = "", **query: object) -> str:
+def admin_url(target: Model | type[Model], view: str = "", /, **query: object) -> str:
     """Of a row's form or a model's list, or of their `view`. Empty if the admin has no such page."""
     args = [target.pk] if isinstance(target, Model) else []
     name = (
@@ -72,7 +71,10 @@ def button(label: str, url: str) -> str:
 
 
 def shorten(text: str, length: int = 90) -> str:
-    return Truncator(" ".join(text[: length * 3].split())).chars(length)
+    """Between two words, in a script that has spaces."""
+    line = " ".join(text[: length * 3].split())
+    end = line.rfind(" ", length // 2, length)
+    return line if len(line) <= length else f"{line[: end if end > 0 else length]}…"
 
 
 def counted(number: int, one: object, several: object = "") -> str:

@@ -6,11 +6,12 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils.html import format_html
 
 from corpus.actions.items import InvalidItem
 from corpus.admin.forms import ItemForm
 from corpus.admin.items import ItemAdmin
-from corpus.admin.pages import Link, Panel, Tone, admin_url, badge, run_each, shorten
+from corpus.admin.pages import Link, Panel, Tone, admin_url, badge, run_each
 from corpus.admin.roles import acts_as
 from corpus.admin.rules import rule_names
 from corpus.admin.scoped import View
@@ -159,7 +160,7 @@ class ErratumAdmin(ItemAdmin):
         return str(erratum.target)
 
     def correction(self, erratum: Erratum) -> str:
-        return render_diff(word_diff(shorten(erratum.before, 150), shorten(erratum.after, 150)))
+        return format_html("<span>{}</span>", render_diff(word_diff(erratum.before, erratum.after)))
 
     @admin.display(description="Status")
     def standing(self, erratum: Any) -> str:
