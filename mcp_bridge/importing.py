@@ -2,6 +2,7 @@
 
 import base64
 import datetime
+import re
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -172,8 +173,14 @@ def _shown(state: ImportState) -> Import:
     return Import.of(
         state,
         progress=_progress(state) if state.status == "running" else "",
-        report=[line[:1000] for line in state.report.lines()] if state.report else [],
+        error=_without_flags(state.error),
+        report=[_without_flags(line[:1000]) for line in state.report.lines()] if state.report else [],
     )
+
+
+def _without_flags(message: str) -> str:
+    """The importer's advice names the options of `ingest`, which are arguments here."""
+    return re.sub(r"--(game|book|edition|effective|sha256)\b", r"`\1`", message)
 
 
 def _progress(state: ImportState) -> str:

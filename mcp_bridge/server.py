@@ -20,7 +20,7 @@ This server has the rules in force for some games or sports, with their errata a
 questions from it, never from memory: rules change.
 
 Call search_rules with the user's question. Its hits have the text in force, errata applied, which is often \
-enough. Call get_section with the refs of the best hits for the whole rule and its rulings.
+enough. Call get_section with the best hits' section_id for the whole rule and its rulings.
 
 Cite each claim by ref, page and url. Official rulings outrank community ones: say which you rely on. If \
 nothing that you read answers the question, say that the rules do not cover it. If a tool asks which game or \

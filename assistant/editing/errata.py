@@ -1,11 +1,14 @@
 """Writing errata from names and numbers."""
 
 import datetime
+from collections.abc import Sequence
+from dataclasses import replace
 
 from pydantic import Field
 
 from assistant.editing.rulings import Change, cited_card, cited_rule, stored
 from assistant.lookups.errata import Erratum, describe_errata
+from assistant.lookups.paging import FIRST, Listing, Window, listing
 from assistant.lookups.scope import Scope
 from corpus.access import require
 from corpus.errors import InvalidInput
@@ -14,7 +17,6 @@ from corpus.naming import find_book
 from rulings import models
 from rulings.actions.errata import save_erratum
 from rulings.citations import Citer
-from rulings.in_force import RulesInForce
 
 _FIELDS = {"date": "effective_date", "draft": "is_draft"}
 
@@ -60,8 +62,25 @@ def write_erratum(scope: Scope, change: ErratumChange, pk: int | None = None) ->
     if change.card:
         erratum.lineage, erratum.card = None, cited_card(scope, change.card)
     save_erratum(erratum, by=scope.reader, reason=change.reason)
-    [described] = describe_errata(scope, [erratum], RulesInForce(scope.game, scope.day, scope.reader))
-    state = "upcoming" if erratum.is_draft else described.state
-    return EditedErratum(
-        **dict(described) | {"state": state}, draft=erratum.is_draft, version=erratum.version
-    )
+    return _describe(replace(scope), [erratum])[0]  # A new scope reads the errata again.
+
+
+def stored_erratum(scope: Scope, pk: int) -> EditedErratum:
+    return _describe(scope, [stored(scope, models.Erratum, pk, None)])[0]
+
+
+def list_drafts(scope: Scope, window: Window = FIRST) -> Listing[EditedErratum]:
+    require(scope.reader, Role.CONTRIBUTOR, scope.game)
+    drafts = models.Erratum.objects.filter(game=scope.game, is_draft=True).order_by("-pk")
+    return listing(drafts, window, lambda rows: _describe(scope, rows))
+
+
+def _describe(scope: Scope, rows: Sequence[models.Erratum]) -> list[EditedErratum]:
+    return [
+        EditedErratum(
+            **dict(erratum) | {"state": "upcoming" if row.is_draft else erratum.state},
+            draft=row.is_draft,
+            version=row.version,
+        )
+        for row, erratum in zip(rows, describe_errata(scope, rows), strict=True)
+    ]

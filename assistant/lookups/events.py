@@ -20,7 +20,10 @@ class Event(BaseModel):
     action: str = Field(
         description="added, changed, published, unpublished, withdrawn, superseded, deleted, …"
     )
-    item: str = Field(description="The item's id, ref, label or slug. Read it again to see what it now says.")
+    item: str | None = Field(
+        description="The item's id, ref, label or slug: read it again to see what it now says. "
+        "Null for a section, edition, book, card or patch note that is gone: list that kind again."
+    )
     book: str | None = None
     edition: str | None = None
 
@@ -59,7 +62,9 @@ def _describe(events: Sequence[ChangeEvent]) -> list[Event]:
             at=event.at,
             kind=event.kind,
             action=event.action,
-            **names.get((event.kind, event.object_id), {"item": str(event.object_id)}),
+            **names.get(
+                (event.kind, event.object_id), {"item": None if event.kind in named else str(event.object_id)}
+            ),
         )
         for event in events
     ]

@@ -1,13 +1,14 @@
 """Sections, the table of contents and the glossary."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Annotated
 
 from pydantic import Field
 
 from assistant.answers.citing import cite_rule, cite_term
 from assistant.lookups import sections, terms
-from assistant.lookups.paging import Window
+from assistant.lookups.paging import EVERYTHING, Window, listing
 from assistant.lookups.rules import RuleLink, find_rule
 from assistant.lookups.rulings import describe_rulings, rulings_in_force
 from assistant.lookups.scope import Scope
@@ -19,7 +20,9 @@ from corpus.tree import Rule
 from rulings.in_force import RulesInForce
 
 MAX_IDS = 10
+MAX_SECTIONS = 2 * MAX_REPLY  # for several together
 MAX_RULINGS = 10
+MAX_DEPTH = 10
 MAX_REFERENCES = 12
 
 InEdition = Annotated[
@@ -111,11 +114,12 @@ def get_section(
     hints: list[str] = []
     misses: list[NotFound | Ambiguous] = []
     for place, ref in enumerate(refs):
-        if sum(len(section.model_dump_json()) for section in found) > MAX_REPLY:
+        room = min(MAX_SECTIONS - sum(len(section.model_dump_json()) for section in found), MAX_REPLY)
+        if room < MAX_REPLY // 2:
             hints.append(f"There was no room for {', '.join(refs[place:])}. Ask again for those.")
             break
         try:
-            found.append(_section(call.scope, ref, edition, offset, MAX_REPLY // len(refs), hints))
+            found.append(_section(call.scope, ref, edition, offset, room, hints))
         except (NotFound, Ambiguous) as miss:
             misses.append(miss)
     if not found:
@@ -130,7 +134,14 @@ def list_sections(
     parent: Annotated[
         str | None, Field(description="List what is under this ref. By default, the top.")
     ] = None,
-    depth: Annotated[int, Field(ge=1, le=10, description="How many levels to list.")] = 2,
+    depth: Annotated[
+        int | None,
+        Field(
+            ge=1,
+            le=MAX_DEPTH,
+            description="How many levels to list. By default two, and the headings below them if they fit.",
+        ),
+    ] = None,
     edition: InEdition = None,
     offset: Offset = 0,
     limit: Limit = MOST_ITEMS,
@@ -140,7 +151,10 @@ def list_sections(
     unknown parent is an error that suggests near ones.
     """
     scope, window = call.scope, Window(offset, min(limit, MOST_ITEMS))
-    found = sections.list_sections(scope, parent=parent, edition=edition, depth=depth, window=window)
+    contents = partial(sections.list_sections, scope, parent=parent, edition=edition)
+    found = contents(depth=depth or 2, window=window)
+    if depth is None and found.count < MOST_ITEMS:
+        found = listing(_outline(contents(depth=MAX_DEPTH, window=EVERYTHING).results), window, list)
     shown = fitting(
         Entry.of(
             entry,
@@ -172,6 +186,12 @@ def get_term(
             for found in terms.find_terms(call.scope, term)
         )
     )
+
+
+def _outline(entries: list[sections.Entry]) -> list[sections.Entry]:
+    top = min((len(entry.trail) for entry in entries), default=0)
+    headings = [entry for entry in entries if entry.title or len(entry.trail) < top + 2]
+    return headings if len(headings) <= MOST_ITEMS else [one for one in headings if len(one.trail) < top + 2]
 
 
 def _section(

@@ -1,5 +1,6 @@
 """The search tool."""
 
+from itertools import accumulate
 from typing import Annotated
 
 from pydantic import Field
@@ -10,9 +11,11 @@ from assistant.lookups.rulings import Authority, rulings_in_force
 from assistant.lookups.scope import Scope
 from assistant.tools.definition import Call, tool
 from assistant.tools.replies import Compact, Reply, fitting
+from corpus.tree import Rule
 from rulings.models import Citation
 
 MAX_REPLY = 40_000  # The caller has asked for `k` hits, and each is short.
+MAX_WHOLE_RULE = 8_000
 
 
 class Hit(Compact):
@@ -20,6 +23,7 @@ class Hit(Compact):
     id: str | None = Field(default=None, description="Of a ruling, erratum, card or term.")
     ref: str | None = Field(default=None, description="The first rule that it shows, or that it concerns.")
     refs: list[str] = Field(default=[], description="Every rule whose text it shows.")
+    section_id: str | None = Field(default=None, description="The whole rule that it is in, for get_section.")
     trail: list[str] = Field(default=[], description="The refs above `ref`, from the top.")
     book: str | None = None
     book_kind: str | None = Field(default=None, description="Given for an expansion or tournament rules.")
@@ -51,13 +55,14 @@ def search_rules(
     kinds: Annotated[list[search.Kind] | None, Field(description="Only hits of these kinds.")] = None,
     prefer_books: Annotated[
         list[str] | None,
-        Field(max_length=20, description="Books to rank higher, without leaving out others."),
+        Field(max_length=20, description="Books to rank higher, in this order, without leaving out others."),
     ] = None,
 ) -> Hits:
     """Start here for any rules question. Searches the rules, errata, rulings, cards and glossary by meaning
-    and by keyword, and returns the best passages with their text in force, ref, page and authority. Pass a
-    hit's `ref` to get_section for the whole rule with its rulings. The nearest passages come back even
-    when none answers: then search again in the rulebook's own words, or say that the rules don't cover it.
+    and by keyword, and returns the best passages with their text in force, ref, page and authority. Pass the
+    best hits' `section_id` to get_section for the whole rule with its errata and rulings. The nearest
+    passages come back even when none answers: then search again in the rulebook's own words, or say that
+    the rules don't cover it.
     """
     scope = call.scope
     found = search.retrieve(scope, query, k, kinds, prefer_books)
@@ -71,6 +76,7 @@ def search_rules(
         shown = Hit.of(
             hit,
             text=marked or hit.text,
+            section_id=_whole_rule(pieces[0].rule).ref if pieces else hit.ref,
             note=source.note,
             book_kind=source.book_kind if source.book_kind != "core" else None,
             ruling_count=len({pk for piece in pieces for pk in rulings.get(piece.rule.lineage_id, [])}),
@@ -87,6 +93,17 @@ def search_rules(
     return (
         reply if hits else reply.add_hint("Nothing was found. Try other words, or browse with list_sections.")
     )
+
+
+def _whole_rule(rule: Rule) -> Rule:
+    """The nearest with a heading, for its exceptions and penalties, unless that is a long chapter."""
+    while not rule.title and rule.parent and _is_short(rule.parent):
+        rule = rule.parent
+    return rule
+
+
+def _is_short(rule: Rule) -> bool:
+    return all(size <= MAX_WHOLE_RULE for size in accumulate(len(part.printed) for part in rule.walk()))
 
 
 def _rulings_by_rule(scope: Scope, lineages: list[int]) -> dict[int, list[int]]:

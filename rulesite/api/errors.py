@@ -6,7 +6,7 @@ from typing import Any
 from django.core.exceptions import SuspiciousOperation
 from django.db import InterfaceError, OperationalError
 from pydantic import BaseModel, Field, ValidationError
-from rest_framework.exceptions import APIException
+from rest_framework.exceptions import APIException, UnsupportedMediaType
 from rest_framework.response import Response
 
 from corpus.errors import Choice, RulesiteError
@@ -49,6 +49,9 @@ def problem_of(error: Exception) -> tuple[int, Problem]:
         fields = {".".join(map(str, one["loc"])) or "body": [one["msg"]] for one in error.errors()[:20]}
         message = " ".join(f"{name}: {said[0]}." for name, said in fields.items())
         return 400, Problem(code="invalid", message=message, fields=fields)
+    if isinstance(error, UnsupportedMediaType):
+        message = "Send the body as JSON, with the header Content-Type: application/json."
+        return 415, Problem(code="unsupported_media_type", message=message)
     if isinstance(error, APIException):
         code = "invalid" if error.status_code == 400 else str(error.default_code)
         return error.status_code, Problem(code=code, message=str(error.detail))

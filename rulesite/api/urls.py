@@ -3,10 +3,11 @@ from typing import Any
 from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 from drf_spectacular.utils import extend_schema
-from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
+from drf_spectacular.views import SpectacularSwaggerSplitView
 from rest_framework.request import Request
 
 from corpus.errors import NotFound
+from rulesite.api.openapi import Document
 from rulesite.api.operations import Endpoint
 from rulesite.api.views import cards, errata, games, imports, questions, rules, rulings
 
@@ -31,10 +32,13 @@ _OF_A_GAME: dict[str, type[Endpoint]] = {
     "rulings/<int:id>": rulings.Ruling,
     "rulings/<int:id>/confirm": rulings.Confirm,
     "rulings/<int:id>/supersede": rulings.Supersede,
-    "drafts": rulings.Drafts,
+    "rulings/<int:id>/stored": rulings.Stored,
+    "drafts/rulings": rulings.Drafts,
+    "drafts/errata": errata.Drafts,
     "review": rulings.Review,
     "errata": errata.Errata,
     "errata/<int:id>": errata.Erratum,
+    "errata/<int:id>/stored": errata.Stored,
     "cards": cards.Cards,
     "cards/<path:card>": cards.Card,
     "legality": cards.Entries,
@@ -51,7 +55,7 @@ _OF_A_GAME: dict[str, type[Endpoint]] = {
 
 urlpatterns = [
     path("docs", SpectacularSwaggerSplitView.as_view(url_name="openapi"), name="api-docs"),
-    path("v1/openapi.json", SpectacularJSONAPIView.as_view(), name="openapi"),
+    path("v1/openapi.json", Document.as_view(), name="openapi"),
     path("v1/games", games.Games.as_view()),
     path("v1/games/<str:game>", games.Game.as_view()),
     path(

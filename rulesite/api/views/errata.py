@@ -1,10 +1,10 @@
 from pydantic import Field
 
-from assistant.editing.errata import EditedErratum, ErratumChange, write_erratum
+from assistant.editing.errata import EditedErratum, ErratumChange, list_drafts, stored_erratum, write_erratum
 from assistant.lookups import errata
 from assistant.lookups.paging import Listing
 from rulesite.api.operations import Endpoint, operation
-from rulesite.api.queries import AboutQuery, Query
+from rulesite.api.queries import AboutQuery, Paged, Query
 
 
 class ErrataQuery(AboutQuery):
@@ -37,3 +37,17 @@ class Erratum(Endpoint):
     def patch(self, body: ErratumChange, id: int) -> EditedErratum:
         """Change, publish or revoke an erratum"""
         return write_erratum(self.scope(), body, id)
+
+
+class Stored(Endpoint):
+    @operation("get_stored_erratum", token=True)
+    def get(self, id: int) -> EditedErratum:
+        """An erratum, even a draft, with the version to send when you change it"""
+        return stored_erratum(self.scope(), id)
+
+
+class Drafts(Endpoint):
+    @operation("list_draft_errata", token=True)
+    def get(self, query: Paged) -> Listing[EditedErratum]:
+        """Errata that are drafts"""
+        return list_drafts(self.scope(query), query.window)

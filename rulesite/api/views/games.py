@@ -1,6 +1,8 @@
 import datetime
+import re
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from assistant.lookups import games
 from assistant.lookups.changes import Diff, compare_editions
@@ -18,8 +20,13 @@ class DiffQuery(Paged):
     renumberings: bool = Field(True, description="False leaves out rules of which only numbers changed.")
 
 
+def _with_plus(time: str) -> str:
+    """The plus of an offset arrives as a space, unless it was percent-encoded."""
+    return re.sub(r"(:[\d.]+) (\d\d:?\d\d)$", r"\1+\2", time)
+
+
 class ChangesQuery(Paged):
-    since: datetime.datetime | None = Field(
+    since: Annotated[datetime.datetime | None, BeforeValidator(_with_plus)] = Field(
         None, description="Only those after this time, or this day's start."
     )
     after: int = Field(0, ge=0, description="Only those after the event with this id.")

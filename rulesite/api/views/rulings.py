@@ -53,6 +53,14 @@ class Ruling(Endpoint):
         return editing.write_ruling(self.scope(), body, id)
 
 
+class Stored(Endpoint):
+    @operation("get_stored_ruling", token=True)
+    def get(self, id: int) -> editing.EditedRuling:
+        """A ruling in any status, with the version to send when you change it"""
+        scope = self.scope()
+        return editing.describe_edited(scope, [editing.stored_ruling(scope, id)])[0]
+
+
 class Confirm(Endpoint):
     @operation("confirm_ruling", token=True)
     def post(self, body: Confirmation, id: int) -> editing.EditedRuling:
@@ -78,7 +86,7 @@ class Supersede(Endpoint):
 
 
 class Drafts(Endpoint):
-    @operation("list_drafts", token=True)
+    @operation("list_draft_rulings", token=True)
     def get(self, query: Paged) -> Listing[editing.EditedRuling]:
         """Rulings that are drafts or wait for an editor"""
         return editing.list_unpublished(self.scope(query), query.window)

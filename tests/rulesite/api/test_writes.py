@@ -33,7 +33,7 @@ def test_a_contributor_drafts_and_an_editor_publishes_and_withdraws(api, game):
         "rulings", 201, question="Must I?", answer="Yes.", rules=["rule 4.1"], cards=["scout"]
     )
     address = f"rulings/{draft['id']}"
-    assert (api.results("rulings"), contributor.results("drafts")) == ([], [draft])
+    assert (api.results("rulings"), contributor.results("drafts/rulings")) == ([], [draft])
 
     editor.patch(address, status="published", reason="Checked")
     [ruling] = api.results("rulings", section="4.1")
