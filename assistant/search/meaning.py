@@ -2,11 +2,13 @@
 
 import threading
 from collections.abc import Sequence
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from assistant.search.encoders import loading
 from assistant.search.encoders.cache import ModelUnavailable
+
+if TYPE_CHECKING:
+    import numpy as np
 
 CONCURRENT_RERANKS = 2  # each uses every core
 PATIENCE_SECONDS = 0.3
@@ -14,8 +16,10 @@ PATIENCE_SECONDS = 0.3
 _reranking = threading.BoundedSemaphore(CONCURRENT_RERANKS)
 
 
-def embed_texts(texts: Sequence[str]) -> np.ndarray | None:
+def embed_texts(texts: Sequence[str]) -> "np.ndarray | None":
     """One unit vector a row, so that a dot product is a cosine. Paraphrases score above about 0.75."""
+    import numpy as np
+
     try:
         return np.array([found.vector for found in loading.embedder(wait=False).embed_passages(texts)])
     except ModelUnavailable:

@@ -16,7 +16,7 @@ from assistant.search.stores import Snapshot
 from assistant.search.words import STOP_WORDS, stems_of, words_of
 
 COMPARED = 50  # passages that are compared with the query token by token
-POINTS_PER_CLOSENESS = 25.0
+POINTS_PER_CLOSENESS = 20.0
 RAREST = 7.0  # the weight of a word that the game never uses
 
 LENDERS = 20

@@ -16,8 +16,9 @@ from assistant.search.meaning import score_pairs
 from assistant.search.names import names_of
 from assistant.search.query import Query, QueryReader
 from assistant.search.ranking import Ranking, Wording
+from assistant.search.repair import open_index, request_repair
 from assistant.search.scoring import Strategy
-from assistant.search.state import keywords_only, open_index, request_repair
+from assistant.search.state import keywords_only
 from corpus.models import Book, Edition
 from rulings.in_force import RulesInForce
 from rulings.models import Ruling

@@ -1,24 +1,15 @@
-"""Opening an index, repairing it if need be, and saying what state it is in."""
+"""What state the index and the models are in. Every process imports this, so it leaves NumPy until asked."""
 
-import logging
-import time
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
 from django.conf import settings
-from django.db import DatabaseError
 
-from assistant.search import indexing, jobs
+from assistant.search import jobs
 from assistant.search.encoders import loading
 from assistant.search.encoders.cache import ModelUnavailable
-from assistant.search.stores import NoIndex, Snapshot, store_of
 from corpus.models import Game, Job
-
-REPAIR_EVERY_SECONDS = 30
-
-logger = logging.getLogger(__name__)
-_repairs: dict[int, tuple[str, float]] = {}  # for each game, its stamp when one was last asked for, and when
 
 
 @dataclass(frozen=True)
@@ -35,6 +26,8 @@ class IndexState:
 
 def index_state(game: Game) -> IndexState:
     """Loads no model."""
+    from assistant.search.stores import NoIndex, store_of
+
     store = store_of(game.pk)
     queue = list(jobs.jobs_of(game).values_list("status", flat=True))
     pending = sum(status != Job.Status.FAILED for status in queue)
@@ -64,32 +57,6 @@ def warm_up() -> str:
     with suppress(ModelUnavailable):
         loading.reranker().score([("warm", "up")])
     return ""
-
-
-def open_index(game: Game) -> Snapshot:
-    """A missing or damaged index gets its keywords back here and now, and its vectors from a job."""
-    store = store_of(game.pk)
-    try:
-        with suppress(NoIndex):
-            return store.read()
-        with store.locked(), suppress(NoIndex):
-            return store.read()  # Another search was rebuilding it.
-        indexing.index_keywords(game)
-        request_repair(game)
-        return store.read()
-    except OSError as error:
-        logger.error("The search index of %s cannot be rebuilt: %s", game.slug, error)
-        raise NoIndex from error
-
-
-def request_repair(game: Game) -> None:
-    """For a search that finds the index behind the database, with no job on its way."""
-    stamp, asked_at = _repairs.get(game.pk, ("", 0))
-    is_due = stamp != game.stamp or time.monotonic() > asked_at + REPAIR_EVERY_SECONDS
-    if is_due and not jobs.jobs_of(game).unfinished().exists():
-        _repairs[game.pk] = game.stamp, time.monotonic()
-        with suppress(DatabaseError):  # The search itself can go on.
-            jobs.queue_game(game)
 
 
 def keywords_only(reason: str) -> str:
