@@ -1,0 +1,3 @@
+"""Where books come in: importing files, and mending, writing, comparing and publishing editions."""
+
+from rulesite.admin.studio import editions, imports  # noqa: F401

@@ -1,0 +1,194 @@
+"""The upload form. Documents arrive as drafts, and tables are tried out before anything is saved."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import PurePath
+from typing import Any
+from urllib.parse import urlsplit
+
+from django import forms
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+
+from corpus.access import holds
+from corpus.admin.pages import admin_url, page, show_refusal
+from corpus.dates import today
+from corpus.errors import InvalidInput, RulesiteError
+from corpus.imports import Options, Upload
+from corpus.imports.placing import MAX_LABEL
+from corpus.models import Game, Import, Role
+from corpus.naming import MAX_SLUG
+from corpus.readers.limits import check_size
+from rulesite.admin.studio.forms import NEW, DestinationForm, Radios
+from rulings.ingest.files import is_table
+from rulings.ingest.queueing import queue_import
+
+KINDS = [
+    ("", "Work it out from the file"),
+    ("rules", "A rulebook"),
+    ("rulings", "Rulings or an FAQ"),
+    ("errata", "Errata"),
+    ("cards", "Cards or pieces"),
+    ("terms", "Glossary terms"),
+    ("legality", "Bans and restrictions"),
+]
+_SOURCES = [("files", "Files"), ("url", "Web address"), ("text", "Paste text")]
+_SEVERAL = [
+    ("chapters", "The chapters of one book"),
+    ("books", "Separate books, each named after its file"),
+    ("editions", "Editions of one book, the earliest first by file name"),
+]
+
+
+class FilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.Field):
+    widget = FilesInput({"class": "st-drop"})
+
+    def clean(self, value: Any) -> list[Upload]:
+        try:
+            for file in value or ():
+                check_size(file.name, file.size)
+        except InvalidInput as error:
+            raise forms.ValidationError(str(error)) from None
+        return sorted(Upload(file.name, file.read()) for file in value or ())
+
+
+class UploadForm(DestinationForm):
+    source = forms.ChoiceField(choices=_SOURCES, initial="files", required=False, widget=Radios)
+    files = FilesField(
+        required=False,
+        help_text="Rulebooks and FAQs: PDF, DOCX, Markdown, HTML or text. Lists: CSV, XLSX, ODS or JSON.",
+    )
+    url = forms.URLField(
+        label="Address",
+        required=False,
+        max_length=2000,
+        assume_scheme="https",
+        help_text="Of a file or a web page that anyone can open.",
+    )
+    text = forms.CharField(
+        required=False,
+        strip=False,
+        widget=forms.Textarea,
+        help_text="Rules, questions with their answers, or cells copied from a spreadsheet.",
+    )
+    several = forms.ChoiceField(
+        label="These documents are", choices=_SEVERAL, initial="chapters", required=False, widget=Radios
+    )
+    kind = forms.ChoiceField(label="What it holds", choices=KINDS, required=False)
+    label = forms.CharField(
+        label="Edition",
+        required=False,
+        max_length=MAX_LABEL,
+        help_text="Such as “2026” or “1.4”. Empty: the file’s name.",
+    )
+    effective = forms.DateField(
+        label="In force from", required=False, help_text="You can also set this when you publish."
+    )
+    official = forms.BooleanField(label="Any rulings in it are official", required=False)
+    sha256 = forms.RegexField(
+        r"^[0-9a-fA-F]{64}$",
+        label="SHA-256",
+        required=False,
+        strip=True,
+        help_text="Optional. The download is refused if it differs.",
+        error_messages={"invalid": "A SHA-256 is 64 hexadecimal digits."},
+    )
+
+    def clean(self) -> dict[str, Any]:
+        data = super().clean()
+        given = [name for name, _ in _SOURCES if str(data.get(name) or "").strip()]
+        if data.get("source") not in given and len(given) == 1:
+            data["source"] = given[0]
+        source = data["source"] = data.get("source") or "files"
+        if source not in given and source not in self.errors:
+            self.add_error(source, "Choose a file, give an address or paste some text.")
+        return data
+
+    def queue(self) -> list[Import]:
+        data, game = self.cleaned_data, self.settle_game()
+        book = self.chosen_book()
+        options = Options(
+            game=game.slug,
+            book=book.slug if book else data["new_book"] if data["book"] == NEW else "",
+            edition=data["label"],
+            effective=data["effective"],
+            kind=data["kind"] or None,
+            official=data["official"],
+            draft=True,
+        )
+        if data["source"] == "url":
+            options = options.model_copy(update={"sha256": data["sha256"]})
+            if is_table(urlsplit(data["url"]).path, options):
+                options = self._on_trial(options, game)
+            return [queue_import(options, by=self.request.user, url=data["url"])]
+        files = data["files"] if data["source"] == "files" else [_pasted(data["text"], options)]
+        tables = [file for file in files if is_table(file.name, options)]
+        batches = list(self._of_documents([file for file in files if file not in tables], options))
+        batches += [(tables, self._on_trial(options, game))] * bool(
+            tables
+        )  # last, as they may cite the books
+        return [
+            queue_import(options, by=self.request.user, files=files, name=_name_of(files))
+            for files, options in batches
+        ]
+
+    def _on_trial(self, options: Options, game: Game) -> Options:
+        is_editor = holds(self.request.user, Role.EDITOR, game)
+        return options.model_copy(update={"dry_run": True, "draft": not is_editor, "edition": ""})
+
+    def _of_documents(self, files: list[Upload], options: Options) -> Iterator[tuple[list[Upload], Options]]:
+        several = self.cleaned_data["several"] if len(files) > 1 else ""
+        if several == "books":  # The longest is most likely the core rules, and a game's first book is those.
+            for file in sorted(files, key=lambda file: -len(file.data)):
+                yield [file], options.model_copy(update={"book": PurePath(file.name).stem[:MAX_SLUG]})
+        elif several == "editions":
+            for file in files:
+                yield [file], options.model_copy(update={"edition": "", "effective": None})
+        elif files:
+            yield files, options
+
+
+def _name_of(files: Sequence[Upload]) -> str:
+    return files[0].name + (f" and {len(files) - 1:,} more" if len(files) > 1 else "")
+
+
+def _pasted(text: str, options: Options) -> Upload:
+    from rulings.tables.preview import preview
+
+    name, data = f"Pasted {today()}", text.replace("\r\n", "\n").encode()
+    lines = [line for line in text.splitlines() if line.strip()]
+    with suppress(ValueError, RecursionError):
+        if isinstance(json.loads(text), list | dict):
+            return Upload(f"{name}.json", data)
+    if options.kind != "rules" and len(lines) > 1 and len(lines[0]) < 300:
+        if (
+            all("\t" in line.strip() for line in lines[:2])
+            and lines[0][0].isalpha()
+            and lines[0][1:2] not in ".:"
+        ):
+            return Upload(f"{name}.tsv", data)
+        with suppress(InvalidInput):
+            if any(len(table.mapping) > 1 for table in preview(f"{name}.csv", data)):
+                return Upload(f"{name}.csv", data)
+    return Upload(f"{name}.txt", data)
+
+
+def upload_view(request: HttpRequest) -> HttpResponse:
+    form = UploadForm(request)
+    if form.is_valid():
+        try:
+            with transaction.atomic():
+                records = form.queue()
+        except RulesiteError as error:
+            show_refusal(form, error)
+        else:
+            ids = [record.pk for record in records]
+            return HttpResponseRedirect(
+                admin_url(Import, "batch", id=ids) if ids[1:] else admin_url(records[0])
+            )
+    return page(request, "studio/upload", "Import a file", form=form, lost_files=bool(request.FILES))
