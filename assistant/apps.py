@@ -9,6 +9,7 @@ class AssistantConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("assistant.questions.expiry")  # registers its job
+        import_module("assistant.evaluation.jobs")
         # A mistake in either setting stops the site now, and not at some reader's question.
         import_module("assistant.answers.stages").check_stages()
         if settings.ANSWER_TOOLS:
