@@ -23,10 +23,10 @@ from typing import Any
 import benchmarks.search_site  # noqa: F401
 
 # isort: split
-from assistant.evaluation.checking import load_set
-from assistant.evaluation.grading import rank_of
 from django.conf import settings
 
+from assistant.evaluation.checking import load_set
+from assistant.evaluation.grading import rank_of
 from assistant.lookups.scope import open_scope
 from assistant.lookups.search import describe_matches, search
 from assistant.search.indexing import index_game

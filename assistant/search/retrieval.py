@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from assistant.search.encoders.inference import Embedder
 
 RERANKED = 6  # after the comparison of tokens, reranking more gains nothing
-LOGITS_PER_POINT = 1.5
 # In points, which are standard deviations of the blended scores.
 KIND_BIAS = {"card": -1.0, "term": -0.5}  # Most questions are about the rules; a card that is meant is named.
 PREFERRED_BOOK = 1.0
@@ -197,7 +196,7 @@ class Search:
         for match, logit in zip(chosen, logits, strict=True):
             match.logit = logit
         for match in matches:
-            match.score += (min(logits) if match.logit is None else match.logit) / LOGITS_PER_POINT
+            match.score += min(logits) if match.logit is None else match.logit
 
     def _read(self, places: np.ndarray, scores: np.ndarray) -> list[Match]:
         found = self._reader.matches([self._index.entries[row] for row in self._ranking.rows[places]])
