@@ -65,7 +65,9 @@ class _Timeline:
         if last := question.results.filter(upcoming=None).first():
             if last.problem:
                 return last.broken_by if last.broken_by in in_force else None
-            return self._newcomer(question, last, result)
+            # An older edition that is back in force, because a newer one was withdrawn, broke nothing.
+            withdrawn = Edition.objects.published().filter(pk__in=last.editions).count() < len(last.editions)
+            return None if withdrawn else self._newcomer(question, last, result)
         for start in sorted({one.effective_date for one in in_force if one.effective_date}, reverse=True):
             eve = start - timedelta(days=1) if start > date.min else None
             if eve and self._scope(eve).editions and not (before := self._ask(question, eve)).problem:

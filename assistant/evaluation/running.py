@@ -123,16 +123,23 @@ class _Run:
     def notes(self) -> list[str]:
         game, own, tally = self._scope.game, sum(map(bool, self._own)), self.tally
         changed = not Game.objects.filter(pk=game.pk, stamp=game.stamp).exists()
-        notes = {
-            f"{own} of the questions went without the rulings of their own topic.": self._hold_out,
-            f"{own} of the questions have rulings on their own topic, which flatters the figures. "
-            "--hold-out leaves those out.": own and not self._hold_out,
-            f"{tally['recalled']:,} results were saved by an earlier run with the same content and "
-            "settings. --fresh asks again.": tally["recalled"] and self._mode == "resume",
-            f"{tally['stale']:,} results were saved before the content, the settings or the program "
-            "changed.": tally["stale"],
-            f"Every try failed {tally['failed']:,} times. Run the same command again to ask only what is "
-            "missing.": tally["failed"],
-            "The game was edited during this run, so the figures may mix two states of it.": changed,
-        }
-        return [note for note, applies in notes.items() if applies]
+        topical = f"{own} of the questions {'has' if own == 1 else 'have'} rulings on the same topic"
+        recalled, stale, failed = (
+            f"{count:,} {'result is' if count == 1 else 'results are'}"
+            for count in (tally["recalled"], tally["stale"], tally["failed"])
+        )
+        notes = [
+            (self._hold_out, f"{topical}. Those were left out."),
+            (
+                own and not self._hold_out,
+                f"{topical}, which flatters the figures. --hold-out leaves those out.",
+            ),
+            (
+                tally["recalled"] and self._mode == "resume",
+                f"{recalled} from an earlier run with the same content and settings. --fresh asks again.",
+            ),
+            (tally["stale"], f"{stale} from before the content, the settings or the program changed."),
+            (tally["failed"], f"{failed} missing, because every try failed. Those count as misses."),
+            (changed, "The game was edited during this run, so the figures may mix two states of it."),
+        ]
+        return [note for applies, note in notes if applies]
