@@ -1,6 +1,7 @@
 """How sure a search is, with no language model to read what it found."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from assistant.answers.asked import Asked
 from assistant.answers.result import Status
@@ -10,6 +11,7 @@ from assistant.search.meaning import score_texts
 from assistant.search.names import names_of
 from assistant.search.query import Query
 from assistant.search.retrieval import Outcome
+from assistant.search.state import open_index
 from assistant.search.words import stems_of, words_of
 from rulings.models import Ruling
 
@@ -66,8 +68,11 @@ def is_weak(found: Outcome) -> bool:
 def _read(scope: Scope, query: Query) -> Asked:
     names = names_of(scope.game)
     taught = [stem for phrase in (*names.vocabulary, *names.aliases) for stem in phrase]
-    used = [word for forms in query.terms for word in forms]
-    return Asked(query.corrected, {*stems_of(used + words_of(scope.game.name)), *taught})
+    words, used = words_of(query.corrected), open_index(scope.game).forms
+    known = [word for word, stem in zip(words, stems_of(words), strict=True) if stem in used]
+    # Books and fans disagree on "time out" and "timeout".
+    known += [word for pair in pairwise(words) if stems_of(["".join(pair)])[0] in used for word in pair]
+    return Asked(query.corrected, {*stems_of(known + words_of(scope.game.name)), *taught})
 
 
 def _logits(query: Query, matches: Sequence[Match]) -> list[float]:

@@ -9,23 +9,24 @@ import pytest
 import rulesite.demo
 from assistant.answers import ask_stream
 from corpus.actors import OPERATOR
+from corpus.folding import name_key
 from corpus.models import Game
 from corpus.tree import tree_of
 from rulings.actions.rulings import withdraw_ruling
-from tests.fake_claude import cites, says, sources_of
+from tests.fake_claude import blocks_of, cites, says, sources_of
 from tests.making import add_ruling, command, scope
 
 pytestmark = pytest.mark.slow
 
 FALSE = "Zebras decide it"
 WITHDRAWN = "A coin toss settles every such dispute"
-REPLIES = {  # of each sort, for books that number their rules in different ways
-    "demo": 200,
-    "rulekit/demo": 40,
-    "nba/2025-26.pdf": 40,
-    "mlb/2023.pdf": 40,
-    "mtg/2026-01-16.txt": 40,
-    "srd/playing-the-game.md": 40,
+QUESTIONS = {  # Each gets two bad replies, the second as its repair, and then a good one.
+    "demo": 100,
+    "rulekit/demo": 20,
+    "nba/2025-26.pdf": 20,
+    "mlb/2023.pdf": 20,
+    "mtg/2026-01-16.txt": 20,
+    "srd/playing-the-game.md": 20,
 }
 
 
@@ -84,12 +85,13 @@ class Writer:
 
     def _false_ref(self, request, kind):
         sent = {name.rpartition(" ")[2] for name in sources_of(request)}
+        titles = {name_key(block.get("title", "").rpartition(": ")[2]) for block in blocks_of(request)}
         while True:
             rule = self.random.choice(self.rules)
             ref = rule.ref
             if kind == "unretrieved":
-                unseen = not sent & {part.ref for part in rule.walk()}
-                if unseen:
+                # A glossary's entry may have been sent as a term, under the same name.
+                if not sent & {part.ref for part in rule.walk()} and name_key(ref) not in titles:
                     return ref, bool(re.fullmatch(r"[A-Z]?\d+[-.]\S+", ref))
                 continue
             if kind == "child":
@@ -100,7 +102,7 @@ class Writer:
                 return ref, bool(re.fullmatch(r"[A-Z]?\d+[-.]\S+", ref))
 
 
-@pytest.fixture(params=REPLIES)
+@pytest.fixture(params=QUESTIONS)
 def writer(request, db, settings):
     settings.ANSWER_STAGES, settings.ANSWER_DAILY_TOKENS = ["model", "quote"], 10**9
     demo = Path(rulesite.demo.__file__).parent / "saltwind"
@@ -109,7 +111,7 @@ def writer(request, db, settings):
     game = Game.objects.get()
     ruling = add_ruling(game.books.get(is_default=True), answer=WITHDRAWN)
     withdraw_ruling(ruling, by=OPERATOR, reason="Wrong.")
-    return Writer(game, ruling.pk, REPLIES[request.param])
+    return Writer(game, ruling.pk, QUESTIONS[request.param])
 
 
 def test_no_bad_reply_reaches_a_reader_and_no_good_one_is_rejected(writer, claude):
@@ -121,7 +123,7 @@ def test_no_bad_reply_reaches_a_reader_and_no_good_one_is_rejected(writer, claud
         events = list(ask_stream(read, question))
         shown = [event.text for event in events if event.type == "text"] + [events[-1].answer.text]
         if "could not be verified" not in events[-1].answer.notice or FALSE in "".join(shown):
-            passed.append((kind, shown))
+            passed.append((kind, claude.requests[-1]["messages"][1:], shown))
 
         claude.will(writer.good)
         answer = list(ask_stream(read, question))[-1].answer
