@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
 
 from assistant.answers import Answer, Citation
 from assistant.lookups.rulings import Ruling, describe_rulings, rulings_in_force
@@ -63,7 +64,8 @@ def _quotation(visit: Visit, citation: Citation, ruling: Ruling | None, is_sure:
         html = typesetter.note(citation.quote, marks)
     else:
         html = typesetter.plain(citation.quote, marks)
-    return Quotation(citation, [Excerpt(html)], citation.label, citation.url, citation.page)
+    name = _("Rulings, errata and legality") if citation.kind == "card" else citation.label
+    return Quotation(citation, [Excerpt(html)], name, citation.url, citation.page)
 
 
 def _edition(visit: Visit, citation: Citation) -> Edition | None:
@@ -77,10 +79,10 @@ def _of_rules(
     by_ref, links = tree_of(edition).by_ref, visit.scope.links
     deciding = by_ref.get((citation.highlight and citation.highlight.ref) or citation.ref or "")
     starts = _starts(visit, citation.quote, [by_ref[ref] for ref in citation.refs if ref in by_ref])
-    gutter = gutter_for(rule.label for _, rule in starts if rule)
+    gutter = gutter_for(rule.label for _start, rule in starts if rule)
     excerpts: list[Excerpt] = []
     around: list[Excerpt] = []
-    for (start, rule), (end, _) in pairwise([*starts, (len(citation.quote), None)]):
+    for (start, rule), (end, _next) in pairwise([*starts, (len(citation.quote), None)]):
         within = [(left - start, right - start) for left, right in marks]
         words = citation.quote[start:end]
         html = visit.typesetter.passage(words, citation.book, rule.ref if rule else None, within)

@@ -1,6 +1,5 @@
 """What the public pages' templates need beyond Django's own tags."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -17,9 +16,10 @@ from assistant.lookups.errata import Erratum
 from assistant.lookups.legality import Legality
 from assistant.lookups.rulings import Ruling
 from corpus.matching import word_diff
-from corpus.matching.diff import Piece
 from rulesite.site.text.matches import matched_words
 from rulesite.site.wording import WORDS
+
+CONTEXT_CHARS = 200
 
 register = template.Library()
 
@@ -83,14 +83,26 @@ def erratum_target(context: Context, erratum: Erratum) -> str:
 @register.simple_tag(takes_context=True)
 def redline(context: Context, old: str | None, new: str | None) -> SafeString:
     """The old wording and the new as one text, word by word."""
-    return redline_of(context, word_diff(old or "", new or ""))
+    return _redline(context, [(piece.op, piece.text) for piece in word_diff(old or "", new or "")])
 
 
 @register.simple_tag(takes_context=True)
-def redline_of(context: Context, pieces: Iterable[Piece | Words]) -> SafeString:
+def redline_of(context: Context, words: Iterable[Words]) -> SafeString:
+    return _redline(context, [(one.op, _elided(one.text) if one.op == "same" else one.text) for one in words])
+
+
+def _redline(context: Context, pieces: list[tuple[str, str]]) -> SafeString:
     line = context["visit"].typesetter.line
     shapes = {"same": "{}", "removed": "<del>{}</del>", "added": "<ins>{}</ins>"}
-    return format_html_join("", "{}", ((format_html(shapes[one.op], line(one.text)),) for one in pieces))
+    return format_html_join("", "{}", ((format_html(shapes[op], line(text)),) for op, text in pieces))
+
+
+def _elided(unchanged: str) -> str:
+    """One new word in a list of hundreds must not be lost among them."""
+    if len(unchanged) < 3 * CONTEXT_CHARS:
+        return unchanged
+    head, tail = unchanged[:CONTEXT_CHARS].rsplit(" ", 1)[0], unchanged[-CONTEXT_CHARS:].split(" ", 1)[-1]
+    return f"{head} […] {tail}"
 
 
 @register.simple_tag(takes_context=True)
@@ -118,8 +130,14 @@ def word(value: str) -> str:
 
 @register.filter
 def edition_name(label: str) -> str:
-    """A bare "1.4" would not say what it is."""
-    return _("Edition %(label)s") % {"label": label} if re.fullmatch(r"[\d\W]+", label) else label
+    """A bare "1.4", or a file's name, would not say what it is."""
+    return label if " " in label else _("Edition %(label)s") % {"label": label}
+
+
+@register.filter
+def local(url: str) -> str:
+    """For a script to fetch, by whichever of the site's addresses the reader came."""
+    return url.removeprefix(settings.PUBLIC_URL)
 
 
 @register.filter

@@ -9,6 +9,7 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from assistant.answers import Answer
+from assistant.lookups.cards import Card
 from assistant.lookups.rulings import Ruling
 from assistant.lookups.scope import Scope
 from assistant.lookups.sections import Section
@@ -37,11 +38,9 @@ class Typesetter:
         """With no links, so that it can stand in one."""
         return self._finish(Markup(text), marks).inline()
 
-    def plain(self, text: str, marks: Iterable[Range] = (), printed: str | None = None) -> SafeString:
+    def plain(self, text: str, marks: Iterable[Range] = ()) -> SafeString:
         markup = Markup(text)
         link_addresses(markup)
-        if printed is not None:
-            markup.tint(corrected_words(printed, text), "ins")
         return self._finish(markup, marks).blocks()
 
     def note(self, text: str, marks: Iterable[Range] = ()) -> SafeString:
@@ -71,15 +70,12 @@ class Typesetter:
         link_addresses(markup)
         for reference in section.references:
             markup.claim(_peek(reference.start, reference.end, reference.url))
-        if section.printed_text is not None:
-            markup.tint(corrected_words(section.printed_text, section.text), "ins")
-        self._finish(markup)
         if explained is not None:
             explained.update(pk for *_span, pk in self._glossary.find(section.title))
-            for start, end, pk in self._glossary.find(section.text):
-                if pk not in explained and markup.claim(_peek(start, end, self.scope.links.term(pk), "term")):
-                    explained.add(pk)
-        return markup.blocks()
+        return self._in_force(markup, section.printed_text, explained)
+
+    def card(self, card: Card) -> SafeString:
+        return self._in_force(Markup(card.text), card.printed_text, set())
 
     def ruling(self, ruling: Ruling, marks: Iterable[Range] = ()) -> SafeString:
         """A rule number in its prose keeps its wording, and leads to where that rule is today."""
@@ -130,6 +126,16 @@ class Typesetter:
             for code in sorted(self.symbols, key=len, reverse=True)
         ]
         return re.compile("|".join(codes) or "(?!)")
+
+    def _in_force(self, markup: Markup, printed: str | None, explained: set[int] | None) -> SafeString:
+        if printed is not None:
+            markup.tint(corrected_words(printed, markup.text), "ins")
+        self._finish(markup)
+        if explained is not None:
+            for start, end, pk in self._glossary.find(markup.text):
+                if pk not in explained and markup.claim(_peek(start, end, self.scope.links.term(pk), "term")):
+                    explained.add(pk)
+        return markup.blocks()
 
     def _finish(self, markup: Markup, marks: Iterable[Range] = ()) -> Markup:
         for found in self._symbol_pattern.finditer(markup.text):

@@ -47,7 +47,7 @@ def card(visit: Visit, code: str) -> HttpResponse:
         description=preview(found.text),
         tab="cards",
         card=found,
-        text=visit.typesetter.plain(found.text, printed=found.printed_text),
+        text=visit.typesetter.card(found),
         stats=stats,
         legality=[entry for entry in found.legality if entry not in outside],
         outside=[entry.format for entry in outside],

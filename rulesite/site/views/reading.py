@@ -52,12 +52,14 @@ def section(visit: Visit, book: str, edition: str, ref: str) -> HttpResponse:
     scope = of_book(visit, book)
     rule, rules = find_rule(scope, ref, edition)
     printing = rules.edition_of(rule)
-    room = PEEK_CHARS if visit.wants_fragment else PAGE_CHARS
+    is_peek = visit.wants_fragment and not visit.param("unfold")
+    room = PEEK_CHARS if is_peek else PAGE_CHARS
     found = describe_section(scope, rule, rules, max_chars=room, offset=number_in(visit, "offset"))
     rows = chapters.rows_of(found, visit.typesetter, link_terms=found.in_force)
     name, shown = chapters.name_of(rule), rows[1:]
     if visit.wants_fragment:
-        return visit.render("parts/rule_peek", name=name, section=found, head=rows[0], rows=shown)
+        template = "parts/rule_peek" if is_peek else "parts/unfolded"
+        return visit.render(template, name=name, section=found, head=rows[0], rows=shown)
     guide = chapters.Guide(scope.links, rules)
     return visit.render(
         "section",

@@ -74,5 +74,7 @@ def _parts(visit: Visit, hit: Hit, words: str) -> list[tuple[Part | None, SafeSt
             for part in hit.parts
             if part.text
         ]
+    if hit.kind == "term":
+        return [(None, typesetter.passage(hit.text, hit.book, marks=matched_words(words, hit.text)))]
     typeset = typesetter.note if hit.kind == "ruling" else typesetter.plain
     return [(None, typeset(hit.text, matched_words(words, hit.text)))]

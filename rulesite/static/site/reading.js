@@ -75,6 +75,10 @@ document.addEventListener("click", (event) => {
   else openPeek(control);
 });
 
+document.addEventListener("htmx:load", ({ target }) => {
+  if (target.matches("[data-unfolded]")) target.focus({ preventScroll: true });
+});
+
 const sidebar = document.querySelector(".sidebar");
 const here = sidebar?.querySelector("[aria-current]");
 if (here) sidebar.scrollTop = here.offsetTop - sidebar.clientHeight / 2;

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from assistant.models import Question
+from corpus.jobs import drain
 from corpus.throttling import Limit
 from rulesite.site.views import asking
 from tests.fake_claude import cites, claude, says  # noqa: F401
@@ -102,6 +103,7 @@ def test_crawler_is_answered_but_not_logged(read):
 
 
 def test_only_a_post_reaches_the_model(read, claude):  # noqa: F811
+    drain()  # An answer is kept only once the index is up to date.
     claude.will(says(cites("4.2", "You draw two cards.")))
 
     offered = read(QUESTION)

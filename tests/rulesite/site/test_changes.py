@@ -23,6 +23,16 @@ def test_diff_marks_words_and_folds_renumberings_away(read):
     assert page.follow("Show 1 renumbering").texts(".change .meta")[-1] == "1.3 Renumbered was 1.2"
 
 
+def test_diff_of_a_long_list_leaves_out_most_of_what_is_the_same(book, read):
+    kinds = [f"Kind{number}" for number in range(300)]
+    publish(book, "a", {"1.1": ", ".join(kinds)}, "2025-02-01")
+    publish(book, "b", {"1.1": ", ".join([*kinds, "Newt"])}, "2025-03-01")
+
+    text = read("changes/rules/").text(".redline")
+
+    assert "Kind150" not in text and "[…]" in text and text.endswith("Kind299, Newt")
+
+
 def test_history_follows_a_rule_through_its_numbers(read):
     page = read("rules/rules/2024/1.2").follow("History")
 

@@ -10,6 +10,7 @@ from tests.rulesite.site.scenes import entrances, furnish
 HOSTILE = "<evil a='\"><evil evil=1 x=\"' evil=1></title><script>evil()</script> [a](javascript:evil())"
 
 
+@pytest.mark.slow
 def test_hostile_text_in_every_field_stays_text_on_every_page(db, client):
     furnish(words=HOSTILE)
     for model in (Ruling, Erratum, Legality, PatchNote):

@@ -134,6 +134,15 @@ def test_long_chapter_lists_its_parts_instead_of_sending_them(book, read):
     assert len(page.follow("Part 2").all(".rule")) == 30
 
 
+def test_rules_left_out_of_a_long_chapter_unfold_in_place(book, read, peek):
+    long = {f"7.2.{item}": "Some words of a rule. " * 60 for item in range(1, 71)}
+    publish(book, "1", {"7": ("Play", ""), "7.1": "Either:", "7.1.1": "draw.", "7.2": "Or:"} | long)
+
+    unfolded = peek(read("rules/rules/1/7").link("Read the rule under this one") + "?unfold=1")
+
+    assert unfolded.texts(".rule .prose") == ["draw."]
+
+
 def test_long_flat_chapter_is_read_in_parts_and_loses_nothing(book, read):
     rules = {f"7.{item}": "Some words of a rule. " * 60 for item in range(1, 71)}
     publish(book, "1", {"7": ("Keywords", "")} | rules)
@@ -164,7 +173,7 @@ def test_deprecated_rule_opens_only_with_a_warning(book, read):
 def test_upcoming_edition_says_when_it_starts(book, read):
     publish(book, "Next", OLD, date(2999, 1, 1))
 
-    assert read("rules/rules/").text(".notice") == "Next takes effect on Jan. 1, 2999."
+    assert read("rules/rules/").text(".notice") == "Edition Next takes effect on Jan. 1, 2999."
 
 
 def test_missing_rule_offers_its_neighbours(renumbered, read):
