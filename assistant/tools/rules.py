@@ -222,7 +222,7 @@ def _section(
     )
     if full.next_offset:
         hints.append(f"{full.ref} goes on. Repeat with offset={full.next_offset} for its further children.")
-    elif full.truncated:
+    elif any(child.truncated for child in full.children):
         hints.append(f"Some of what is under {full.ref} is left out. Ask for a truncated child by its ref.")
     if len(section.errata) < len(errata):
         hints.append(f"list_errata with section={full.ref} has the rest of its errata.")

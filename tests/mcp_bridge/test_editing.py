@@ -1,0 +1,89 @@
+import base64
+
+import pytest
+
+from corpus.jobs import drain
+from corpus.models import Edition, Import
+from rulings.models import Ruling
+from tests.making import add_erratum, add_member, add_ruling, lineage, publish
+
+TEXT = "1. Setting up\n\n1.1 Shuffle the deck well.\n\n1.2 Draw five cards each.\n"
+
+
+@pytest.fixture
+def as_role(agents, book):
+    publish(
+        book, "2025", {"1": ("Setting up", ""), "1.1": "Shuffle the deck well.", "1.2": "Draw six cards."}
+    )
+    return lambda role: agents.here("/mcp/editor", add_member(book.game, role))
+
+
+def imported(agent, *books, **arguments):
+    queued = agent.call("ingest_rulebook", books=list(books), wait=0, **arguments)
+    ids = [job["id"] for job in queued["results"]]
+    assert queued["more"] == f"Call get_imports with ids={ids} for the rest."
+    drain()
+    return agent.call("get_imports", ids=ids)["results"]
+
+
+def test_several_books_become_drafts_and_a_bad_one_fails_alone(as_role, book):
+    contributor = as_role("contributor")
+    damaged = base64.b64encode(b"%PDF-1.4 and no more").decode()
+
+    first, second, third = imported(
+        contributor,
+        {"text": TEXT, "book": "rules", "edition": 2026, "effective": "2026-01-01"},
+        {"base64": damaged, "filename": "siege.pdf", "book": "siege"},
+        {"base64": base64.b64encode(TEXT.encode()).decode(), "filename": "cup.txt", "book": "cup"},
+    )
+
+    assert [job["status"] for job in (first, second, third)] == ["done", "failed", "done"]
+    assert first["report"][1].startswith("Book rules, edition 2026: added (a draft")
+    assert second["error"].startswith("siege.pdf")
+    assert set(Edition.objects.filter(status="draft").values_list("label", flat=True)) == {"2026", "cup"}
+    assert contributor.call("get_section", section_id="1.2")["text"] == "Draw six cards."
+
+
+def test_not_even_an_owner_changes_what_is_published(as_role, book):
+    owner = as_role("owner")
+
+    [job] = imported(owner, {"text": TEXT, "book": "rules", "edition": "2025"})
+
+    assert job["error"].endswith("so a draft cannot replace it. Give `edition` a new label.")
+    assert "you may not add games" in owner.error("ingest_rulebook", game="new", books=[{"text": TEXT}])
+    assert "Extra inputs" in owner.error("propose_ruling", answer="Yes.", status="published")
+
+
+def test_a_remote_caller_cannot_name_a_path(as_role, tmp_path):
+    (path := tmp_path / "rules.txt").write_text(TEXT, encoding="utf-8")
+    editor = as_role("editor")
+
+    assert "path: Extra inputs" in editor.error("ingest_rulebook", books=[{"path": str(path)}])
+    assert "exactly one of: url, text, base64." in editor.error(
+        "ingest_rulebook", books=[{"text": TEXT}, {"filename": str(path)}]
+    )
+    assert "is damaged" in editor.error("ingest_rulebook", books=[{"base64": "½", "filename": "a.pdf"}])
+    assert not Import.objects.filter(status="queued").exists()
+    jobs = imported(editor, {"url": str(path)}, {"url": path.as_uri()})
+    assert [job["status"] for job in jobs] == ["failed", "failed"]
+    assert Edition.objects.count() == 1
+
+
+def test_a_proposal_is_a_draft_that_waits_in_the_queue_behind_doubted_rulings(as_role, book):
+    doubted = add_ruling(book, cites="1.2", answer="Six, not seven.")
+    add_erratum(lineage(book, "1.2"), "six", "five")
+    editor = as_role("editor")
+
+    assert "to cite. Did you mean" in editor.error("propose_ruling", answer="Twice.", rules=["1.11"])
+    proposal = editor.call("propose_ruling", question="How well?", answer="Twice.", rules=["1.1"])
+
+    saved = Ruling.objects.get(pk=proposal["id"])
+    assert (saved.status, saved.authority, str(saved.created_by)) == ("draft", "community", "skirmish-editor")
+    assert proposal["admin_url"] == f"http://localhost/admin/rulings/ruling/{saved.pk}/change/"
+    assert [ruling["id"] for ruling in editor.call("list_rulings")["results"]] == [doubted.pk]
+    first, second = (editor.call("list_review_queue", offset=at, limit=1) for at in (0, 1))
+    assert first["results"][0]["doubts"] == [
+        {"cited_as": "1.2", "ref": "1.2", "was": "Draw six cards.", "now": "Draw five cards."}
+    ]
+    assert first["more"] == "Showing 1 to 1 of 2. Repeat with offset=1 for more."
+    assert [(one["id"], one["why"]) for one in second["results"]] == [(saved.pk, "draft")]

@@ -1,0 +1,253 @@
+"""No route or tool gives out a draft or a members-only game, or lets one game's editor change another's.
+
+Every secret holds the word SECRET. A new route or tool fails the first test until it has a row here.
+"""
+
+import json
+import re
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from django.apps import apps
+from django.core import serializers
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+from django.urls import URLResolver, get_resolver, resolve
+from mcp import MCPError
+
+from assistant.answers import ask
+from assistant.tools import all_tools
+from corpus.actions.items import save_item
+from corpus.actions.tokens import issue_token
+from corpus.actors import OPERATOR
+from corpus.jobs import drain
+from corpus.models import Edition, Format, Game, Import, Legality, PatchNote, SourceFile, Term
+from mcp_bridge.editing import editors_tools
+from mcp_bridge.visits import Visit
+from tests import making
+from tests.agents import agents  # noqa: F401
+from tests.pdf_making import make_pdf
+
+SECRET = "zanzibar"
+GAME, API = "/games/{game}", "/api/v1/games/{game}"
+
+
+@dataclass
+class Row:
+    how: str  # an HTTP method, "tool" or "resource"
+    what: str
+    sends: dict = field(default_factory=dict)
+    members: bool = False  # Only the game's members may do it.
+
+    def names(self, *blanks):
+        return any(f"{{{blank}}}" in f"{self.what} {self.sends}" for blank in blanks)
+
+
+def gets(root, paths, **options):
+    return [Row("GET", root + path, **options) for path in paths.split()]
+
+
+def tool(name, members=False, **arguments):
+    return Row("tool", name, {"game": "{game}", **arguments}, members)
+
+
+SITE_WIDE = [
+    *gets("/", "?find=c games/ robots.txt sitemap.xml favicon.ico ask?game={game}&q=ambush"),
+    *gets("/api/", "? docs v1/openapi.json v1/games v1/nothing"),
+    Row("tool", "list_games"),
+]
+TABLE = [
+    *gets("/", "suggestions?game={game}&q=ambush"),
+    *gets(GAME, "/ /qr/ /ask?q=ambush /answers/{answer}/ /search?q=ambush /suggestions?q=ambush"),
+    *gets(GAME, "/rules/ /rules/{book}/ /rules/{book}/{edition}/ /rules/{book}/{edition}/{ref}"),
+    *gets(GAME, "/rule/{uid}/ /rule/{uid}/history/ /changes/ /changes/{book}/?from=2024&to={edition}"),
+    *gets(GAME, "/source/{book}/{edition}/1/ /source/{book}/{edition}/1.png /cards/ /cards/{card} /bans/"),
+    *gets(GAME, "/rulings/ /rulings/{ruling}/ /errata/ /errata/{erratum}/ /terms/ /terms/{term}/"),
+    *gets(GAME, "/patch-notes/ /patch-notes/spring/ /feed.atom /sitemap.xml"),
+    *gets(GAME, "/contribute?ruling={ruling} /contribute?rule={uid}"),
+    *gets(GAME, "/answers/{answer}/rating"),
+    *gets(API, "? /search?q=ambush /sections?depth=9&edition={edition} /sections?parent={ref}"),
+    *gets(API, "/sections/{ref} /sections/{ref}?edition={edition} /sections/{ref}/history"),
+    *gets(API, "/terms /terms/{term} /rulings /rulings/{ruling} /errata?revoked=true /errata/{erratum}"),
+    *gets(API, "/cards /cards/{card} /legality?history=true /patch-notes /patch-notes/spring /changes"),
+    *gets(API, "/books /books/{book} /books/{book}/editions /books/{book}/diff?from=2024&to={edition}"),
+    *gets(API, "/search?q=ambush&as_of=2999-01-01 /sections/{ref}?as_of=2999-01-01"),
+    Row("POST", API + "/ask", {"question": "ambush"}),
+    Row("POST", API + "/ask/stream", {"question": "rulings for Scout"}),
+    *gets(API, "/drafts/rulings /drafts/errata /review", members=True),
+    *gets(API, "/rulings/{ruling}/stored /errata/{erratum}/stored", members=True),
+    Row("GET", "/api/v1/imports/{run}", members=True),
+    Row("POST", "/api/v1/imports/{run}/undo", members=True),
+    Row("POST", API + "/imports", {"draft": True, "file": "1. Retreat."}, members=True),
+    Row("POST", API + "/rulings", {"answer": "No."}, members=True),
+    Row("PATCH", API + "/rulings/{ruling}", {"status": "published"}, members=True),
+    Row("POST", API + "/rulings/{ruling}/confirm", members=True),
+    Row("POST", API + "/rulings/{ruling}/supersede", {"replacement": "{ruling}"}, members=True),
+    Row("POST", API + "/errata", {"rule": "{ref}", "before": "ambush", "after": "raid"}, members=True),
+    Row("PATCH", API + "/errata/{erratum}", {"draft": False}, members=True),
+    Row("PATCH", API + "/books/{book}/editions/{edition}", {"published": True}, members=True),
+    tool("search_rules", query="ambush"),
+    tool("get_section", section_id="{ref}"),
+    tool("get_section", section_id="{ref}", edition="{edition}"),
+    tool("list_sections", book="{book}", edition="{edition}"),
+    tool("compare_editions", old="2024", new="{edition}"),
+    tool("get_cards", names="{card}"),
+    tool("get_term", term="Ambush"),
+    tool("ask", question="ambush"),
+    *map(tool, ["list_rulings", "list_sources", "list_errata", "list_banlist", "list_patch_notes"]),
+    tool("ingest_rulebook", members=True, books=[{"text": "1. Retreat."}], wait=0),
+    tool("propose_ruling", members=True, answer="No."),
+    tool("list_review_queue", members=True),
+    Row("tool", "get_imports", {"ids": ["{run}"]}, members=True),
+    Row("resource", "rulesite://games/{game}/sections"),
+    Row("resource", "rulesite://games/{game}/books/{book}/sections/{ref}"),
+]
+
+
+def furnish(game, word):
+    """One published thing of each kind. Returns what the table's blanks stand for."""
+    book = making.add_book(game, name=f"Rules {word}")
+    making.publish(book, "2024", {"4.1": f"An ambush is slow {word}."}, "2024-01-01")
+    making.publish(book, "2025", {"4.1": (f"Ambush {word}", f"An ambush is quick {word}.")}, "2025-01-01")
+    card, rule = making.add_card(game, "Scout", f"Sees an ambush {word}."), making.lineage(book, "4.1")
+    standard = save_item(Format(game=game, name=f"Standard {word}", slug="standard"), by=OPERATOR)
+    save_item(Legality(game=game, format=standard, card=card, reason=word), by=OPERATOR)
+    save_item(PatchNote(game=game, slug="spring", title=f"Spring {word}"), by=OPERATOR)
+    return {
+        "game": game.slug,
+        "book": "rules",
+        "edition": "2025",
+        "ref": "4.1",
+        "card": card.code,
+        "uid": rule.uid,
+        "term": save_item(Term(game=game, name="Ambush", definition=f"A trap {word}."), by=OPERATOR).pk,
+        "ruling": making.add_ruling(book, "4.1", [card], answer=f"An ambush wins {word}.").pk,
+        "erratum": making.add_erratum(rule, "quick", f"swift {word}").pk,
+        "run": Import.objects.filter(game=game).latest("pk").pk,
+        "answer": ask(making.scope(game, reader=OPERATOR), "What does rule 4.1 say?").id,
+    }
+
+
+def add_drafts(game, published):
+    """Returns the blanks for a draft edition of a published book, and for a book that is all draft."""
+    book, said = game.books.get(), f"An ambush is {SECRET}."
+    draft = making.publish(book, "2026", {"4.1": said, "4.2": (SECRET, said)}, "2025-06-01", draft=True)
+    making.publish(making.add_book(game, "next", name=SECRET), "2026", {"4.2": said}, draft=True)
+    for status in ("withdrawn", "in_review", "draft"):
+        ruling = making.add_ruling(book, "4.1", game.cards.all(), question=said, answer=said, status=status)
+    making.add_erratum(game.cards.get(), "Sees", SECRET, is_draft=True)
+    term = Term(game=game, edition=draft, name=f"Ambush {SECRET}", definition=said)
+    drafts = published | {
+        "edition": "2026",
+        "ruling": ruling.pk,
+        "erratum": making.add_erratum(making.lineage(book, "4.1"), "An", SECRET, is_draft=True).pk,
+        "term": save_item(term, by=OPERATOR).pk,
+    }
+    only_in_drafts = {"ref": "4.2", "uid": draft.sections.get(ref="4.2").lineage.uid}
+    return [drafts, drafts | only_in_drafts | {"book": "next"}]
+
+
+class Visitor:
+    """The public, or a user with both a login and a token."""
+
+    def __init__(self, connect, user=None):
+        token = {"Authorization": f"Bearer {issue_token(user, 'Test', by=user)[1]}"} if user else {}
+        self.browser = Client(headers=token)
+        self.agent = connect.here("/mcp/editor" if user else "/mcp", user)
+        if user:
+            self.browser.force_login(user)
+
+    def attempt(self, row, blanks):
+        """Whether it was let through, and all that came back."""
+        what, sends = row.what.format(**blanks), json.dumps(row.sends)
+        for name, value in blanks.items():
+            sends = sends.replace(f'"{{{name}}}"', json.dumps(value))
+        sends = json.loads(sends)
+        if row.how == "tool":
+            result = self.agent.do("call_tool", what, sends)
+            assert "cannot take these arguments" not in result.content[0].text, row
+            assert "went wrong" not in result.content[0].text, row
+            return not result.is_error, result.content[0].text
+        if row.how == "resource":
+            return self._read(what)
+        if "file" in sends:
+            response = self.browser.post(what, sends | {"file": SimpleUploadedFile("a.md", b"1. Retreat.")})
+        elif row.how == "GET":
+            response = self.browser.get(what, follow=not what.endswith(".ico"))
+        else:
+            response = self.browser.generic(row.how, what, json.dumps(sends), "application/json")
+        assert response.status_code in (200, 201, 202, 302, 401, 403, 404), (what, response.getvalue())
+        return response.status_code < 400, f"{response.headers} {response.getvalue()}"
+
+    def _read(self, uri):
+        try:
+            return True, self.agent.read(uri)
+        except MCPError as error:
+            return False, str(error)
+
+
+def routes(patterns, above=""):
+    for pattern in patterns:
+        route = above + str(pattern.pattern).removeprefix("^" if above else "")
+        if not isinstance(pattern, URLResolver):
+            view = getattr(pattern.callback, "cls", None)
+            methods = [name for name in ("get", "post", "put", "patch", "delete") if hasattr(view, name)]
+            yield from ((method.upper(), route) for method in methods or ["get"])
+        elif route != "admin/":
+            yield from routes(pattern.url_patterns, route)
+
+
+def everything_stored():
+    logs = ("ApiToken", "Job")
+    models = [model for app in ("corpus", "rulings") for model in apps.get_app_config(app).get_models()]
+    rows = [row for model in models if model.__name__ not in logs for row in model.objects.order_by("pk")]
+    return serializers.serialize("json", rows)
+
+
+def test_the_table_has_every_route_and_tool():
+    listed = {
+        (
+            row.how,
+            row.what
+            if row.how == "tool"
+            else resolve(urlsplit(re.sub(r"\{\w+\}", "1", row.what)).path).route,
+        )
+        for row in SITE_WIDE + TABLE
+        if row.how != "resource"
+    }
+    tools = {("tool", one.name) for one in [*all_tools(), *editors_tools(Visit(editing=True))]}
+
+    assert {*routes(get_resolver().url_patterns), *tools} - listed == set()
+
+
+def test_outsiders_see_no_secret_and_change_nothing(agents, settings):  # noqa: F811
+    settings.RATE_LIMIT = False
+    open_game, theirs = making.add_game(), making.add_game("joust")
+    club = making.add_game("club", name=f"Club {SECRET}", description=SECRET, visibility="members")
+    published, private = furnish(open_game, "here"), furnish(club, SECRET)
+    drafts = add_drafts(open_game, published)
+    Edition.objects.update(source=SourceFile.objects.keep(make_pdf([["A printed page."]])))
+    Game.objects.update(show_source_pages=True)
+    drain()
+    member = Visitor(agents, making.add_member(club, "contributor"))
+    outsiders = [Visitor(agents), Visitor(agents, making.add_member(theirs, "owner"))]
+
+    # The rows are sound: each gives a member what is asked for. This also fills every cache with secrets.
+    for row in TABLE:
+        if not row.members and "sitemap" not in row.what:  # Only a public game has one.
+            assert member.attempt(row, private)[0], row
+    before = everything_stored()
+
+    for outsider in outsiders:
+        for row in SITE_WIDE:
+            assert SECRET not in outsider.attempt(row, private)[1].lower(), row
+        assert "club" not in f"{outsider.agent.tools()} {outsider.agent.do('list_resources')}"
+        for row in TABLE:
+            # The last is an address under the outsider's own game, with the ids of another's things.
+            crossed = [private | {"game": "joust"}] * row.names("ruling", "erratum", "term", "uid", "answer")
+            must_refuse = row.members or row.names("edition", "ruling", "erratum", "term")
+            for blanks in [private, *drafts, *crossed]:
+                let_through, text = outsider.attempt(row, blanks)
+                assert SECRET not in text.lower(), (row, blanks)
+                assert not (let_through and (must_refuse or blanks is private)), (row, blanks)
+    assert everything_stored() == before
