@@ -10,8 +10,8 @@ from assistant.search.matches import Match
 from assistant.search.meaning import score_texts
 from assistant.search.names import names_of
 from assistant.search.query import Query
+from assistant.search.repair import open_index
 from assistant.search.retrieval import Outcome
-from assistant.search.state import open_index
 from assistant.search.words import stems_of, words_of
 from rulings.models import Ruling
 
