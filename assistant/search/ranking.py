@@ -69,22 +69,29 @@ class Ranking:
         refined[places] = scores[places] + gains
         return refined
 
-    def with_loans(self, scores: np.ndarray, cited: Mapping[int, Sequence[int]]) -> np.ndarray:
+    def with_loans(
+        self, scores: np.ndarray, cited: Mapping[int, Sequence[int]], *, rulings_shown: bool
+    ) -> np.ndarray:
         """With points added to the passages that rulings on similar questions cite.
 
         The books' best passage bids for the same points, so a few unrelated rulings lend next to nothing.
         """
+        openings = (self.kinds == "ruling") & (self.index.parts[self.rows] == 0)
+        lenders = scoring.best(np.where(openings, scores, -np.inf), LENDERS if cited else 0)
+        if not len(lenders):
+            return scores
+        rival = scoring.best(np.where(self.kinds == "section", scores, -np.inf), 1)
+        bidders = np.concatenate([lenders, rival])
+        bids = scores[bidders] + self._gains(bidders)
+        shares = np.exp((bids - bids.max()) / LOAN_TEMPERATURE)
         lent = np.zeros(len(self.rows))
-        openings = self.owned("ruling", cited) & (self.index.parts[self.rows] == 0)
-        lenders = scoring.best(np.where(openings, scores, -np.inf), LENDERS)
-        if len(lenders):
-            rival = scoring.best(np.where(self.kinds == "section", scores, -np.inf), 1)
-            bidders = np.concatenate([lenders, rival])
-            bids = scores[bidders] + self._gains(bidders)
-            shares = np.exp((bids - bids.max()) / LOAN_TEMPERATURE)
-            for ruling, share in zip(self.owners[lenders].tolist(), shares / shares.sum(), strict=False):
-                lent[self.showing(cited[ruling])] += LOAN * share
-        return np.where((lent > 0) & np.isinf(scores), 0, scores) + lent
+        for ruling, share in zip(self.owners[lenders].tolist(), shares / shares.sum(), strict=False):
+            lent[self.showing(cited.get(ruling, []))] += LOAN * share
+        raised = np.where((lent > 0) & np.isinf(scores), 0, scores) + lent
+        if rulings_shown and (winner := bidders[bids.argmax()]) in lenders:
+            # The ruling is the best answer, and its own rules must not push it down.
+            raised = np.maximum(scores, np.minimum(raised, scores[winner] - 1 - 1 / (1 + lent)))
+        return raised
 
     def showing(self, lineages: Collection[int]) -> np.ndarray:
         """The places of the passages that show any of these rules."""

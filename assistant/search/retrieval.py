@@ -157,7 +157,7 @@ class Search:
             self._degraded = True
             if ranking.unembedded > 0.5:
                 self._notice = keywords_only("the rest of the index is still being built")
-        scores = ranking.with_loans(scores, self._names.cited_rules)
+        scores = ranking.with_loans(scores, self._names.cited_rules, rulings_shown="ruling" in request.kinds)
         scores[ranking.owned("ruling", card_rulings)] += ABOUT_NAMED_CARD
         for kind in KINDS:
             scores[ranking.kinds == kind] += KIND_BIAS.get(kind, 0) if kind in request.kinds else -np.inf

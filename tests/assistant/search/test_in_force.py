@@ -23,11 +23,12 @@ def test_a_ruling_is_found_from_publication_until_withdrawal(book, find):
     assert find("swamps") == find("Q1") == []
 
     publish_ruling(ruling, by=OPERATOR)
-    [hit] = find("swamps")
+    hit, cited = find("swamps")
+    assert (cited.kind, cited.ref) == ("section", "2.1")
     assert (hit.kind, hit.id, hit.cites, hit.refs) == ("ruling", str(ruling.pk), ["2.1"], [])
 
     withdraw_ruling(ruling, by=OPERATOR)
-    assert find("swamps", kinds=["ruling"], stale=True) == []
+    assert find("swamps", stale=True) == []
     assert find("swamps") == []
 
 
