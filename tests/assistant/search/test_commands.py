@@ -9,13 +9,13 @@ def test_search_prints_each_hit_with_its_source(book, edition, capsys):
     assert command("search", "a", "copse", "or", "forrest").splitlines() == [
         "Showing results for: a copse or forest",
         "",
-        "1. 2.1 (rules, 2025)",
-        "   Battles > Ambush",
-        "   A soldier hidden in a forest strikes before the attacker does.",
-        "",
-        "2. Community ruling on 2.1",
+        "1. Community ruling on 2.1",
         "   Is a copse a forest?",
         "   No.",
+        "",
+        "2. 2.1 (rules, 2025)",
+        "   Battles > Ambush",
+        "   A soldier hidden in a forest strikes before the attacker does.",
         "",
     ]
     assert "Searching by keywords only" in capsys.readouterr().err
