@@ -12,6 +12,7 @@ from corpus.admin.forms import ItemForm
 from corpus.admin.items import ItemAdmin
 from corpus.admin.pages import Link, Tone, admin_url, badge, ids_in
 from corpus.admin.roles import games_of
+from corpus.dates import today
 from corpus.models import Format, Legality, PatchNote
 
 _TONES: dict[str, Tone] = {"legal": "good", "banned": "bad", "not_legal": "plain"}
@@ -46,6 +47,8 @@ class LegalityForm(ItemForm):
             'Not there? <a class="rs-link" href="{}">Add a format</a>.', url
         )
         self.fields["effective_date"].help_text = "Empty: it has always been so."
+        if self.instance.pk is None:
+            self.initial = {"effective_date": today(), **self.initial}
 
 
 @admin.register(Legality)

@@ -8,7 +8,7 @@ from django.db.models import Count, QuerySet
 from django.http import HttpRequest
 from django.utils.formats import date_format
 
-from assistant.models import Question
+from assistant.models import Question, TestQuestion
 from corpus.access import may_add_games
 from corpus.admin.editions import standings
 from corpus.admin.pages import Link, admin_url, counted
@@ -67,6 +67,13 @@ def chores() -> list[Chore]:
             "rulings cite something that was not found",
             "link_off",
             {"citations": "unresolved"},
+        ),
+        Chore(
+            TestQuestion.objects.broken(),
+            "test question is broken by a new edition",
+            "test questions are broken by a new edition",
+            "fact_check",
+            {"result": "broken"},
         ),
         Chore(
             Section.objects.filter(needs_proofreading=True),

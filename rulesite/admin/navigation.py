@@ -8,7 +8,7 @@ from django.db.models import Model
 from django.http import HttpRequest
 from django.urls import reverse
 
-from assistant.models import Question, ReferenceSite
+from assistant.models import Question, ReferenceSite, TestQuestion
 from corpus import models
 from corpus.admin.pages import admin_url
 from corpus.admin.roles import acts_as, games_of
@@ -39,6 +39,7 @@ _GROUPS: dict[str, list[Entry]] = {
         ("Rule aliases", "label", models.Lineage),
         ("Fan words", "translate", models.VocabularyEntry),
         ("Symbols", "emoji_symbols", models.Symbol),
+        ("Test questions", "fact_check", TestQuestion),
         ("Reference sites", "public", ReferenceSite),
     ],
     "Games and people": [

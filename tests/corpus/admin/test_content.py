@@ -2,8 +2,10 @@
 
 import pytest
 from django.contrib.admin.models import LogEntry
+from django.utils.formats import date_format
 
 from corpus.admin.searching import matching
+from corpus.dates import today
 from corpus.models import Card, Game
 from rulesite.demo import load_demo
 from tests.editing import address, administrator, desk
@@ -37,6 +39,7 @@ def test_only_an_owner_changes_or_archives_a_game(game):
     assert not Game.objects.get().archived
 
 
+@pytest.mark.slow
 def test_the_demo_is_deleted_only_once_its_name_is_typed(db):
     load_demo()
     root, game = administrator(), Game.objects.get(slug="saltwind")
@@ -96,7 +99,10 @@ def test_a_ban_with_its_format_and_patch_note(game, book):
         editor.edit(card).follow("Ban or restrict").save(format=game.formats.get().pk, reason="Too fast.")
     )
 
-    assert (listed.rows, game.legality.get().reason) == ([["Scout", "Banned", "Open Sea", "-"]], "Too fast.")
+    assert (listed.rows, game.legality.get().reason) == (
+        [["Scout", "Banned", "Open Sea", date_format(today())]],
+        "Too fast.",
+    )
     note = game.patch_notes.get(slug="spring-update")
     assert (list(note.rules.all()), list(note.cards.all())) == ([rule], [card])
 

@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from assistant.answers import ask
 from assistant.models import ReferenceSite
+from assistant.models import TestQuestion as Trial
 from corpus.actions.members import invite
 from corpus.actions.tokens import issue_token
 from corpus.actors import OPERATOR
@@ -55,6 +56,7 @@ def furnish(game, word, n=0):
     VocabularyEntry.objects.create(game=game, use=word, instead_of=[word])
     Submission.objects.create(game=game, kind="ruling", question=word, text=word, card=card, lineage=rule)
     ReferenceSite.objects.create(game=game, name=word, host=f"wiki{n}.example.org")
+    Trial.objects.create(game=game, text=f"{word} {n}?")
     Job.objects.create(game=game, name="index", lane="quick", status="failed", error=word)
     invite(game, "editor", note=word, by=OPERATOR)
     issue_token(add_member(game, "editor", f"{game.slug}{n}"), word, by=OPERATOR)
@@ -177,6 +179,7 @@ def test_the_menu_offers_what_the_role_may_open(game):
         "/admin/review/",
         "/admin/rulings/submission/",
         "/admin/assistant/question/",
+        "/admin/assistant/testquestion/",
         "/admin/corpus/job/",
     }
     assert owner - editor == {
