@@ -85,7 +85,7 @@ class TableForm(RepeatForm):
             dress(self, request)
 
     def _drop_the_needless(self, kinds: set[Any]) -> None:
-        if not kinds or None in kinds or self.file_count > _FILES_SHOWN:
+        if not kinds or self.file_count > _FILES_SHOWN:
             return
         needed_by = {
             "date_order": {"rulings", "errata", "legality"},

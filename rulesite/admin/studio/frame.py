@@ -50,7 +50,8 @@ def edition_page(
         is_editor=acts_as(request, Role.EDITOR, edition.owning_game),
         may_change=may_change(request, edition),
         tabs=[(label, admin_url(edition, view), view == tab) for view, label in tabs.items()],
-        **{"edition": edition, **context},
+        edition=edition,
+        **context,
     )
 
 
@@ -90,7 +91,7 @@ def overview_of(request: HttpRequest, edition: Edition) -> dict[str, Any]:
     if edition.is_public and not game.archived:
         on_site = reverse("admin:on_site", args=["corpus", "edition", edition.pk])
         steps.append(Link("View it on the site", on_site, "open_in_new"))
-    return {"edition": edition, "steps": steps, "dangling": dangling_references(edition)}
+    return {"steps": steps, "dangling": dangling_references(edition)}
 
 
 def upkeep_of(request: HttpRequest, edition: Edition) -> list[Link]:

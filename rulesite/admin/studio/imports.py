@@ -56,7 +56,7 @@ _STANDINGS: dict[str, tuple[str, Tone]] = {
     Import.Status.FAILED: ("Not imported", "bad"),
     Import.Status.UNDONE: ("Undone", "plain"),
 }
-_LISTS = {"rulings": Ruling, "errata": Erratum, "cards": Card, "terms": Term, "legality entries": Legality}
+_LISTS = {"rulings": Ruling, "errata": Erratum, "terms": Term, "legality entries": Legality}
 _DRAFTS_SHOWN = 20
 
 
@@ -250,6 +250,7 @@ def _report_context(request: HttpRequest, record: Import) -> dict[str, Any]:
     is_editor = record.game is not None and acts_as(request, Role.EDITOR, record.game)
     drafts = drafts_of(record) if is_saved else []
     edition: Edition | None = record.edition if is_saved else None
+    lists = _LISTS | ({record.game.piece_name_plural: Card} if record.game else {})
     return {
         "is_trial": is_trial(record),
         "is_saved": is_saved,
@@ -257,12 +258,13 @@ def _report_context(request: HttpRequest, record: Import) -> dict[str, Any]:
         "may_undo": is_saved and is_editor and bool(record.journal.get("steps")),
         "is_editor": is_editor,
         "tallies": [
-            (plural, tally, admin_url(_LISTS[plural], game=record.game_id) if plural in _LISTS else "")
+            (plural, tally, admin_url(lists[plural], game=record.game_id) if plural in lists else "")
             for plural, tally in report.counts.items()
         ],
         "warnings": list(map(in_admin_words, report.warnings)),
         "reports": list(map(shown_report, report.editions)),
         "draft_count": len(drafts),
         "drafts": [Link(str(item), admin_url(item)) for item in drafts[:_DRAFTS_SHOWN]],
+        "edition": edition,
         **(overview_of(request, edition) if edition else {}),
     }

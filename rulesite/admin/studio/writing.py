@@ -96,7 +96,7 @@ def next_view(request: HttpRequest, current: Edition) -> HttpResponse:
         back=admin_url(current),
         button="Start the draft",
         subjects=[current],
-        explanation="Its sections and glossary are copied into a draft. Rulings and errata follow their rules.",
+        explanation="It is copied into a draft, with its glossary. Rulings and errata follow their rules.",
     )
 
 
