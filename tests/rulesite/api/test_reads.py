@@ -1,10 +1,11 @@
 import json
 
 import pytest
+from django.core.cache import cache
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from corpus.actions.items import save_item
+from corpus.actions.items import delete_item, save_item
 from corpus.actors import OPERATOR
 from corpus.throttling import Limit
 from rulesite.demo import load_demo
@@ -127,6 +128,26 @@ def test_the_feed_lists_what_readers_could_see_change(api, book):
         ("section", "changed", "4.1"),
     ]
     assert api.results("changes", after=seen["id"]) == events
+    assert api.results("changes", since=seen["at"].replace("Z", " 00:00")) == events  # an unencoded plus
+    assert "year 1" in api.get("changes", 400, since="0001-01-01T00:00:00+05:00")["message"]
+
+
+def test_the_feed_gives_no_number_for_a_deleted_card_that_another_might_have_as_its_id(api, game):
+    delete_item(add_card(game, "Scout"), by=OPERATOR)
+
+    last = api.results("changes")[-1]
+
+    assert (last["kind"], last["action"], last["item"]) == ("card", "deleted", None)
+
+
+def test_search_and_ask_print_what_their_endpoints_return(api, book, settings):
+    settings.PUBLIC_URL = "https://rules.example"
+    publish(book, "2026", RULES)
+
+    assert json.loads(command("search", "draw", "--json")) == api.get("search", q="draw")
+    printed = json.loads(command("ask", "When do I draw a card?", "--json"))
+    cache.clear()
+    assert printed | {"id": ""} == api.post("ask", question="When do I draw a card?") | {"id": ""}
 
 
 @pytest.mark.parametrize(

@@ -82,6 +82,8 @@ def test_an_erratum_flags_a_ruling_which_is_then_confirmed_and_superseded(api, b
     assert "before" in editor.post("errata", 400, rule="4.1", before="two cards", after="three")["fields"]
     erratum = editor.post("errata", 201, rule="4.1", before="a card", after="two cards")
     assert api.get("sections/4.1")["text"] == DRAW
+    assert editor.results("drafts/errata") == [erratum] == [editor.get(f"errata/{erratum['id']}/stored")]
+    assert editor.get(f"rulings/{ruling.pk}/stored")["version"] == ruling.version
 
     assert editor.patch(f"errata/{erratum['id']}", draft=False)["state"] == "applied"
     [queued] = editor.results("review")
