@@ -58,7 +58,7 @@ def start_edition(
     require(by, Role.CONTRIBUTOR, book.game)
     lock(book.game)
     if matching_editions(book.editions.all(), label):
-        raise InvalidItem({"label": [f"{book} has an edition with that label already."]})
+        raise InvalidItem({"edition": [f"{book} has an edition with that label already."]})
     return save_item(Edition(book=book, label=label, effective_date=effective), by=by, reason=reason)
 
 
@@ -119,10 +119,11 @@ def _identified(manuscript: Manuscript, previous: Manuscript, edition: Edition) 
     """A rule is the one that had its name, or else its wording, or else its fixed ref."""
     stored = {row.ref: row for row in rows_of(edition)}
     rows = list(manuscript.rows.values())
+    named = {name: stored.get(previous.rows[block].ref) for name, block in previous.named.items()}
     by_name = {
-        manuscript.rows[block].ref: stored[previous.rows[previous.named[name]].ref].lineage_id
+        manuscript.rows[block].ref: was.lineage_id
         for name, block in manuscript.named.items()
-        if name in previous.named
+        if (was := named.get(name))
     }
     by_ref = {
         row.ref: stored[row.ref].lineage_id

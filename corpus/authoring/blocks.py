@@ -14,7 +14,7 @@ HEADING = re.compile(r"(#{1,6})(?: +|$)")
 ITEM = re.compile(
     r"(\d{1,3}(?:\.\d{1,3})*[.)]|\d{1,3}(?:\.\d{1,3})+|[a-z][.)]|\.[a-z]|\((?:\d{1,3}|[a-z])\))(?: +|$)"
 )
-_SETTING = rf"#{NAME}|-|(?:ref|from)=(?:\"[^\"]+\"|[^\s\"{{}}]+)"
+_SETTING = rf"#{NAME}|-|(?:ref|from)=(?:\"[^\"]+\"|[^\s{{}}]+)"
 SETTINGS = re.compile(rf"(?<!\\)\{{((?:{_SETTING})(?: +(?:{_SETTING}))*)\}}")
 _TITLE = re.compile(r"\*\*((?:\\.|[^*\\])+)\*\*")
 

@@ -3,16 +3,20 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from markdown_it import MarkdownIt
-
 NAME = r"\w[\w-]*"
 # [#name], or the ordinary Markdown link [words](#name)
 REFERENCE = re.compile(rf"(?<!\\)\[(?:#(?P<short>{NAME})\]|(?P<words>[^\[\]\n]*)\]\(#(?P<long>{NAME})\))")
 
-_PARSER = MarkdownIt("zero").enable(["emphasis", "escape", "backticks", "link"])
-_MARKED_UP = re.compile(r"[*_`\\]|\]\(")
+# Stricter than a Markdown parser, which would take a game's "*/*" for emphasis.
+_MARKUP = re.compile(
+    r"\\(?P<escape>[!-/:-@\[-`{-~])"
+    r"|`(?P<code>[^`]{1,500})`"
+    r"|\[(?P<words>[^\[\]]{1,500})\]\((?P<address>https?://[^\s()]+)\)"
+    r"|(?<![\w*/+])(?P<mark>\*{1,3}|_{1,2})(?P<stressed>[\w(“\"\[{<].{0,500}?)(?<![\s\\*/+])(?P=mark)(?![\w*])"
+)
 _OWN_LINE = re.compile(r"[-*•] |\|")
 _RULED_LINE = re.compile(r"\|(?: *:?-{3,}:? *\|)+")
+_RISKY = re.compile(r"\{(?:[#-]|ref=|from=)|\\|^\*\*.*\*\*$")  # settings, breaks and titles
 _HARD_BREAK = re.compile(r"(?<!\\)(?:\\\\)*\\$")
 
 
@@ -32,28 +36,22 @@ def paragraphs_of(lines: Iterable[str]) -> list[str]:
 
 def without_markup(markdown: str) -> str:
     """Rules are plain text, so emphasis is dropped, and a link's address follows its words."""
-    return "\n".join(
-        "".join(_words(line)) if _MARKED_UP.search(line) else line for line in markdown.split("\n")
-    )
+    return _MARKUP.sub(_unmarked, markdown)
 
 
-def _words(line: str) -> Iterator[str]:
-    address = ""
-    for token in _PARSER.parseInline(line)[0].children or ():
-        if token.type == "link_open":
-            address = str(token.attrs["href"])
-        yield f" ({address})" if token.type == "link_close" else token.content
+def _unmarked(found: re.Match[str]) -> str:
+    if found["address"]:
+        return f"{without_markup(found['words'])} ({found['address']})"
+    return found["escape"] or found["code"] or without_markup(found["stressed"])
 
 
 def escaped(line: str) -> str:
     """Markdown that reads as exactly this line, with no backslash unless one is needed."""
-    if (
-        without_markup(line) == line
-        and not REFERENCE.search(line)
-        and not re.search(r"\{[#-]|=.*\}|\\", line)
-    ):
-        return line
-    return re.sub(r"[*_`\\\[{]", r"\\\g<0>", line)
+    if _RULED_LINE.fullmatch(line):
+        return line.replace("-", r"\-", 1)
+    if any(pattern.search(line) for pattern in (_MARKUP, REFERENCE, _RISKY)):
+        return re.sub(r"[*_`\\\[{]", r"\\\g<0>", line)
+    return line
 
 
 def lines_of(text: str) -> Iterator[str]:

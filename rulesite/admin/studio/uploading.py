@@ -80,8 +80,7 @@ class UploadForm(DestinationForm):
         label="These documents are", choices=_SEVERAL, initial="chapters", required=False, widget=Radios
     )
     kind = forms.ChoiceField(label="What it holds", choices=KINDS, required=False)
-    label = forms.CharField(
-        label="Edition",
+    edition = forms.CharField(
         required=False,
         max_length=MAX_LABEL,
         help_text="Such as “2026” or “1.4”. Empty: the file’s name.",
@@ -115,7 +114,7 @@ class UploadForm(DestinationForm):
         options = Options(
             game=game.slug,
             book=book.slug if book else data["new_book"] if data["book"] == NEW else "",
-            edition=data["label"],
+            edition=data["edition"],
             effective=data["effective"],
             kind=data["kind"] or None,
             official=data["official"],

@@ -38,7 +38,7 @@ _PREVIEWED = 300  # sections
 
 
 class LabelForm(AskingForm):
-    label = forms.CharField(label="Edition", max_length=MAX_LABEL, help_text="Such as “2026” or “1.4”.")
+    edition = forms.CharField(max_length=MAX_LABEL, help_text="Such as “2026” or “1.4”.")
     effective = forms.DateField(
         label="In force from", required=False, help_text="You can also set this when you publish."
     )
@@ -67,7 +67,7 @@ def start_view(request: HttpRequest) -> HttpResponse:
                 game = form.settle_game()
                 book = None if data["book"] == NEW else form.chosen_book() or game.books.first()
                 book = book or start_book(game, data["new_book"] if data["book"] == NEW else "Rules", by=by)
-                edition = start_edition(book, data["label"], by=by, effective=data["effective"])
+                edition = start_edition(book, data["edition"], by=by, effective=data["effective"])
         except RulesiteError as error:
             show_refusal(form, error)
         else:
@@ -82,7 +82,7 @@ def next_view(request: HttpRequest, current: Edition) -> HttpResponse:
 
     def start() -> HttpResponse:
         data = form.cleaned_data
-        draft = start_next_edition(current, data["label"], by=request.user, effective=data["effective"])
+        draft = start_next_edition(current, data["edition"], by=request.user, effective=data["effective"])
         messages.success(
             request, f"Copied {current.label}. Edit the draft here, or rule by rule in the outline."
         )
@@ -106,7 +106,11 @@ def write_view(request: HttpRequest, edition: Edition) -> HttpResponse:
     elif edition.is_public:
         return HttpResponseRedirect(admin_url(edition, "next"))
     else:
-        text = manuscript_of(edition)
+        try:
+            text = manuscript_of(edition)
+        except InvalidInput as problem:
+            messages.error(request, f"This edition cannot be put in Markdown, so edit it here. {problem}")
+            return HttpResponseRedirect(admin_url(edition, "outline"))
         opened = mark_of(text)
     line = int(typed) if (typed := request.POST.get("line", "")[:7]).isdecimal() else 0
     if request.headers.get("HX-Request"):

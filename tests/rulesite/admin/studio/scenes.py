@@ -38,6 +38,12 @@ def upload(editor, files=None, **fields):
     return finish(editor.open("corpus/import/add/").press("Import", files=sent, **fields))
 
 
+def problems(page):
+    """What the page says is wrong with its form."""
+    alerts = page.texts("//p[@role='alert'][not(ancestor::*[@id='sheet'])]")
+    return alerts + page.texts("//form//div[contains(@class, 'text-red-600')]//li")
+
+
 def rules_of(edition):
     return tree_of(Edition.objects.get(pk=edition.pk)).rules
 

@@ -8,7 +8,7 @@ from corpus.dates import today
 from corpus.models import Edition, Import, Lineage
 from tests.editing import address, desk
 from tests.making import add_erratum, add_game, add_ruling, lineage, publish
-from tests.rulesite.admin.studio.scenes import cited, in_review, rules_of, upload
+from tests.rulesite.admin.studio.scenes import cited, in_review, problems, rules_of, upload
 
 OLD = {
     "1": "Each player draws five cards.",
@@ -80,7 +80,7 @@ def test_taking_a_match_makes_its_holder_new_and_later_editions_follow(editor, b
 def test_unmatching_leaves_each_ruling_and_erratum_with_the_wording_it_was_about(editor, book, old):
     earlier = add_ruling(book, cites="1")
     new = publish(book, "2026", NEW)
-    later, erratum = add_ruling(book, cites="1"), add_erratum(lineage(book, "1"), "six", "seven")
+    erratum, later = add_erratum(lineage(book, "1"), "six", "seven"), add_ruling(book, cites="1")
 
     match(editor, new, "1").press("Save the match", choice="none")
 
@@ -96,7 +96,7 @@ def test_the_second_editor_of_a_match_is_told(editor, colleague, draft):
 
     late = late.press("Save the match", ref="1")
 
-    assert late.errors == ["Someone else changed this match after you opened it. Look at it again."]
+    assert problems(late) == ["Someone else changed this match after you opened it. Look at it again."]
 
 
 def test_publishing_ahead_then_unpublishing_then_deleting(editor, book, old, draft):
@@ -134,14 +134,14 @@ def test_what_changed_after_the_last_look_is_not_published(editor, colleague, dr
 
     page = page.press("Publish")
 
-    assert page.errors == [
+    assert problems(page) == [
         "Someone changed this edition after you opened the page. Look it over, then publish."
     ]
     assert page.press("Publish").messages == ["Published Rules, 2026. It is in force."]
 
 
 def test_label_and_date_can_be_changed(editor, draft):
-    page = editor.edit(draft).follow("Change its label or date").save(label="Second")
+    page = editor.post(editor.edit(draft).follow("Change its label or date").url, label="Second")
 
     assert page.of_class("rs-heading") == ["Rules, Second Draft"]
 

@@ -5,7 +5,7 @@ from corpus.actors import OPERATOR
 from corpus.models import Lineage
 from tests.editing import address, desk
 from tests.making import add_erratum, add_ruling, lineage, publish
-from tests.rulesite.admin.studio.scenes import cited, in_review, rules_of, texts
+from tests.rulesite.admin.studio.scenes import cited, in_review, problems, rules_of, texts
 
 RULES = {
     "1": ("Setup", ""),
@@ -145,7 +145,7 @@ def test_renumbering_carries_children_references_and_rulings(editor, book, editi
 def test_a_refusal_changes_nothing(editor, edition, action, button, fields, problem):
     before = texts(edition)
 
-    assert mend(editor, edition, "1.2", action).press(button, **fields).errors == [problem]
+    assert problems(mend(editor, edition, "1.2", action).press(button, **fields)) == [problem]
     assert texts(edition) == before
 
 
@@ -155,7 +155,7 @@ def test_the_second_editor_is_told_and_keeps_what_they_typed(editor, colleague, 
 
     late = late.save(title="Battle")
 
-    assert late.errors == ["ann changed this section after you opened it."]
+    assert problems(late) == ["ann changed this section after you opened it."]
     assert (late.value("title"), texts(edition)["2"]) == ("Battle", "Fighting")
     late.save()
     assert texts(edition)["2"] == "Battle"

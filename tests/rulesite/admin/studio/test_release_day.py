@@ -19,8 +19,9 @@ def test_upload_diff_publish_and_clear_the_queue(real_site, page):
     real_site.run("ingest", real_site.write("2025.md", FIRST), "--game", "skirmish")
     real_site.run("ingest", real_site.write("faq.csv", RULINGS), "--game", "skirmish")
     real_site.python(
-        "from corpus.models import Game\nfrom tests.making import add_member\n"
-        "add_member(Game.objects.get(), 'editor', 'ann')"
+        "from django.contrib.auth.models import User; from corpus.models import Game\n"
+        "ann = User.objects.create_user('ann', password='password', is_staff=True)\n"
+        "ann.memberships.create(game=Game.objects.get(), role='editor')"
     )
     real_site.start()
     expect.set_options(timeout=60_000)

@@ -15,7 +15,7 @@ from rulesite.admin.studio.explaining import in_admin_words
 from rulings.models import Ruling
 from tests.editing import administrator, desk
 from tests.making import add_book, add_game, add_ruling, publish
-from tests.rulesite.admin.studio.scenes import FIRST, SECOND, cited, finish, texts, upload
+from tests.rulesite.admin.studio.scenes import FIRST, SECOND, cited, finish, problems, texts, upload
 
 EXPANSION = "# 1. Storms\n\n1.1. Roll the weather die every round.\n\n1.2. Lightning sinks one random ship.\n"
 FAQ = "Q1: May I keep my hand?\nA: Yes, always.\n\nQ2: Who starts?\nA: The youngest.\n"
@@ -80,9 +80,11 @@ def test_several_editions_and_a_table_are_followed_on_one_page(editor):
 
 
 def test_an_address_is_fetched_by_the_job(editor, monkeypatch):
-    monkeypatch.setattr("rulings.ingest.files.fetch", lambda url, **_: Fetched("2025.md", FIRST.encode()))
+    monkeypatch.setattr(
+        "rulings.ingest.files.fetch", lambda url, **_: Fetched(url, "2025.md", "", FIRST.encode())
+    )
 
-    upload(editor, source="url", url="https://rules.example/2025.md", label="First")
+    upload(editor, source="url", url="https://rules.example/2025.md", edition="First")
 
     assert [str(one.label) for one in Edition.objects.all()] == ["First"]
 
@@ -202,10 +204,10 @@ def test_bad_input_is_explained_and_nothing_is_queued(editor, game):
     form = editor.open("corpus/import/add/")
 
     assert "Secret" not in form.text
-    assert form.press("Import").errors == ["Choose a file, give an address or paste some text."]
-    assert form.press("Import", files=[SimpleUploadedFile("a.md", b"")]).errors == ["a.md is empty."]
+    assert problems(form.press("Import")) == ["Choose a file, give an address or paste some text."]
+    assert problems(form.press("Import", files=[SimpleUploadedFile("a.md", b"")])) == ["a.md is empty."]
     for fields in ({"game": other.game_id}, {"book": other.pk}, {"game": "new", "new_game": "Mine"}):
-        assert form.press("Import", text=FIRST, **fields).errors[0].startswith("Select a valid choice.")
+        assert problems(form.press("Import", text=FIRST, **fields))[0].startswith("Select a valid choice.")
     assert (Import.objects.count(), Game.objects.count()) == (0, 2)
 
 

@@ -5,7 +5,7 @@ from corpus.actors import OPERATOR
 from corpus.models import Edition, Term
 from tests.editing import address, desk
 from tests.making import add_ruling, lineage, publish
-from tests.rulesite.admin.studio.scenes import cited, in_review, rules_of, texts
+from tests.rulesite.admin.studio.scenes import cited, in_review, problems, rules_of, texts
 
 BOOK = """# Setup
 
@@ -20,7 +20,7 @@ BOOK = """# Setup
 
 @pytest.fixture
 def desk_open(editor):
-    return editor.open("corpus/edition/add/").press("Start writing", label="First").save(text=BOOK)
+    return editor.open("corpus/edition/add/").press("Start writing", edition="First").save(text=BOOK)
 
 
 def test_references_and_rulings_follow_a_rule_into_the_next_edition(editor, desk_open):
@@ -28,7 +28,7 @@ def test_references_and_rulings_follow_a_rule_into_the_next_edition(editor, desk
     page = desk_open.follow("Publish…").press("Publish")
     ruling = add_ruling(first.book, cites=["1.2", "2.1"])
 
-    page = page.follow("Start the next edition").press("Start the draft", label="Second")
+    page = page.follow("Start the next edition").press("Start the draft", edition="Second")
     page = page.save(text=page.value("text").replace("1. Shuffle", "1. Choose a colour.\n1. Shuffle"))
 
     second = Edition.objects.get(label="Second")
@@ -55,14 +55,14 @@ def test_the_next_edition_of_an_imported_book_keeps_refs_lineages_and_glossary(e
     current = publish(book, "2025", {"R7": ("Clock", ""), "R7-IV": "Reset it.", "R7-V": "Stop it."})
     save_item(Term(game=game, edition=current, name="Reset", lineage=lineage(book, "R7-IV")), by=OPERATOR)
 
-    page = editor.edit(current, "next").press("Start the draft", label="2026")
+    page = editor.edit(current, "next").press("Start the draft", edition="2026")
     page.save(text=page.value("text").replace("Stop it.", "Halt at once."))
 
     draft = Edition.objects.get(label="2026")
     assert texts(draft) == {"R7": "Clock", "R7-IV": "Reset it.", "R7-V": "Halt at once."}
     assert [rule.lineage_id for rule in rules_of(draft)] == [rule.lineage_id for rule in rules_of(current)]
     assert [(term.name, term.lineage) for term in draft.terms.all()] == [("Reset", lineage(book, "R7-IV"))]
-    assert editor.edit(current, "next").press("Start the draft", label="2026").errors == [
+    assert problems(editor.edit(current, "next").press("Start the draft", edition="2026")) == [
         "Rules has an edition with that label already."
     ]
 
@@ -91,7 +91,7 @@ def test_the_preview_saves_nothing_and_shows_text_as_text(desk_open):
 def test_a_mistake_is_not_saved_and_not_lost(desk_open):
     page = desk_open.save(text="1. A {#x}\n1. B {#x}")
 
-    assert page.errors == ["Not saved. Line 2: the rule on line 1 is #x too."]
+    assert problems(page) == ["Not saved. Line 2: the rule on line 1 is #x too."]
     assert page.value("text") == "1. A {#x}\n1. B {#x}"
 
 
@@ -101,7 +101,7 @@ def test_the_second_writer_is_told_and_sees_both_texts(colleague, desk_open):
 
     late = late.save(text=late.value("text").replace("well", "thrice"))
 
-    assert late.errors == ["Not saved. ann changed this edition after you opened it."]
+    assert problems(late) == ["Not saved. ann changed this edition after you opened it."]
     assert late.texts("//*[@id='conflict']//*[contains(@class, 'rs-change')]/*[self::del or self::ins]") == [
         "twice",
         "thrice",
@@ -115,7 +115,7 @@ def test_an_edition_published_meanwhile_is_not_rewritten(colleague, desk_open):
 
     page = desk_open.save(text="1. Mine.")
 
-    assert page.errors == [
+    assert problems(page) == [
         "Not saved. Rules, First is published. Start the next edition to change its rules."
     ]
     assert page.value("text") == "1. Mine."
@@ -129,13 +129,13 @@ def test_a_rule_that_only_this_draft_has_cannot_go_while_it_is_cited(editor, des
 
     page = editor.edit(edition, "write").save(text="# Setup")
 
-    assert page.errors[0].startswith("Not saved. “1.1” cannot be deleted: it is cited by 1 ruling")
+    assert problems(page)[0].startswith("Not saved. “1.1” cannot be deleted: it is cited by 1 ruling")
 
 
 def test_a_contributor_can_start_a_book(game):
     page = desk(game, "contributor").open("corpus/edition/add/")
 
-    page = page.press("Start writing", book="new", new_book="Storms", label="1").save(text="1. Roll.")
+    page = page.press("Start writing", book="new", new_book="Storms", edition="1").save(text="1. Roll.")
 
     assert page.of_class("rs-heading") == ["Storms, 1 Draft"]
     assert texts(Edition.objects.get()) == {"1": "Roll."}
