@@ -1,5 +1,6 @@
 """Putting one question to one strategy. What comes back is kept ungraded, so that it can be graded again."""
 
+import re
 import time
 from collections.abc import Sequence
 
@@ -17,6 +18,8 @@ from corpus.folding import plain
 
 DEPTH = 6  # hits
 RETRY_AFTER = (1.0, 5.0)  # seconds
+
+_RULE_NUMBER = re.compile(r"(?:\b(?:rule|section|page)s? |§ ?)\d+(?:[.-]\w+)*", re.IGNORECASE)
 
 
 class Place(BaseModel):
@@ -100,7 +103,7 @@ def _shown(answer: Answer, unchecked: str) -> list[str]:
     if written := unchecked or answer.generated * answer.text:
         for citation in answer.citations:
             written = written.replace(citation.tag, "")
-        return [written]
+        return [_RULE_NUMBER.sub("", written)]
     return [
         text for one in answer.citations for text in (one.title * (one.kind == "section"), one.quote) if text
     ]

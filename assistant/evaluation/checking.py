@@ -68,7 +68,7 @@ def check_set(name: str, data: bytes, scope: Scope, *, force: bool = False) -> Q
         problems += [Problem(line, fault) for fault in faults]
     problems.sort(key=lambda problem: problem.line)
     if unreadable or (problems and not force):
-        raise FaultySet(name, problems)
+        raise FaultySet(name, problems, "" if unreadable else "Correct the set, or go on with --force.")
     # A set that names only headings was labelled by section. One that names any single rule means just that.
     by_section = all(gold.rule.title for question in questions for gold in question.gold)
     questions = [

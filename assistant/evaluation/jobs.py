@@ -12,7 +12,7 @@ from assistant.search.jobs import catch_up
 from corpus.jobs import enqueue, handler
 from corpus.models import Edition, Game, Job
 from corpus.models.jobs import JobQuerySet
-from corpus.signals import content_changed
+from corpus.signals import content_changed, game_deleted
 
 RUN_TESTS, RUN_DAILY = "evaluation.run_tests", "evaluation.run_daily"
 
@@ -27,6 +27,14 @@ def queue_after_change(game: Game, kind: str, ids: list[int], action: str, **_: 
         or Edition.objects.published().filter(pk__in=ids).exists()
     ):
         queue_tests(game)
+
+
+@receiver(game_deleted)
+def delete_results(game_id: int, **_: Any) -> None:
+    """What `evaluate` saved quotes the game's rules."""
+    from assistant.evaluation.journal import delete_journals
+
+    transaction.on_commit(lambda: delete_journals(game_id), robust=True)
 
 
 @transaction.atomic

@@ -37,8 +37,8 @@ class Record(BaseModel):
 class Journal:
     """The latest attempt of each strategy at each question, for one game or book."""
 
-    def __init__(self, scope: Scope, folder: Path) -> None:
-        self._path = folder / f"{scope.game.pk}-{scope.book.pk if scope.book else 'all'}.jsonl"
+    def __init__(self, scope: Scope) -> None:
+        self._path = _folder() / f"{scope.game.pk}-{scope.book.pk if scope.book else 'all'}.jsonl"
         self._numbering = _digest([(edition.pk, edition.stamp) for edition in scope.editions])
         models = [settings.SEARCH_EMBEDDING_MODEL, settings.SEARCH_RERANKER_MODEL]
         shared = [scope.game.stamp, scope.day, self._numbering, _code(), settings.LANGUAGE_CODE]
@@ -94,6 +94,15 @@ class Journal:
                 yield
         except OSError as error:
             raise RulesiteError(f"Results cannot be saved in {self._path}: {error.strerror}.") from error
+
+
+def delete_journals(game_id: int) -> None:
+    for path in _folder().glob(f"{game_id}-*"):
+        path.unlink(missing_ok=True)
+
+
+def _folder() -> Path:
+    return settings.DATA_DIR / "evaluations"
 
 
 def _line(record: Record) -> bytes:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Literal
 
 from assistant.evaluation.attempts import Attempt, attempt
@@ -28,14 +27,13 @@ def evaluate(
     strategies: Sequence[str] = (*SEARCHES, *ANSWERS),
     *,
     hold_out: bool = False,
-    save_in: Path | None = None,
-    mode: Mode = "resume",
+    mode: Mode | None = None,
     progress: Progress = silent,
 ) -> Report:
-    """Index the game first. With no folder to save in, every question is asked anew."""
+    """Index the game first. With no `mode`, every question is asked anew and nothing is saved."""
     chosen = [strategy for strategy in (*SEARCHES, *ANSWERS) if strategy in strategies]
     skipped = {} if mode == "regrade" else {one: why for one in chosen if (why := obstacle(one))}
-    run = _Run(scope, questions, hold_out, Journal(scope, save_in) if save_in else None, mode)
+    run = _Run(scope, questions, hold_out, mode)
     for strategy in chosen:
         if strategy not in skipped and (why := run.measure(strategy, progress)):
             skipped[strategy] = why
@@ -65,10 +63,9 @@ def reasons(skipped: dict[str, str]) -> list[str]:
 
 
 class _Run:
-    def __init__(
-        self, scope: Scope, questions: QuestionSet, hold_out: bool, journal: Journal | None, mode: Mode
-    ) -> None:
-        self._scope, self._journal, self._mode, self._hold_out = scope, journal, mode, hold_out
+    def __init__(self, scope: Scope, questions: QuestionSet, hold_out: bool, mode: Mode | None) -> None:
+        self._scope, self._mode, self._hold_out = scope, mode, hold_out
+        self._journal = Journal(scope) if mode else None
         self._questions = questions.questions
         self._own = own_rulings(scope, self._questions)
         self.tally = Counter[str]()

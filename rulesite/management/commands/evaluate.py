@@ -2,8 +2,6 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
-from django.conf import settings
-
 from assistant.evaluation.checking import QuestionSet, load_set
 from assistant.evaluation.running import Mode, evaluate
 from assistant.evaluation.strategies import ANSWERS, AS_SHOWN, SEARCHES
@@ -56,7 +54,6 @@ class Command(ReadCommand):
                 questions,
                 strategies,
                 hold_out=options["hold_out"],
-                save_in=settings.DATA_DIR / "evaluations",
                 mode=mode,
                 progress=progress,
             )

@@ -7,6 +7,8 @@ from django.core.management import call_command
 from assistant.answers import ask
 from assistant.evaluation import attempts
 from assistant.models import Question, Usage
+from corpus.actions.games import delete_game
+from corpus.actors import OPERATOR
 from corpus.errors import InvalidInput, RulesiteError
 from tests.fake_claude import calls, cites, fails, says
 from tests.making import add_erratum, add_ruling, command, lineage, publish, scope
@@ -187,3 +189,23 @@ def test_regrading_takes_corrected_labels_and_asks_nothing(book, rules, question
     publish(book, "2026", rules | {"3.2": "A tie is replayed."})
     with pytest.raises(InvalidInput, match="not every question has a saved result for these editions"):
         report(path, "--regrade")
+
+
+def test_a_rules_number_in_a_models_reply_is_not_a_fact(rules, questions, report, claude):
+    claude.will(says("See Rule 7."))
+
+    found = report(questions(DRAW | {"facts": ["7"]}), "--strategy", "alone")
+
+    assert result(found, "alone")["missing_facts"] == [["7"]]
+
+
+def test_saved_results_go_with_their_game(
+    game, rules, questions, settings, django_capture_on_commit_callbacks
+):
+    command("evaluate", questions(DRAW), "--strategy", "quoted")
+    assert len(list(settings.DATA_DIR.glob("evaluations/*.jsonl"))) == 1
+
+    with django_capture_on_commit_callbacks(execute=True):
+        delete_game(game, by=OPERATOR)
+
+    assert list(settings.DATA_DIR.glob("evaluations/*")) == []

@@ -71,7 +71,9 @@ def test_facts_are_checked_against_the_text_in_force(book, rules, questions):
     add_erratum(lineage(book, "3.1"), "five banners", "six banners")
     wins = {"question": "Who wins?", "gold": ["3"]}
 
-    [_, problem] = refusal(questions(wins | {"facts": ["six banners"]}, wins | {"facts": ["five banners"]}))
+    [_, problem, _] = refusal(
+        questions(wins | {"facts": ["six banners"]}, wins | {"facts": ["five banners"]})
+    )
 
     assert problem.startswith("  line 2: The fact “five banners” is not in 3.")
 
