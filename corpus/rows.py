@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass, field, fields
 
 from django.db.models import F
 
-from corpus.actions.items import keep_first_version
-from corpus.actors import Actor, account
+from corpus.actions.items import keep_first_version, record_author
+from corpus.actors import Actor
 from corpus.errors import InvalidInput
 from corpus.folding import fingerprint
 from corpus.models import Edition, Lineage, Section
@@ -82,14 +82,13 @@ def write_rows(edition: Edition, rows: Sequence[Row], *, by: Actor, reason: str)
     )
     for section, row in edited:
         keep_first_version(section)
+        record_author(section, by, reason)
         for name in _CONTENT:
             setattr(section, name, getattr(row, name))
         section.version += 1
     changed = [section for section, _ in edited]
     Section.objects.bulk_update(changed, [*_CONTENT, "version"], batch_size=50)
-    Section.history.bulk_history_create(
-        changed, update=True, default_user=account(by), default_change_reason=reason
-    )
+    Section.history.bulk_history_create(changed, update=True)
 
     moved = _place(edition, rows, stored)
     Section.objects.filter(pk__in=[section.pk for section in gone]).delete()
