@@ -16,6 +16,7 @@ _FRAMING = """
     goes need work works mean means allowed allow able ok okay legal worth exactly actually really still just
     ever most least last rule rules say says purposes involved kick kicks count counts use used whats hows
     there someone somebody anyone anybody something anything everyone please tell know not no without up out
+    before after during while once until off over between each every other
 """
 _QUANTITY = re.compile(
     r"\bhow (?:many|much|long|far|big|large|tall|wide|heavy|high|close|old)\b|\bwhat (?:number|size)\b", re.I

@@ -1,5 +1,6 @@
 """How sure a search is, with no language model to read what it found."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -17,12 +18,12 @@ from rulings.models import Ruling
 
 NEAREST = 3
 # The reranker's logits. Fans' slang scores as low as off-topic text, so only the very lowest are declined.
-ANSWERS = 3.0
+ANSWERS = 2.5
 RELATED = 0.0
 UNRELATED = -8.0
-# Leads over the best other section, in standard deviations of the search's scores.
-CLEAR = 0.75
-UNRIVALLED = 4.0
+# Leads over the best other section, in the search's scores, which are on much the same scale as logits.
+CLEAR = 1.0
+CLOSE = 3.0  # a runner-up within this is shown too
 # Shares of the question's keywords that the game uses.
 FAMILIAR = 0.65
 FOREIGN = 0.35
@@ -40,9 +41,9 @@ def judge(scope: Scope, found: Outcome) -> tuple[Status, list[Match]]:
     logits = _logits(query, matches)
     if not top.exact and (max(logits) < UNRELATED if logits else asked.known_share < FOREIGN):
         return "not_covered", matches[:NEAREST]
-    lead = UNRIVALLED if top.exact else _lead(scope, matches)
+    lead = math.inf if top.exact else _lead(scope, matches)
     if logits:
-        is_sure = (logits[0] >= ANSWERS and lead >= CLEAR) or (logits[0] >= RELATED and lead >= UNRIVALLED)
+        is_sure = logits[0] >= (RELATED if top.exact == "alias" else ANSWERS) and lead >= CLEAR
     else:
         shown = set(stems_of(words_of(top.passage.text)))
         is_sure = top.exact == "alias" or (
@@ -55,7 +56,7 @@ def judge(scope: Scope, found: Outcome) -> tuple[Status, list[Match]]:
     further = [
         match
         for match, logit in zip(matches[1:NEAREST], logits[1:], strict=False)
-        if match.key[:2] == top.key[:2] or (logit >= ANSWERS and top.score - match.score < UNRIVALLED / 2)
+        if match.key[:2] == top.key[:2] or (logit >= ANSWERS and top.score - match.score < CLOSE)
     ]
     return "answered", [top, *further[:1]]
 
@@ -96,7 +97,7 @@ def _lead(scope: Scope, matches: Sequence[Match]) -> float:
             or (match.kind == "ruling" and rules.isdisjoint(cited.get(match.key[1], [])))
         )
     ]
-    return top.score - max(rivals) if rivals else UNRIVALLED
+    return top.score - max(rivals) if rivals else math.inf
 
 
 def _speaks_for_itself(match: Match) -> bool:
