@@ -144,7 +144,7 @@ def _tasks(request: HttpRequest, games: list[Game]) -> dict[int, list[Link]]:
         url = admin_url(edition) or admin_url(Section, edition=edition.pk)
         if standing == "draft":
             tasks[game.pk].append(Link(f"{edition} is still a draft", url, "draft"))
-        elif standing == "upcoming":
+        elif standing == "upcoming" and edition.effective_date:
             waiting = review_count(game, edition) if acts_as(request, Role.EDITOR, game) else 0
             label = f"{edition} takes effect on {date_format(edition.effective_date)}"
             note = f"{waiting} to review" if waiting else ""
