@@ -121,8 +121,8 @@ class ItemForm(forms.ModelForm):
         for field in self.instance._meta.concrete_fields:
             if field.has_default() and not field.blank and data.get(field.name, True) in ("", None):
                 data[field.name] = getattr(self.instance, field.name)
-        if data.get("slug") == "" and (name := data.get("name") or data.get("title")):
-            self._make_slug(name)
+        if data.get("slug") == "" and (title := data.get("name") or data.get("title")):
+            self._make_slug(title)
         self._settle_game()
         if self.refusal and not self.merged:
             show_refusal(self, self.refusal)
