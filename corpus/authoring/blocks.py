@@ -51,26 +51,27 @@ def lines_in(manuscript: str) -> list[str]:
 
 
 def blocks_in(manuscript: str) -> list[Block]:
-    """In the book's order. Any other line belongs to the rule above it."""
+    """In the book's order. Any other line belongs to the rule above it, or to the one it is indented under."""
     blocks: list[Block] = []
-    follows_prose = False
+    owner: Block | None = None  # of the line before
     for number, raw in enumerate(lines_in(manuscript)):
         line = raw.strip()
         indent = len(raw.expandtabs(4)) - len(raw.expandtabs(4).lstrip())
         opening = HEADING.match(line) or ITEM.match(line)
-        last = blocks[-1] if blocks else None
-        if opening and follows_prose and last and _is_wrapped_prose(opening[1], last):
-            opening = None
-        if opening:
-            block = Block(number, opening[1], indent=indent)
-            block.parent = _parent(block, last)
+        follows_prose = bool(owner and owner.body.get(number - 1))
+        if opening and not (owner and follows_prose and _is_wrapped_prose(opening[1], owner)):
+            owner = Block(number, opening[1], indent=indent)
+            owner.parent = _parent(owner, blocks[-1] if blocks else None)
             line = line[opening.end() :]
-            blocks.append(block)
-        elif line and not blocks:
-            blocks.append(Block(number, "", title="Introduction", unnumbered=True))
-        if blocks:
-            _add_line(blocks[-1], number, line)
-        follows_prose = bool(blocks and blocks[-1].body.get(number))
+            blocks.append(owner)
+        elif line and owner is None:
+            owner = Block(number, "", title="Introduction", unnumbered=True)
+            blocks.append(owner)
+        elif line and indent and not follows_prose and (holder := _item_around(indent, blocks[-1])):
+            holder.body.setdefault(number - 1, "")
+            owner = holder
+        if owner:
+            _add_line(owner, number, line)
     if len(blocks) > MAX_SECTIONS:
         raise InvalidInput(f"A book may have {MAX_SECTIONS:,} sections. Split it into parts.")
     _spot_book_title(blocks)
@@ -81,6 +82,12 @@ def _is_wrapped_prose(marker: str, last: Block) -> bool:
     """As in Markdown, a list that interrupts a paragraph starts at its beginning."""
     in_a_list = bool(last.marker) and not last.is_heading
     return not marker.startswith("#") and not in_a_list and marker.strip("().") not in ("1", "a")
+
+
+def _item_around(indent: int, block: Block | None) -> Block | None:
+    while block and not block.is_heading and block.indent >= indent:
+        block = block.parent
+    return block if block and not block.is_heading else None
 
 
 def _parent(block: Block, last: Block | None) -> Block | None:

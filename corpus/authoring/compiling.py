@@ -129,13 +129,14 @@ class Manuscript:
     @cached_property
     def _typed_references(self) -> list[tuple[int, Reference]]:
         index = RefIndex(RefEntry(row.ref, row.label, row.title, row.parent) for row in self.rows.values())
-        return [
+        typed = [
             (number, found)
             for block, row in self.rows.items()
             for number, body in block.body.items()
             if body
             for found in self._references_on(number, body, index, row.ref)
         ]
+        return sorted(typed, key=lambda one: (one[0], one[1].start))
 
     def _references_on(self, number: int, body: str, index: RefIndex, within: str) -> Iterator[Reference]:
         line = self.lines[number]

@@ -58,7 +58,7 @@ class TableForm(RepeatForm):
     effective = forms.DateField(label="Date for rows that have none", required=False)
     book = forms.ChoiceField(label="Rule numbers are those of", required=False)
     format = forms.CharField(label="Format, for bans that name none", required=False, max_length=100)
-    draft = forms.BooleanField(label="Keep rulings and errata as drafts", required=False)
+    draft = forms.BooleanField(label="Keep as drafts", help_text="For rulings and errata.", required=False)
     field_order = ["kind", "date_order", "effective", "book", "format", "official", "draft"]
 
     def __init__(self, request: HttpRequest, record: Import) -> None:

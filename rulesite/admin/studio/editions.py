@@ -27,7 +27,7 @@ class EditionAdmin(ItemAdmin):
     add_role = Role.CONTRIBUTOR
     show_add_link = False
     list_display = ["label", "book", "standing", "starts", "size", "game"]
-    ordering = ["book__game__name", "-book__is_default", "book", "status", *NEWEST_FIRST]
+    ordering = ["book__game__name", "-book__is_default", "book__slug", "status", *NEWEST_FIRST]
     list_filter = ["status"]
     search_fields = ["label", "book__name"]
     fields = ["label", "effective_date"]

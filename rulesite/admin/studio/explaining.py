@@ -21,7 +21,10 @@ _REWORDINGS = [
     (r"Use --overwrite to drop them, .*", "You can drop them, or import the file as a new edition."),
     (r"Use --overwrite to take the file's\.", "To take the file's, choose “The file wins”."),
     (r"--overwrite takes the (\w+)'s\.", r"“The file wins” takes the \1's."),
-    (r"Check it with --dry-run, then import it without --draft\.", "An editor can import them at once."),
+    (
+        r"Check it with --dry-run, then import it without --draft\.",
+        "An editor can import them, with “Keep as drafts” off.",
+    ),
     (r"give --kind rules\.", "undo this import, then run it again as a rulebook."),
     (r"shorter --edition", "shorter one"),
 ]

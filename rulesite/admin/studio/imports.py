@@ -9,6 +9,8 @@ from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils import timezone
+from django.utils.formats import date_format
 from django.views.decorators.http import require_POST
 
 from corpus.access import may_add_games
@@ -69,7 +71,7 @@ class UndoForm(AskingForm):
 @admin.register(Import)
 class ImportAdmin(ScopedAdmin):
     introduction = "Every file that has come in, with its report. An import can be undone from its page."
-    list_display = ["name", "standing", "outcome", "started_by", "created_at", "game"]
+    list_display = ["name", "standing", "outcome", "started", "game"]
     list_filter = ["status"]
     search_fields = ["name"]
 
@@ -226,8 +228,10 @@ class ImportAdmin(ScopedAdmin):
             parts + [f"{plural.capitalize()}: {tally}" for plural, tally in report.counts.items()]
         )
 
-    def started_by(self, record: Import) -> str:
-        return "The command line" if record.by_operator else str(record.created_by or "")
+    @admin.display(ordering="created_at")
+    def started(self, record: Import) -> str:
+        who = "the command line" if record.by_operator else record.created_by or "a former member"
+        return f"{date_format(timezone.localdate(record.created_at))}, by {who}"
 
 
 def _is_busy(record: Import) -> bool:

@@ -11,7 +11,7 @@ from rapidfuzz import fuzz, process
 from corpus.actions.items import InvalidItem
 from corpus.actions.rematching import rematch_section
 from corpus.admin.forms import AskingForm
-from corpus.admin.pages import admin_url, ids_in, return_url, show_refusal
+from corpus.admin.pages import admin_url, ids_in, return_url, shorten, show_refusal
 from corpus.comparing import full_wording
 from corpus.errors import Conflict, RulesiteError
 from corpus.matching import Piece, word_diff
@@ -22,6 +22,8 @@ from rulesite.admin.studio.frame import edition_page
 
 NO_RULE = "none"
 _OFFERED = 5
+_ALIKE = 65  # out of 100
+_COMPARED = 2000  # characters
 
 
 @dataclass(frozen=True)
@@ -102,25 +104,27 @@ def _rematch(request: HttpRequest, new: Rule, old: Rule | None) -> str:
 
 
 def _candidates(rule: Rule, ours: Tree, theirs: Tree, looks_back: bool) -> list[Candidate]:
-    """Its present match, the likeliest of those that have none, and the likeliest of the rest."""
+    """Its present match, any others that are much like it, and the likeliest of those with no match."""
     wording = full_wording(rule)
 
-    def likeliest(rules: list[Rule], limit: int) -> list[Rule]:
-        wordings = [full_wording(one)[:2000] for one in rules]
-        found = process.extract(wording[:2000], wordings, scorer=fuzz.token_sort_ratio, limit=limit)
+    def likeliest(rules: list[Rule], limit: int, cutoff: int = 0) -> list[Rule]:
+        wordings = [full_wording(one)[:_COMPARED] for one in rules]
+        found = process.extract(
+            wording[:_COMPARED], wordings, scorer=fuzz.token_sort_ratio, limit=limit, score_cutoff=cutoff
+        )
         return [rules[index] for *_, index in found]
 
-    free = [one for one in theirs.rules if one.lineage_id not in ours.by_lineage]
-    offered = [
-        theirs.by_lineage.get(rule.lineage_id),
-        *likeliest(free, _OFFERED),
-        *likeliest(theirs.rules, 2),
-    ]
-    return [
-        Candidate(
-            one,
-            word_diff(full_wording(one), wording) if looks_back else word_diff(wording, full_wording(one)),
-            ours.by_lineage.get(one.lineage_id),
+    def shown(other: Rule) -> list[Piece]:
+        """The difference between unrelated rules is only noise."""
+        if not likeliest([other], 1, _ALIKE):
+            return [Piece("same", shorten(full_wording(other), 300))]
+        return (
+            word_diff(full_wording(other), wording) if looks_back else word_diff(wording, full_wording(other))
         )
-        for one in dict.fromkeys(filter(None, offered))
-    ]
+
+    free = [one for one in theirs.rules if one.lineage_id not in ours.by_lineage]
+    current = theirs.by_lineage.get(rule.lineage_id)
+    offered = dict.fromkeys(
+        filter(None, [current, *likeliest(theirs.rules, 3, _ALIKE), *likeliest(free, _OFFERED)])
+    )
+    return [Candidate(one, shown(one), ours.by_lineage.get(one.lineage_id)) for one in offered]

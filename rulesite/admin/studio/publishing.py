@@ -37,12 +37,17 @@ class PublishForm(ReasonForm):
 
     def __init__(self, request: HttpRequest, edition: Edition) -> None:
         super().__init__(request)
-        is_alone = not edition.book.editions.published().exists()
-        always = ("always", "Now, and for all earlier dates" if is_alone else "Before every dated edition")
-        dated = [("today", "From today"), ("date", "From another date")]
-        offer(self, "when", [always, *dated] if is_alone else [*dated, always])
-        undated = "always" if is_alone or edition.published_at else "today"
-        self.initial = {"when": "date" if edition.effective_date else undated, "date": edition.effective_date}
+        published = list(edition.book.editions.published().defer("report", "manuscript"))
+        self.undated = next((other for other in published if other.effective_date is None), None)
+        choices = [("today", "From today"), ("date", "From another date")]
+        if not published:
+            choices.insert(0, ("always", "Now, and for all earlier dates"))
+        elif not self.undated:
+            choices.append(("always", "Before all the other editions"))
+        offer(self, "when", choices)
+        is_first = not published or (edition.published_at and not self.undated)
+        when = "date" if edition.effective_date else "always" if is_first else "today"
+        self.initial = {"when": when, "date": edition.effective_date}
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data

@@ -8,11 +8,13 @@ from django import forms
 from django.http import HttpRequest
 
 from corpus.admin.forms import AskingForm
+from corpus.admin.roles import games_of
 from corpus.imports import Options
 from corpus.imports.placing import MAX_LABEL
 from corpus.models import Book, Edition, Import
 from corpus.naming import MAX_SLUG, display_name, matching_book, matching_editions
 from rulesite.admin.studio.explaining import flags_in
+from rulesite.admin.studio.forms import offer
 from rulesite.admin.studio.uploading import KINDS
 from rulings.ingest.files import is_table
 
@@ -57,7 +59,13 @@ class DocumentForm(RepeatForm):
     )
     edition = forms.CharField(required=False, max_length=MAX_LABEL, help_text="Empty: the file’s name.")
     effective = forms.DateField(label="In force from", required=False)
-    field_order = ["book", "edition", "effective", "kind"]
+    game = forms.ChoiceField()
+    field_order = ["game", "book", "edition", "effective", "kind"]
+
+    def __init__(self, request: HttpRequest, record: Import) -> None:
+        super().__init__(request, record)
+        games = [(game.slug, game.name) for game in games_of(request) if not game.archived]
+        offer(self, "game", games if record.game else [(self.options.game, self.options.game), *games])
 
     def remedies(self) -> list[Remedy]:
         flags, stem = flags_in(self.record.error), self._stem()

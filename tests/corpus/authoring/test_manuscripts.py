@@ -39,6 +39,14 @@ def test_headings_and_items_are_numbered_whatever_was_typed():
     ]
 
 
+def test_a_paragraph_belongs_to_the_item_that_it_is_indented_under():
+    assert outline("1. Draw.\n   a. Five.\n\n   Then shuffle.\n\n1. Play.\n\nOr pass.") == [
+        ("1", None, "", "Draw.\n\nThen shuffle."),
+        ("1a", "1", "", "Five."),
+        ("2", None, "", "Play.\n\nOr pass."),
+    ]
+
+
 def test_a_lone_top_heading_is_the_title_and_settings_steer_the_count():
     markdown = "# Harbour\n## Setup\n## Credits {-}\n## Play {from=10}\n## Extras {ref=A}\n1. More.\n## End"
 
