@@ -21,6 +21,7 @@ _FRAMING = """
 _QUANTITY = re.compile(
     r"\bhow (?:many|much|long|far|big|large|tall|wide|heavy|high|close|old)\b|\bwhat (?:number|size)\b", re.I
 )
+_COUNTED = re.compile(r"\bhow (?:many|much) (?!(?:is|are|do|does|can)\b)(\w+)", re.I)
 _AMOUNT = re.compile(r"\d|[½¼¾]|\b(?:once|twice|single|half|any|no|unlimited|until|equal|each|every)\b")
 _OPINION = re.compile(
     r"\b(?:best|worst|better|strongest|greatest|favou?rite|good|tips?|strateg\w+|recommend\w*|popular|famous"
@@ -57,6 +58,17 @@ class Asked:
             return False
         opinions = stems_of(words_of(" ".join(_OPINION.findall(self._question))))
         return there.issuperset([*opinions, *self._names(), *self._qualifiers()])
+
+    def is_said_by(self, sentence: str) -> bool:
+        """The test with no reranker: it has every keyword, and a figure for whatever is to be counted."""
+        stems = stems_of(words_of(sentence))
+        figures = [at for at, stem in enumerate(stems) if stem[0].isdigit()]
+        if counted := _COUNTED.search(self._question):
+            nearby = {stem for at in figures for stem in stems[max(at - 2, 0) : at + 4]}
+            if nearby.isdisjoint(stems_of(words_of(counted[1]))):
+                return False
+        has_figure = bool(figures) or not _QUANTITY.search(self._question)
+        return has_figure and len(self.keywords) > 1 and self.keywords.issubset(stems)
 
     def _names(self) -> list[str]:
         """Capitalised words, unless the whole question is written so."""

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from assistant.answers.asked import Asked
 from assistant.answers.result import Status
+from assistant.answers.sentences import sentences
 from assistant.lookups.scope import Scope
 from assistant.search.matches import Match
 from assistant.search.meaning import score_texts
@@ -45,10 +46,9 @@ def judge(scope: Scope, found: Outcome) -> tuple[Status, list[Match]]:
     if logits:
         is_sure = logits[0] >= (RELATED if top.exact == "alias" else ANSWERS) and lead >= CLEAR
     else:
-        shown = set(stems_of(words_of(top.passage.text)))
-        is_sure = top.exact == "alias" or (
-            len(asked.keywords) > 1 and asked.keywords <= shown and lead >= CLEAR
-        )
+        body, heading = top.passage.body, top.passage.heading
+        said = any(asked.is_said_by(f"{heading}\n{body[start:end]}") for start, end in sentences(body))
+        is_sure = top.exact == "alias" or (said and lead >= CLEAR)
     fits = asked.known_share >= FAMILIAR and asked.can_be_settled_by(top.passage.text, scope.game.name)
     if not (is_sure and fits and _speaks_for_itself(top)):
         return "closest", matches[:NEAREST]

@@ -26,7 +26,9 @@ def term(inquiry: Inquiry) -> Answer | None:
     for match in matches(_FORMS, inquiry.phrase):
         for name in filter(None, dict.fromkeys([*spellings(match["x"]), match["x"].removesuffix("s")])):
             if terms_in_force(scope).named(name).exists():
-                citations = [one for found in find_terms(scope, name) for one in _defined(scope, found)]
+                citations = [
+                    one for found in find_terms(scope, name) for one in cite_definition(scope, found)
+                ]
                 return compose("answered", "", citations) if citations else None
     return None
 
@@ -46,7 +48,7 @@ def card(inquiry: Inquiry) -> Answer | None:
     return None
 
 
-def _defined(scope: Scope, found: Term) -> list[Citation]:
+def cite_definition(scope: Scope, found: Term) -> list[Citation]:
     """The entry, and its defining rule where that says more."""
     entry = cite_term(scope, found)
     books = [

@@ -6,6 +6,9 @@ from assistant.answers.citing import cite_match, cite_rulings_on
 from assistant.answers.composing import NOT_COVERED, compose
 from assistant.answers.inquiry import Inquiry
 from assistant.answers.result import Answer, Event
+from assistant.answers.stages.definitions import cite_definition
+from assistant.lookups.terms import describe_terms
+from corpus.models import Term
 
 MAX_RULINGS = 2
 
@@ -25,6 +28,9 @@ def answer(inquiry: Inquiry) -> Generator[Event, None, Answer]:
     mark_deciding(found.query.text, citations, chosen)
     if status == "closest":
         return compose(status, UNSURE, citations)
+    if isinstance(term := chosen[0].item, Term):  # A glossary often only points at the rule.
+        defining = cite_definition(scope, describe_terms(scope, [term])[0])
+        citations += [one for one in defining if one.tag not in {other.tag for other in citations}]
     rules = [piece.rule for piece in chosen[0].passage.pieces]
     shown = {citation.tag for citation in citations}
     rulings = [
