@@ -7,14 +7,13 @@ from typing import Any, TypeVar
 
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import transaction
-from django.db.models import RESTRICT, Model, ProtectedError, RestrictedError
+from django.db.models import Model, ProtectedError, RestrictedError
 
 from corpus.access import require
 from corpus.actors import Actor, account
 from corpus.changes import announce
 from corpus.errors import Conflict, InvalidInput, NotFound
-from corpus.models import Edition, Game, Item, Lineage, Role, Section
-from corpus.tree import tree_of
+from corpus.models import Edition, Game, Item, Role
 
 T = TypeVar("T", bound=Item)
 
@@ -61,10 +60,8 @@ def save_item(item: T, *, by: Actor, reason: str = "", action: str = "") -> T:
 
 @transaction.atomic
 def delete_item(item: Item, *, by: Actor) -> None:
-    """Refused while anything cites it. Games, books and editions have operations of their own."""
+    """Refused if it is cited. Games, books, editions and sections have operations of their own."""
     begin_edit(item, by=by)
-    if isinstance(item, Section):
-        _refuse_if_last_of_a_cited_rule(item)
     announce(item.owning_game, [item], "deleted")
     edition = getattr(item, "edition", None)
     with refusing_if_cited(str(item)):
@@ -140,23 +137,6 @@ def cited_by(holders: Iterable[Model]) -> str:
         f"{n} {meta.verbose_name_plural if n > 1 else meta.verbose_name}" for meta, n in counts.items()
     )
     return f"it is cited by {kinds}, such as “{min(map(str, named))}”. Change or delete those first."
-
-
-def _refuse_if_last_of_a_cited_rule(section: Section) -> None:
-    """Citations point at lineages, so the database alone would let their last section go."""
-    going = [
-        rule.lineage_id
-        for rule in tree_of(Edition.objects.get(pk=section.edition_id)).by_id[section.pk].walk()
-    ]
-    elsewhere = Section.objects.exclude(edition=section.edition_id).values("lineage")
-    stranded = Lineage.objects.filter(pk__in=going).exclude(pk__in=elsewhere)
-    for relation in Lineage._meta.related_objects:
-        if relation.on_delete is RESTRICT and relation.related_model is not Section:
-            holders = relation.related_model._default_manager.filter(
-                **{f"{relation.field.name}__in": stranded}
-            )  # type: ignore[union-attr]
-            if holders:
-                raise Conflict(f"“{section}” cannot be deleted: {cited_by(holders)}")
 
 
 def _role_for(item: Item) -> Role:

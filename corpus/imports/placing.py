@@ -1,6 +1,8 @@
 """Which book and edition an imported file is. Where that would be a guess, the import is refused."""
 
 import hashlib
+import re
+import string
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -14,6 +16,10 @@ from corpus.rows import Row
 from corpus.tree import tree_of
 
 MAX_LABEL = 200
+
+_EDITION_MARK = re.compile(
+    r"\b(?:(?:19|20)\d\d(?:[-–/]\d{2,4})*(?: edition)?|v(?:ersion)? ?\d+(?:\.\d+)*)\b", re.I
+)
 
 
 @dataclass
@@ -74,9 +80,8 @@ def place_edition(
 def _book(game: Game | None, options: Options, title: str) -> Book:
     books = list(game.books.all()) if game else []
     if not options.book:
-        name = title if 0 < len(title) <= 80 else "Rules"
         return (
-            books[0] if books else Book(slug="rules", name=name, is_default=True)
+            books[0] if books else Book(slug="rules", name=_book_name(title), is_default=True)
         )  # The default sorts first.
     slug = slug_for(options.book, "book")
     if found := matching_book(books, options.book) or matching_book(books, slug):
@@ -88,3 +93,11 @@ def _book(game: Game | None, options: Options, title: str) -> Book:
     return Book(
         slug=slug, name=display_name(options.book), kind=options.book_kind or kind, is_default=not books
     )
+
+
+def _book_name(title: str) -> str:
+    """A book outlives its editions, so its name takes no season or version from the title page."""
+    name = " ".join(_EDITION_MARK.sub(" ", title).split()).strip(" ,:-–—()")
+    if not 0 < len(name) <= 80:
+        return "Rules"
+    return string.capwords(name) if name.isupper() and " " in name else name

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.apps import apps
 from django.contrib import admin, messages
-from django.core.exceptions import ObjectDoesNotExist
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.views.decorators.http import require_POST
 
@@ -27,8 +26,6 @@ def revert_view(request: HttpRequest, app: str, model: str, pk: int) -> HttpResp
         revert_item(item, history_id, by=request.user)
     except RulesiteError as error:
         messages.error(request, f"Nothing was reverted. {error}")
-    except ObjectDoesNotExist:
-        messages.error(request, "Nothing was reverted. That version names something that has been deleted.")
     else:
         messages.success(request, "That version is back. The one that it replaced stays in the history.")
     return HttpResponseRedirect(return_url(request, admin_url(item, "history")))

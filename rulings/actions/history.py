@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from corpus.actions.items import save_item
 from corpus.actors import Actor
-from corpus.errors import NotFound
+from corpus.errors import Conflict, NotFound
 from corpus.models import Card, Item, Lineage
 from rulings.actions.errata import save_erratum
 from rulings.actions.rulings import save_ruling
@@ -22,7 +22,10 @@ def revert_item(item: Item, history_id: int, *, by: Actor) -> Item:
         raise NotFound(f"This {item._meta.verbose_name} has no such version.")
     for field in past.tracked_fields:
         if field.editable and field.name not in ("status", "is_draft", "id"):
-            setattr(item, field.attname, getattr(past, field.attname))
+            value = getattr(past, field.attname)
+            if field.is_relation and value and not field.related_model.objects.filter(pk=value).exists():
+                raise Conflict(f"That version's {field.verbose_name} has been deleted since.")
+            setattr(item, field.attname, value)
     reason = f"Reverted to the version of {timezone.localtime(past.history_date):%Y-%m-%d %H:%M}"
     if isinstance(item, Ruling) and past.cited is not None:
         rules = list(Lineage.objects.filter(pk__in=past.cited["rules"]))

@@ -9,6 +9,7 @@ from assistant.lookups.sections import get_section
 from corpus.actions.editions import delete_book, delete_edition, publish_edition, unpublish_edition
 from corpus.actions.games import delete_game
 from corpus.actions.items import EditConflict, InvalidItem, delete_item, save_item
+from corpus.actions.sections import delete_section
 from corpus.actors import OPERATOR
 from corpus.errors import Conflict, Forbidden, NotFound, Throttled
 from corpus.models import Card, Game, Section, SourceFile, Term
@@ -136,7 +137,7 @@ def test_what_is_cited_cannot_be_deleted(book):
     with pytest.raises(Conflict, match="1 erratum"):
         delete_item(card, by=OPERATOR)
     with pytest.raises(Conflict, match="1 ruling"):
-        delete_item(edition.sections.get(ref="1.1"), by=OPERATOR)
+        delete_section(edition.sections.get(ref="1.1"), by=OPERATOR)
     with pytest.raises(Conflict, match="1 ruling"):
         delete_edition(edition, by=OPERATOR)
     assert (Card.objects.count(), Section.objects.count()) == (1, 2)

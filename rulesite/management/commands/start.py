@@ -1,4 +1,5 @@
 import socket
+import warnings
 from argparse import ArgumentParser
 from typing import Any
 
@@ -36,6 +37,8 @@ class Command(SiteCommand):
         from rulesite.asgi import application
 
         get_resolver().check()  # This loads every view, so that the first visitor does not wait for it.
+        # WhiteNoise serves files through a plain iterator, and ours are small.
+        warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
         config = uvicorn.Config(
             application,
             log_config=None,

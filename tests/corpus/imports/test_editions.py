@@ -33,7 +33,9 @@ def ingest(tmp_path):
     def run(name, *rules, flags="", game="skirmish"):
         path = tmp_path / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        numbered = [rule if rule[0] in "#1" else f"1.{number} {rule}" for number, rule in enumerate(rules, 1)]
+        numbered = [
+            rule if rule[0] in "#12" else f"1.{number} {rule}" for number, rule in enumerate(rules, 1)
+        ]
         path.write_text("\n\n".join(numbered) + "\n", encoding="utf-8")
         return command("ingest", path, *(["--game", game] if game else []), *flags.split())
 
@@ -275,3 +277,9 @@ def test_a_draft_import_changes_nothing_that_readers_see(ingest):
     ingest("rules.txt", UNTAP, flags="--draft", game="other")
 
     assert get_section(open_scope(books=[]), "1.1").text == DRAW
+
+
+def test_a_book_is_named_after_its_title_without_the_season(ingest):
+    ingest("2025.md", "# 2025-26 OFFICIAL RULES", "## 1. Turns", "1.1 " + DRAW, "## 2. Moves", "2.1 " + MOVE)
+
+    assert Book.objects.get().name == "Official Rules"
