@@ -92,6 +92,8 @@ def _of_rules(
             (around if is_aside else excerpts).append(excerpt)
         else:
             excerpts.append(Excerpt(html))
+    if len(excerpts) == 1:  # The line below it names the rule.
+        excerpts = [Excerpt(excerpts[0].html)]
     if deciding is None:
         return Quotation(citation, excerpts, citation.label, citation.url, citation.page)
     page, page_url = deciding.page, ""

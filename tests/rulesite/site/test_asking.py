@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from assistant.answers import Citation
+from assistant.answers.composing import compose
 from assistant.models import Question
 from corpus.jobs import drain
 from corpus.throttling import Limit
@@ -68,6 +70,23 @@ def test_community_ruling_is_not_passed_off_as_the_rules(book, read):
     assert page.text(".verdict") == "A community ruling says"
     assert page.text(".citation.community .badge") == "Community ruling"
     assert page.link("Forum") == "https://f.example/1"
+
+
+def from_outside(inquiry):
+    page = {"kind": "page", "label": "Fan wiki", "quote": "Draw three.", "outside": True}
+    good = Citation(**page, tag="[wiki]", url="https://wiki.example/draw")
+    bad = Citation(**page, tag="[trap]", url="javascript:evil()")
+    return compose("answered", "Three [wiki] [trap], says [this](https://spam.example).", [good, bad])
+
+
+def test_outside_source_is_set_apart_and_a_lead_links_only_to_citations(read, settings):
+    settings.ANSWER_STAGES = [f"{__name__}.from_outside"]
+
+    page = read(QUESTION)
+
+    assert page.texts(".citation.outside .badge") == ["Outside source, not the rules"] * 2
+    links = page.all(".lead a") + page.all(".citation a")
+    assert [link.get("href") for link in links] == ["https://wiki.example/draw"] * 2
 
 
 def test_unticked_expansion_is_left_out_remembered_and_shared(book, read, client):
