@@ -10,6 +10,7 @@ from django.db.models import Count, Max, Prefetch, Q, QuerySet, prefetch_related
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.html import format_html_join
 from django.utils.http import content_disposition_header
+from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from assistant.evaluation import actions
 from assistant.evaluation.jobs import runs
@@ -85,7 +86,8 @@ class GameForm(AskingForm):
 
 class FileForm(GameForm):
     file = forms.FileField(
-        help_text='One question to a line, such as {"question": "How many cards do I draw?", "gold": ["4.1"]}'
+        widget=UnfoldAdminFileFieldWidget,
+        help_text='One question to a line, such as {"question": "How many cards do I draw?", "gold": ["4.1"]}',
     )
     book = PickOne(Book, help_text="Optional. The book whose numbers the file uses.")
 

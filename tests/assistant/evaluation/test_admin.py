@@ -204,3 +204,19 @@ def test_the_list_takes_no_more_queries_for_more_questions(game, editor):
         return len(made)
 
     assert queries(DRAW) >= queries(KNIGHT, WINS, PRICE)
+
+
+@pytest.mark.slow
+def test_in_a_browser_the_list_fills_in_when_the_run_ends(live_server, page, editor, questions):
+    cookies = editor.client.cookies.items()
+    page.context.add_cookies(
+        [{"name": name, "value": one.value, "url": live_server.url} for name, one in cookies]
+    )
+    page.goto(f"{live_server.url}/admin/{LIST}upload/")
+    page.set_input_files("input[type=file]", questions(DRAW, WINS))
+    page.get_by_role("button", name="Add them").click()
+    page.get_by_text("Running…").wait_for()
+
+    drain()
+
+    assert page.locator("#standing strong").inner_text() == "2 of 2 pass today."
