@@ -31,7 +31,7 @@ def queue_change(game: Game, kind: str, ids: list[int], **_: Any) -> None:
         if sum(map(len, touched.values())) > BULK * 4:
             queue_game(game)
         elif any(touched.values()):
-            enqueue(INDEX_ITEMS, game=game, game_id=game.pk, **touched)
+            enqueue(INDEX_ITEMS, game=game, lane=Job.Lane.QUICK, game_id=game.pk, **touched)
     elif kind in ("section", "ruling", "erratum", "card", "term", "edition", "book", "game"):
         queue_game(game)
 
