@@ -87,7 +87,7 @@ class GameForm(AskingForm):
 class FileForm(GameForm):
     file = forms.FileField(
         widget=UnfoldAdminFileFieldWidget,
-        help_text='One question to a line, such as {"question": "How many cards do I draw?", "gold": ["4.1"]}',
+        help_text='One question to a line, such as {"question": "Who goes first?", "gold": ["4.1"]}',
     )
     book = PickOne(Book, help_text="Optional. The book whose numbers the file uses.")
 
