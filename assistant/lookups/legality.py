@@ -53,6 +53,8 @@ def list_legality(
     if status:
         entries = entries.filter(status=status)
     allowed = Q(status__in=["legal", "not_legal"])
+    if not card and not status:  # A card list states every card's standing in every format, which is no news.
+        entries = entries.exclude(allowed, effective_date=None, announced_date=None, reason="")
     ordered = entries.alias(allowed=allowed).order_by(
         "allowed", "format__name", *_NEWEST_FIRST, "card__name_key", "pk"
     )

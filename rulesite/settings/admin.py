@@ -20,7 +20,7 @@ UNFOLD = {
     "SITE_TITLE": _NAME,
     "SITE_HEADER": _NAME,
     "SITE_SYMBOL": "menu_book",
-    "COLORS": {"primary": {str(weight): f"oklch({shade} 178)" for weight, shade in _SHADES.items()}},
+    "COLORS": {"primary": {str(weight): f"oklch({shade} 258)" for weight, shade in _SHADES.items()}},
     "STYLES": ["/static/admin/rulesite/admin.css"],
     "SCRIPTS": ["/static/admin/rulesite/admin.js"],
     "DASHBOARD_CALLBACK": "rulesite.admin.dashboard.dashboard",

@@ -16,7 +16,9 @@ from rulings.ingest.files import TABLE_SUFFIXES, import_files, import_url, is_ta
 MAX_FOLDER_FILES = 20_000
 MAX_FOLDER_BYTES = 2 * MAX_FILE_BYTES
 
-_ABOUT_THE_FOLDER = re.compile(r"(licen[cs]e|notice|readme|copying|changelog)([-_.].*)?", re.IGNORECASE)
+_ABOUT_THE_FOLDER = re.compile(
+    r"(licen[cs]e|notice|readme|copying|copyright|authors|changelog)([-_.].*)?", re.IGNORECASE
+)
 _MAIN_BOOK = re.compile(r"\b(core|base|basic|main)\b|^(rules|rulebook|manual)$", re.IGNORECASE)
 
 

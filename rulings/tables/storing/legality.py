@@ -133,8 +133,6 @@ def _rows(target: Target, cards: CardFinder, old: list[_Known]) -> dict[_Known, 
             name = "" if found.card else _name(record.card, found, namesakes[record.card.name], cards)
             subject = play_format.pk, found.card.pk if found.card else name_key(name)
             dated = _dated(record, standing.get(subject, [])) if record.snapshot else record
-            if dated is None:
-                continue
             known = _Known(list_name(record.place), record.key, subject, record.status, as_json(dated.date))
             if found.problem and cards.cards:
                 target.notice(record.place, f"{found.problem}. The entry was kept under that name.")
@@ -147,12 +145,12 @@ def _rows(target: Target, cards: CardFinder, old: list[_Known]) -> dict[_Known, 
     return rows
 
 
-def _dated(record: LegalityRecord, earlier: list[_Known]) -> LegalityRecord | None:
-    """A snapshot that brings no news repeats the entry in force, or says nothing if there is none."""
+def _dated(record: LegalityRecord, earlier: list[_Known]) -> LegalityRecord:
+    """A snapshot that brings no news repeats the entry in force."""
     begun = [entry for entry in earlier if (entry.date or "") <= (as_json(record.date) or "9")]
     standing = max(reversed(begun), key=lambda entry: entry.date or "", default=None)
     if standing is None:
-        return None if record.status == "legal" else record
+        return record
     if standing.status == record.status:
         return replace(record, date=datetime.date.fromisoformat(standing.date) if standing.date else None)
     return replace(record, date=today()) if standing.date and not record.date else record

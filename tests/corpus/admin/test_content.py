@@ -123,7 +123,7 @@ def test_a_version_that_names_something_deleted_is_not_brought_back(game):
     editor.post(address(game.patch_notes.get(), "delete"))
 
     assert editor.edit(erratum, "history").press("Revert to this").messages == [
-        "Nothing was reverted. That version names something that has been deleted."
+        "Nothing was reverted. That version's patch note has been deleted since."
     ]
 
 

@@ -1,5 +1,7 @@
 import pytest
 
+from assistant.lookups.legality import list_legality
+from tests.making import scope
 from tests.rulings.tables.reading_back import card_text, cards_of, counts, standing
 
 
@@ -90,7 +92,8 @@ def test_a_card_with_faces_rulings_and_legalities(ingest, game):
     stored = game.cards.named("Night").get()
     assert (stored.text, stored.stats) == ("Day: Heal.\n\nNight: Hide.", {})
     assert cards_of(game.rulings.get(answer="Choose one half.")) == [stored.code]
-    assert standing(game) == [("Open", stored.code, "banned")]
+    assert sorted(standing(game)) == [("Casual", stored.code, "legal"), ("Open", stored.code, "banned")]
+    assert [entry.status for entry in list_legality(scope(game)).results] == ["banned"]
 
 
 def test_a_later_dump_lifts_a_ban(ingest, game):
