@@ -14,7 +14,7 @@ from corpus.models import Game
 from corpus.progress import Progress, silent
 
 SAVE_EVERY = 512  # vectors, so that a build that is cut short loses little
-REPORT_EVERY = 32
+REPORT_EVERY = 128
 
 
 def index_keywords(game: Game, progress: Progress = silent) -> Wanted:

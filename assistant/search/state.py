@@ -11,12 +11,12 @@ from assistant.search.encoders import loading
 from assistant.search.encoders.cache import ModelUnavailable
 from corpus.models import Game, Job
 
+Status = Literal["ready", "updating", "missing", "failed"]  # "missing" includes damaged, and mends itself
+
 
 @dataclass(frozen=True)
 class IndexState:
-    status: Literal[
-        "ready", "updating", "missing", "failed"
-    ]  # "missing" includes damaged; both mend themselves
+    status: Status
     passages: int
     embedded: int  # of them, how many have a vector of the configured model
     model: str  # whose vectors searches use now; empty for none
@@ -37,7 +37,7 @@ def index_state(game: Game) -> IndexState:
     except NoIndex:
         return IndexState("missing", 0, 0, "", pending, model_notice())
     embedded = sum(digest in vectors for digest in index.digests.tolist())
-    status = "failed" if pending < len(queue) else "updating" if pending else "ready"
+    status: Status = "failed" if pending < len(queue) else "updating" if pending else "ready"
     return IndexState(status, len(index.entries), embedded, index.model, pending, model_notice())
 
 

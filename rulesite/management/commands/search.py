@@ -42,7 +42,7 @@ class Command(ReadCommand):
 
 
 def _source(hit: Hit) -> str:
-    place = ", ".join(filter(None, [hit.book, hit.edition, hit.page and f"page {hit.page}"]))
+    place = ", ".join(filter(None, [hit.book, hit.edition, f"page {hit.page}" if hit.page else None]))
     if hit.kind == "section":
         return f"{hit.ref} ({place})"
     name = f"{hit.authority} ruling" if hit.kind == "ruling" else hit.kind
