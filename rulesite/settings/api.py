@@ -20,6 +20,18 @@ SPECTACULAR_SETTINGS = {
     "SERVE_AUTHENTICATION": [],
     "SORT_OPERATION_PARAMETERS": False,
     "POSTPROCESSING_HOOKS": ["rulesite.api.openapi.describe_paths"],
+    "TAGS": [
+        {"name": name} for name in ("questions", "rules", "rulings", "errata", "cards", "games", "imports")
+    ],
+    "APPEND_COMPONENTS": {
+        "securitySchemes": {
+            "token": {
+                "type": "http",
+                "scheme": "bearer",
+                "description": "Make one under “API tokens” in the admin.",
+            }
+        }
+    },
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},

@@ -14,6 +14,19 @@ from rulesite.api.operations import Endpoint, operation
 from rulesite.api.queries import BookQuery, Day, Query
 from rulesite.streaming import stream
 
+_EVENT = {
+    "type": "object",
+    "properties": {
+        "event": {"enum": ["step", "text", "answer", "error"]},
+        "data": {
+            "type": "string",
+            "contentMediaType": "application/json",
+            "description": "Its field of the event's name has a Step, the text, an Answer or a Problem.",
+        },
+    },
+    "required": ["event", "data"],
+}
+
 
 class SearchQuery(BookQuery):
     q: str = Field(max_length=search.MAX_QUERY, description="A question, some words, a ref or a name.")
@@ -53,7 +66,9 @@ class Ask(_Asking):
 
 class AskStream(_Asking):
     @operation(
-        "ask_stream", limit=QUESTIONS, responses={(200, "text/event-stream"): OpenApiResponse(str, "Events.")}
+        "ask_stream",
+        limit=QUESTIONS,
+        responses={(200, "text/event-stream"): OpenApiResponse(_EVENT, "Each event.")},
     )
     def post(self, query: Query, body: Question) -> StreamingHttpResponse:
         """The same answer, as server-sent events

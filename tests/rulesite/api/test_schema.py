@@ -33,7 +33,8 @@ def test_the_browsable_page_works_with_nothing_from_elsewhere(page, live_server,
     page.get_by_role("button", name="Try it out").click()
     page.get_by_role("button", name="Execute").click()
 
-    page.locator(".live-responses-table").get_by_text('"Skirmish"').wait_for()
+    page.locator(".live-responses-table").get_by_text('"Skirmish"', exact=True).wait_for()
+    assert page.get_by_role("button", name="Authorize", exact=True).is_visible()
     assert [url for url in asked if not url.startswith((live_server.url, "data:", "blob:"))] == []
 
 
@@ -44,6 +45,7 @@ def test_schemathesis_finds_no_server_error_or_departure(transactional_db, setti
     from hypothesis import HealthCheck, given, strategies
     from hypothesis import settings as tuning
     from schemathesis.checks import not_a_server_error
+    from schemathesis.core.failures import FailureGroup
     from schemathesis.specs.openapi import checks
 
     # No job runs here, so a generated address is only stored. This makes sure of it.
@@ -70,7 +72,7 @@ def test_schemathesis_finds_no_server_error_or_departure(transactional_db, setti
     operations = sorted(
         (found.ok() for found in schema.get_all_operations()), key=lambda one: one.method != "get"
     )
-    succeeded = set()
+    succeeded, failures = set(), []
 
     for operation in operations:
         rows = next((rows for name, rows in ids.items() if name in operation.path), None)
@@ -95,6 +97,10 @@ def test_schemathesis_finds_no_server_error_or_departure(transactional_db, setti
             if response.status_code < 300:
                 succeeded.add(case.operation.label)
 
-        check(known)
+        try:
+            check(known)
+        except FailureGroup as failure:
+            failures.append(f"{operation.label}: {failure}")
 
+    assert not failures, "\n".join(failures)
     assert len(succeeded) >= (30 if with_token else 20)
