@@ -12,6 +12,7 @@ from assistant.search.words import content_words, stems_of
 MAX_SCORED = 6  # sentences of one passage that the reranker reads
 SHORTEST = 25  # characters: less is a label or an abbreviation, and joins what follows
 
+_POINTER = re.compile(r"\(?See (?:also )?(?:rules? |sections? |\d)", re.I)
 _END = re.compile(r"(?<=[.!?])[\"'”’)]*(?= +[\"'“‘(\[]?[A-ZÀ-Þ0-9])|(?<=[。！？])|(?=\n)")
 
 
@@ -41,7 +42,8 @@ def mark_deciding(question: str, citations: Sequence[Citation], matches: Sequenc
 def _by_shared_words(question: str, text: str) -> list[tuple[int, int]]:
     """A word counts for less the more sentences have it."""
     asked = set(stems_of(content_words(question)))
-    shared = {span: asked & set(stems_of(content_words(text[slice(*span)]))) for span in sentences(text)}
+    spans = [span for span in sentences(text) if not _POINTER.match(text, *span)]
+    shared = {span: asked & set(stems_of(content_words(text[slice(*span)]))) for span in spans}
     uses = Counter(stem for stems in shared.values() for stem in stems)
     return sorted(shared, key=lambda span: -sum(uses[stem] ** -0.5 for stem in shared[span]))
 

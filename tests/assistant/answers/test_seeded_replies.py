@@ -9,11 +9,10 @@ import pytest
 import rulesite.demo
 from assistant.answers import ask_stream
 from corpus.actors import OPERATOR
-from corpus.folding import name_key
 from corpus.models import Game
 from corpus.tree import tree_of
 from rulings.actions.rulings import withdraw_ruling
-from tests.fake_claude import blocks_of, cites, says, sources_of
+from tests.fake_claude import cites, says, sources_of
 from tests.making import add_ruling, command, scope
 
 pytestmark = pytest.mark.slow
@@ -68,9 +67,9 @@ class Writer:
                 [cites(name, f'{FALSE}: "{WITHDRAWN}".')],
             ]
             return says(*opening, *self.random.choice(forms))
-        ref, numbered = self._false_ref(request, kind)
+        ref = self._false_ref(request, kind)
         forms = [[cites(ref, f"{FALSE}.")], [f"{FALSE} [{ref}]."], [f"{FALSE} [{name}, {ref}]."]]
-        if numbered:
+        if re.fullmatch(r"[A-Z]?\d+[-.]\S+", ref):
             forms += [[cites(name, f"{FALSE}, under rule {ref}.")], [cites(name, f"{FALSE} ({ref}).")]]
         return says(*opening, *self.random.choice(forms))
 
@@ -85,21 +84,16 @@ class Writer:
 
     def _false_ref(self, request, kind):
         sent = {name.rpartition(" ")[2] for name in sources_of(request)}
-        titles = {name_key(block.get("title", "").rpartition(": ")[2]) for block in blocks_of(request)}
-        while True:
-            rule = self.random.choice(self.rules)
-            ref = rule.ref
-            if kind == "unretrieved":
-                # A glossary's entry may have been sent as a term, under the same name.
-                if not sent & {part.ref for part in rule.walk()} and name_key(ref) not in titles:
-                    return ref, bool(re.fullmatch(r"[A-Z]?\d+[-.]\S+", ref))
-                continue
-            if kind == "child":
-                ref += "(z)" if "(" in ref else "-z" if "-" in ref else ".z"
+        unseen = [rule.ref for rule in self.rules if not sent & {part.ref for part in rule.walk()}]
+        if kind == "unretrieved" and unseen:  # All of a short book may have been sent.
+            return self.random.choice(unseen)
+        for rule in self.random.sample(self.rules, len(self.rules)):
+            if kind == "child" or not re.search(r"\d", rule.ref):
+                ref = rule.ref + ("(z)" if "(" in rule.ref else "-z" if "-" in rule.ref else ".z")
             else:
-                ref = re.sub(r"\d+(?=\D*$)", "97", ref) if re.search(r"\d", ref) else f"{ref}-again"
+                ref = re.sub(r"\d+(?=\D*$)", "97", rule.ref)
             if not any(tree.find(ref) for tree in self.trees):
-                return ref, bool(re.fullmatch(r"[A-Z]?\d+[-.]\S+", ref))
+                return ref
 
 
 @pytest.fixture(params=QUESTIONS)
