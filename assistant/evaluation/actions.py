@@ -33,8 +33,8 @@ class Added:
 def save_test_question(question: TestQuestion, rules: Sequence[Lineage], *, by: Actor) -> TestQuestion:
     require(by, Role.EDITOR, question.game)
     stored = begin_edit(question, by=by)
-    others = question.game.test_questions.exclude(pk=question.pk or 0).values_list("text", flat=True)
-    if name_key(question.text) in map(name_key, others):
+    others = TestQuestion.objects.filter(game=question.game).exclude(pk=question.pk or 0)
+    if name_key(question.text) in map(name_key, others.values_list("text", flat=True)):
         raise InvalidItem({"text": ["This game has that test question already."]})
     if any(lineage.owning_game != question.game for lineage in rules):
         raise InvalidItem({"rules": ["A rule belongs to another game."]})
@@ -57,7 +57,7 @@ def add_test_questions(game: Game, name: str, data: bytes, *, by: Actor, book: B
     given = {name_key(one.text): one for one in checked.questions}
     with transaction.atomic():
         lock(game)
-        known = {name_key(one.text): one for one in game.test_questions.all()}
+        known = {name_key(one.text): one for one in TestQuestion.objects.filter(game=game)}
         for key, one in given.items():
             row = known.get(key) or TestQuestion(game=game, version=0)
             row.text, row.unanswerable, row.trail = one.text, not one.answerable, one.trail
@@ -71,7 +71,7 @@ def add_test_questions(game: Game, name: str, data: bytes, *, by: Actor, book: B
 
 def request_test_run(game: Game, *, by: Actor) -> None:
     require(by, Role.EDITOR, game)
-    if game.archived or not game.test_questions.exists():
+    if game.archived or not TestQuestion.objects.filter(game=game).exists():
         raise Conflict(f"{game} {'is archived' if game.archived else 'has no test questions yet'}.")
     queue_tests(game)
 
@@ -80,7 +80,7 @@ def export_test_questions(game: Game, *, by: Actor) -> tuple[str, list[TestQuest
     """The file that `evaluate` reads, under today's numbers, and the questions with no rule to name in it."""
     require(by, Role.EDITOR, game)
     scope, lines, left_out = Scope(game, today(), OPERATOR), [], []
-    for row in game.test_questions.prefetch_related("rules"):
+    for row in TestQuestion.objects.filter(game=game).prefetch_related("rules"):
         one = as_question(scope, row)
         if one.answerable and not one.gold:
             left_out.append(row)

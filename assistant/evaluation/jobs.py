@@ -19,7 +19,7 @@ RUN_TESTS, RUN_DAILY = "evaluation.run_tests", "evaluation.run_daily"
 
 @receiver(content_changed)
 def queue_after_change(game: Game, kind: str, ids: list[int], action: str, **_: Any) -> None:
-    if kind not in ("edition", "erratum") or not game.test_questions.exists():
+    if kind not in ("edition", "erratum") or not TestQuestion.objects.filter(game=game).exists():
         return
     if (
         kind == "erratum"
