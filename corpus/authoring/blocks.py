@@ -51,7 +51,7 @@ def lines_in(manuscript: str) -> list[str]:
 
 
 def blocks_in(manuscript: str) -> list[Block]:
-    """In the book's order. Any other line belongs to the rule above it, or to the one it is indented under."""
+    """In the book's order. Any other line belongs to the rule above it, or the one it is indented under."""
     blocks: list[Block] = []
     owner: Block | None = None  # of the line before
     for number, raw in enumerate(lines_in(manuscript)):

@@ -64,7 +64,10 @@ def _begin(record: Import, by: Actor) -> None:
 
 def drafts_of(record: Import) -> list[Model]:
     """The rulings and errata that it added and that are still drafts."""
-    unpublished = {"rulings.ruling": {"status": Ruling.Status.DRAFT}, "rulings.erratum": {"is_draft": True}}
+    unpublished: dict[str, dict[str, object]] = {
+        "rulings.ruling": {"status": Ruling.Status.DRAFT},
+        "rulings.erratum": {"is_draft": True},
+    }
     return [
         item
         for step in record.journal.get("steps", [])

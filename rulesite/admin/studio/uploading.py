@@ -59,7 +59,7 @@ class FilesField(forms.Field):
 
 class UploadForm(DestinationForm):
     source = forms.ChoiceField(choices=_SOURCES, initial="files", required=False, widget=Radios)
-    files = FilesField(
+    files = FilesField(  # type: ignore[assignment]  # Declared fields leave the class, so no clash.
         required=False,
         help_text="Rulebooks and FAQs: PDF, DOCX, Markdown, HTML or text. Lists: CSV, XLSX, ODS or JSON.",
     )
