@@ -198,3 +198,10 @@ def test_a_longer_list_takes_no_more_queries(editor, book, old, url):
         publish(book, str(year), OLD | {"9": f"Since {year}."})
 
     assert queries() == few
+
+
+def test_backdating_warns_that_an_undated_edition_counts_as_the_earliest(editor, draft):
+    page = editor.edit(draft, "publish")
+
+    assert "2025 has no date, so it counts as the earlier of the two." in page.text
+    assert page.html.xpath("//*[@name='when']/@value") == ["today", "date"]

@@ -220,3 +220,12 @@ def test_no_message_of_the_importer_keeps_a_flag():
 
     assert len(said) > 15
     assert [line for line in map(in_admin_words, said) if "--" in line] == []
+
+
+def test_a_file_sent_to_the_wrong_game_goes_to_the_right_one(game):
+    root, other = administrator(), add_game("weather")
+    upload(root, {"2025.md": FIRST}, game=game.pk)
+
+    finish(upload(root, {"storms.md": EXPANSION}, game=game.pk).press("Import again", game="weather"))
+
+    assert Edition.objects.get(label="storms").book.game == other
