@@ -1,6 +1,7 @@
 """The upload form. Documents arrive as drafts, and tables are tried out before anything is saved."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import PurePath
@@ -146,10 +147,15 @@ class UploadForm(DestinationForm):
             for file in sorted(files, key=lambda file: -len(file.data)):
                 yield [file], options.model_copy(update={"book": PurePath(file.name).stem[:MAX_SLUG]})
         elif several == "editions":
-            for file in files:
+            for file in sorted(files, key=_by_number):
                 yield [file], options.model_copy(update={"edition": "", "effective": None})
         elif files:
             yield files, options
+
+
+def _by_number(file: Upload) -> str:
+    """So that 1.9 comes before 1.10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), PurePath(file.name).stem.casefold())
 
 
 def _name_of(files: Sequence[Upload]) -> str:

@@ -147,6 +147,7 @@ def _reads_back(edition, contents):
     assert outline(manuscript_of(edition)) == stored(edition)
 
 
+@pytest.mark.slow
 def test_text_that_looks_like_markdown_reads_back_unchanged(book):
     _reads_back(publish(book, "2025", {"1": "Draw."}, draft=True))
 

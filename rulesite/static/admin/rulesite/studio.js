@@ -51,7 +51,7 @@
     if (cursor) followCursor();
   }
 
-  if (game && book) {
+  if (book?.dataset.games) {
     offerBooksOfGame();
     game.addEventListener("change", offerBooksOfGame);
   }

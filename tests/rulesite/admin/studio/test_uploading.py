@@ -67,13 +67,13 @@ def test_several_documents(editor, several, expected):
 
 
 def test_several_editions_and_a_table_are_followed_on_one_page(editor):
-    files = {"2026.md": SECOND, "2025.md": FIRST, "faq.csv": "question,answer\nWhy?,Because."}
+    files = {"1.10.md": SECOND, "1.9.md": FIRST, "faq.csv": "question,answer\nWhy?,Because."}
 
     page = upload(editor, files, several="editions")
 
     assert page.texts("//*[@id='progress']//p") == [
-        "Edition 2025: added, 6 sections",
-        "Edition 2026: added, 7 sections",
+        "Edition 1.9: added, 6 sections",
+        "Edition 1.10: added, 7 sections",
         "Rulings: 1 added",
     ]
     assert not Ruling.objects.exists()
