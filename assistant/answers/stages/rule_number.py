@@ -104,7 +104,7 @@ def cite_whole(scope: Scope, rule: Rule) -> tuple[Citation, list[Rule]]:
     pieces = [
         (part, scope.rules.wording(part).text or (part.title if part is not rule else "")) for part in parts
     ]
-    room, shown = MAX_CHARS, []
+    room, shown = MAX_CHARS, list[tuple[Rule, str]]()
     for part, text in pieces:
         if shown and len(text) > room and room < MAX_CHARS:
             break

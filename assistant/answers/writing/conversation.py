@@ -86,6 +86,8 @@ class Conversation:
         room = self._room() - size_of(asked)
         room = min(FIRST_EVIDENCE, room // 2 if self._toolbox.tools else room * 4 // 5)
         sources = self._evidence.show(filter(self._inquiry.may_use, first), room)
+        if self._evidence.plain and sources:
+            asked.append(prompt.TAG_REMINDER.format(self._evidence.sources[0].tag))
         self._say(*sources, text_block("\n\n".join(asked)))
 
     def _request(self) -> dict[str, Any]:
