@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields
 
-from django.db.models import F
+from django.db.models import F, TextField, Value
+from django.db.models.functions import Cast, Concat
 
 from corpus.actions.items import keep_first_version, record_author
 from corpus.actors import Actor
@@ -13,6 +14,7 @@ from corpus.models import Edition, Lineage, Section
 from corpus.outline.nodes import Node, walk
 
 MAX_REF = 255
+_BATCH = 500
 
 
 @dataclass
@@ -77,9 +79,9 @@ def write_rows(edition: Edition, rows: Sequence[Row], *, by: Actor, reason: str)
     edited = [(section, row) for section, row in kept if _differs(section, row)]
     # Two sections may swap numbers, so each number is given up before any is taken.
     freed = gone + [section for section, row in edited if section.ref != row.ref]
-    Section.objects.bulk_update(
-        [Section(pk=old.pk, ref=f"\n{old.pk}") for old in freed], ["ref"], batch_size=200
-    )
+    for start in range(0, len(freed), _BATCH):
+        batch = Section.objects.filter(pk__in=[section.pk for section in freed[start : start + _BATCH]])
+        batch.update(ref=Concat(Value("\n"), Cast("pk", TextField()), output_field=TextField()))
     for section, row in edited:
         keep_first_version(section)
         record_author(section, by, reason)
@@ -87,7 +89,7 @@ def write_rows(edition: Edition, rows: Sequence[Row], *, by: Actor, reason: str)
             setattr(section, name, getattr(row, name))
         section.version += 1
     changed = [section for section, _ in edited]
-    Section.objects.bulk_update(changed, [*_CONTENT, "version"], batch_size=50)
+    _update(changed, [*_CONTENT, "version"])
     Section.history.bulk_history_create(changed, update=True)
 
     moved = _place(edition, rows, stored)
@@ -121,8 +123,15 @@ def _place(edition: Edition, rows: Sequence[Row], stored: dict[int, Section]) ->
                 section.parent_id, section.order = ids[row.parent], order
                 moved.append(section)
         ids |= {section.ref: section.pk for section in Section.objects.bulk_create(added, batch_size=1000)}
-    Section.objects.bulk_update(moved, ["parent", "order"], batch_size=200)
+    _update(moved, ["parent", "order"])
     return moved
+
+
+def _update(sections: Sequence[Section], names: list[str]) -> None:
+    """An upsert, which is several times quicker than `bulk_update` and so holds the write lock for less."""
+    Section.objects.bulk_create(
+        sections, update_conflicts=True, unique_fields=["id"], update_fields=names, batch_size=_BATCH
+    )
 
 
 def _differs(section: Section, row: Row) -> bool:

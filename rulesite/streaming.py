@@ -7,7 +7,9 @@ from django.core.handlers.asgi import ASGIRequest
 from django.http import HttpRequest, StreamingHttpResponse
 
 
-def stream(request: HttpRequest, chunks: Generator[str, None, None], content_type: str) -> StreamingHttpResponse:
+def stream(
+    request: HttpRequest, chunks: Generator[str, None, None], content_type: str
+) -> StreamingHttpResponse:
     # Under ASGI, Django would read a plain generator to its end before it sent anything.
     content = _one_by_one(chunks) if isinstance(request, ASGIRequest) else chunks
     headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
