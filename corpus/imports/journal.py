@@ -55,7 +55,9 @@ class Journal:
 def version_of(item: Item) -> str:
     """An edition counts as changed by its sections alone: publishing it is no work to lose."""
     if isinstance(item, Edition):
-        return fingerprint(*(f"{row.ref} {row.parent} {row.fingerprint}" for row in rows_of(item)))
+        return fingerprint(
+            *(f"{row.ref} {row.parent} {row.lineage_id} {row.fingerprint}" for row in rows_of(item))
+        )
     return str(item.version)
 
 

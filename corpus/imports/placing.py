@@ -100,4 +100,4 @@ def _book_name(title: str) -> str:
     name = " ".join(_EDITION_MARK.sub(" ", title).split()).strip(" ,:-–—()")
     if not 0 < len(name) <= 80:
         return "Rules"
-    return string.capwords(name) if name.isupper() and " " in name else name
+    return string.capwords(name) if name.isupper() and len(name) > 4 else name
