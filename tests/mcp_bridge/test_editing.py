@@ -1,4 +1,5 @@
 import base64
+import json
 
 import pytest
 
@@ -7,14 +8,13 @@ from corpus.models import Edition, Import
 from rulings.models import Ruling
 from tests.making import add_erratum, add_member, add_ruling, lineage, publish
 
+RULES = {"1": ("Setting up", ""), "1.1": "Shuffle the deck well.", "1.2": "Draw six cards."}
 TEXT = "1. Setting up\n\n1.1 Shuffle the deck well.\n\n1.2 Draw five cards each.\n"
 
 
 @pytest.fixture
 def as_role(agents, book):
-    publish(
-        book, "2025", {"1": ("Setting up", ""), "1.1": "Shuffle the deck well.", "1.2": "Draw six cards."}
-    )
+    publish(book, "2025", RULES)
     return lambda role: agents.here("/mcp/editor", add_member(book.game, role))
 
 
@@ -50,6 +50,10 @@ def test_not_even_an_owner_changes_what_is_published(as_role, book):
     [job] = imported(owner, {"text": TEXT, "book": "rules", "edition": "2025"})
 
     assert job["error"].endswith("so a draft cannot replace it. Give `edition` a new label.")
+    same = {"text": json.dumps(RULES), "filename": "2025.txt", "effective": "2020-01-01"}
+    redated, rekinded = imported(owner, same, {"text": TEXT, "book": "rules", "kind": "expansion"})
+    assert redated["error"].endswith("a draft import cannot change its date.")
+    assert rekinded["error"].endswith("a draft import cannot change its kind.")
     assert "you may not add games" in owner.error("ingest_rulebook", game="new", books=[{"text": TEXT}])
     assert "Extra inputs" in owner.error("propose_ruling", answer="Yes.", status="published")
 

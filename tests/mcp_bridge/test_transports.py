@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import pytest
 
@@ -164,8 +165,11 @@ def test_the_first_search_after_the_handshake_goes_by_meaning(make_site, clients
 
 @pytest.mark.slow
 def test_a_1x_client_connects_over_both_transports(site, tmp_path):
-    install = [sys.executable, "-m", "uv", "pip", "install", "-q", "--python", sys.executable]
-    subprocess.run([*install, "--target", tmp_path, "mcp==1.12.4"], check=True)
+    installer = (
+        ["pip", "install"] if find_spec("pip") else ["uv", "pip", "install", "--python", sys.executable]
+    )
+    old = ["mcp==1.12.4", "pydantic<2.12"]  # It imports a private name that Pydantic has since dropped.
+    subprocess.run([sys.executable, "-m", *installer, "-q", "--target", tmp_path, *old], check=True)
 
     done = subprocess.run(
         [sys.executable, "-c", OLD_CLIENT, f"{site.url}/mcp", *site.program],
