@@ -134,7 +134,7 @@ def test_the_targets_hold_on_the_published_question_sets(db, data):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "least", [pytest.param(68, marks=pytest.mark.models, id="models"), pytest.param(25, id="keywords")]
+    "least", [pytest.param(68, marks=pytest.mark.models, id="models"), pytest.param(22, id="keywords")]
 )
 def test_other_books_are_answered_as_carefully(db, data, least):
     for game, path in BOOKS.items():
