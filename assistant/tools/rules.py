@@ -205,7 +205,8 @@ def _section(
     errata = [shown_erratum(scope, erratum) for part in parts for erratum in part.errata]
     cited = rulings_in_force(scope).citing(part.lineage_id for part in rule.walk())
     described = describe_rulings(scope, list(cited[:MAX_RULINGS]))
-    pointed = [other.ref for part in parts for other in (*part.references, *part.see_also)]
+    pointed = [other.ref for part in parts for other in part.references]
+    pointed += [other.ref for part in parts for other in part.see_also]
     outside = [other for other in dict.fromkeys(pointed) if other not in {part.ref for part in parts}]
     top = _item(scope, rules, full, None)
     section = Section.of(
