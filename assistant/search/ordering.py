@@ -38,6 +38,12 @@ def official_first(matches: list[Match]) -> list[Match]:
     return ordered
 
 
+def rule_first(matches: list[Match]) -> list[Match]:
+    """For a question on how a card plays: its name makes the card score best, but its text is the premise."""
+    answers = [match for match in matches if match.kind in ("section", "ruling")][:1]
+    return [*answers, *(match for match in matches if match not in answers)]
+
+
 def with_room_for(wanted: list[Match], ranked: list[Match], k: int) -> list[Match]:
     """The top `k`, with up to a third of them given over to a named card and its errata."""
     keys = {match.key for match in wanted}

@@ -19,6 +19,7 @@ from assistant.search.ranking import Ranking, Wording
 from assistant.search.repair import open_index, request_repair
 from assistant.search.scoring import Strategy
 from assistant.search.state import keywords_only
+from assistant.search.words import content_words
 from corpus.models import Book, Edition
 from rulings.in_force import RulesInForce
 from rulings.models import Ruling
@@ -33,6 +34,8 @@ PREFERRED_BOOK = 1.0
 OPTIONAL_BOOK = -0.3
 HIGHER_PRIORITY = 0.3
 ABOUT_NAMED_CARD = 1.0
+
+ABOUT_THE_CARD_ITSELF = 3  # keywords at most, the card included, as in "how much energy does X cost?"
 
 
 @dataclass(frozen=True)
@@ -93,6 +96,8 @@ class Search:
         if request.strategy == Strategy.RERANKED and self._embedder and not numbered:
             self._rerank(ranked)
         rest = ordering.official_first(sorted(ranked[len(first) :], key=lambda match: -match.score))
+        if self._query.cards and len(content_words(self._query.general)) > ABOUT_THE_CARD_ITSELF:
+            rest = ordering.rule_first(rest)
         cards_own = reader.named([*(("card", card) for card in mentioned), *errata], "")
         matches = ordering.with_room_for(list(filter(self._allows, cards_own)), [*first, *rest], request.k)
         if reader.saw_stale:

@@ -122,6 +122,13 @@ def test_a_card_named_in_a_question_is_among_the_hits(game, find):
     assert retrieve(scope(game), "can iron duke retreat").query.cards == [card.pk]
 
 
+def test_a_question_on_how_a_card_plays_gets_the_rule_before_the_card(game, find):
+    add_card(game, "Iron Duke", "This soldier strikes twice when hidden.")
+
+    assert [hit.kind for hit in find("Does Iron Duke strike twice when hidden?", k=2)] == ["section", "card"]
+    assert find("Is Iron Duke hidden?")[0].kind == "card"
+
+
 def test_official_outranks_community(book, find):
     add_ruling(book, question="Can a catapult fire twice?", answer="A catapult can fire twice.")
     add_ruling(
