@@ -180,7 +180,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server, request = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         server.requests.append(request)
-        server.keys.append(self.headers["x-api-key"])
+        server.keys.append(self.headers["Authorization"].removeprefix("Bearer "))
         well_sent = (
             self.path == "/v1/messages" and self.headers["anthropic-version"] and request.get("stream")
         )

@@ -21,7 +21,7 @@ NEAREST = 3
 # The reranker's logits. Fans' slang scores as low as off-topic text, so only the very lowest are declined.
 ANSWERS = 2.5
 RELATED = 0.0
-UNRELATED = -8.0
+UNRELATED = -9.0
 # Leads over the best other section, in the search's scores, which are on much the same scale as logits.
 CLEAR = 1.0
 CLOSE = 3.0  # a runner-up within this is shown too
