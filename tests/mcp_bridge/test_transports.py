@@ -104,6 +104,7 @@ def test_every_tool_works(site, clients, transport):
     ]
 
 
+@pytest.mark.slow
 def test_a_new_site_writes_nothing_but_protocol_and_stops_when_its_input_ends(real_site):
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}}
     messages = [
