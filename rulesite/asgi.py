@@ -1,8 +1,10 @@
 """The site, the admin, the API and MCP as one ASGI application."""
 
 import os
+from typing import cast
 
 from django.core.asgi import get_asgi_application
+from starlette.types import ASGIApp
 
 from rulesite import __version__
 
@@ -12,4 +14,4 @@ django_application = get_asgi_application()
 from mcp_bridge.http import WithMcp  # noqa: E402
 from rulesite.serving.body_limit import BodyLimit  # noqa: E402
 
-application = BodyLimit(WithMcp(django_application, __version__))
+application = BodyLimit(WithMcp(cast(ASGIApp, django_application), __version__))

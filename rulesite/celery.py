@@ -21,6 +21,11 @@ __all__ = ["app"]
 _running = ExitStack()
 
 
+@signals.worker_init.connect
+def _without_event_loop(sender: Any, **kwargs: Any) -> None:
+    sender.use_eventloop = False  # That loop crashes the worker when Redis goes away. The plain one waits.
+
+
 @signals.worker_ready.connect
 def _begin(**kwargs: Any) -> None:
     _running.enter_context(background_work())

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from django.db import IntegrityError, transaction
 
-from corpus.access import may_add_games, require
+from corpus.access import holds, may_add_games, require
 from corpus.actions.games import create_game
 from corpus.actions.items import InvalidItem, lock
 from corpus.actors import OPERATOR, Actor, account
@@ -14,7 +14,7 @@ from corpus.folding import name_key
 from corpus.imports.journal import Journal
 from corpus.imports.options import Options
 from corpus.imports.report import Report
-from corpus.models import Edition, Game, Import, Role
+from corpus.models import Edition, Game, Import, Role, SourceFile
 from corpus.naming import display_name, slug_for
 from corpus.progress import Progress, silent
 
@@ -57,12 +57,15 @@ class ImportRun:
             found for found in Game.objects.managed_by(self.by) if name_key(found.name) == name_key(typed)
         ]
         game = game or (named[0] if len(named) == 1 else None)
+        hidden = (
+            game and game.visibility == Game.Visibility.MEMBERS and not holds(self.by, Role.CONTRIBUTOR, game)
+        )
+        if hidden or not (game or may_add_games(self.by)):
+            raise Forbidden(f"There is no game {typed} that you may change or add.")
         if game:
             require(self.by, Role.CONTRIBUTOR if self.options.draft else Role.EDITOR, game)
             if game.archived:
                 raise Conflict(f"{game.name} is archived. An owner can restore it in the admin.")
-        elif not may_add_games(self.by):
-            raise Forbidden(f"There is no game {typed} that you may change, and you may not add games.")
         return game
 
     @contextmanager
@@ -107,5 +110,7 @@ class ImportRun:
         record.journal = self.journal.close()
         record.step = record.error = ""
         record.save()
-        record.replaced_sources.add(*self.journal.replaced_sources)
+        record.replaced_sources.add(
+            *SourceFile.objects.filter(pk__in=self.journal.replaced_sources).only("pk")
+        )
         self.record = record

@@ -79,7 +79,7 @@ def _write(archive: zipfile.ZipFile) -> None:
     written: set[str] = set()
     for label, model in tables_of(state_of(loader, applied)).items():
         tables[label] = Table()
-        with tempfile.SpooledTemporaryFile(max_size=2**23, dir=settings.DATA_DIR) as lines:
+        with tempfile.SpooledTemporaryFile(max_size=2**23, dir=str(settings.DATA_DIR)) as lines:
             for row, files in database_rows(model):
                 tables[label].add(row)
                 lines.write(json.dumps(row).encode() + b"\n")

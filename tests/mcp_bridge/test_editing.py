@@ -54,7 +54,7 @@ def test_not_even_an_owner_changes_what_is_published(as_role, book):
     redated, rekinded = imported(owner, same, {"text": TEXT, "book": "rules", "kind": "expansion"})
     assert redated["error"].endswith("a draft import cannot change its date.")
     assert rekinded["error"].endswith("a draft import cannot change its kind.")
-    assert "you may not add games" in owner.error("ingest_rulebook", game="new", books=[{"text": TEXT}])
+    assert "that you may change or add" in owner.error("ingest_rulebook", game="new", books=[{"text": TEXT}])
     assert "Extra inputs" in owner.error("propose_ruling", answer="Yes.", status="published")
 
 
