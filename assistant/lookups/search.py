@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from assistant.lookups.rulings import Authority, describe_rulings
 from assistant.lookups.scope import Scope
+from assistant.search.turns import turn
 from corpus.errors import InvalidInput
 from corpus.models import Book, Term
 from corpus.naming import find_book
@@ -126,7 +127,8 @@ def retrieve(
         strategy=Strategy(strategy),
         without_rulings=without_rulings,
     )
-    return Search(request).run()
+    with turn() as hurried:
+        return Search(request).run(hurried=hurried)
 
 
 def clean_query(query: str) -> str:

@@ -73,7 +73,7 @@ class Search:
         rows = np.flatnonzero(in_force & self._in_scope())
         self._ranking = Ranking(self._index, rows, *self._wordings())
 
-    def run(self) -> Outcome:
+    def run(self, *, hurried: bool = False) -> Outcome:
         request, reader = self._request, self._reader
         numbered = exact.named_rules(request.text, request.editions, request.rules, reader)
         named = exact.named_items(request.text, self._query, self._names, reader)
@@ -94,7 +94,9 @@ class Search:
             [*first, *self._read(scoring.best(scores, 2 * request.k + RERANKED), scores)]
         )
         if request.strategy == Strategy.RERANKED and self._embedder and not numbered:
-            self._rerank(ranked)
+            self._degraded |= hurried
+            if not hurried:
+                self._rerank(ranked)
         rest = ordering.official_first(sorted(ranked[len(first) :], key=lambda match: -match.score))
         if self._query.cards and len(content_words(self._query.general)) > ABOUT_THE_CARD_ITSELF:
             rest = ordering.rule_first(rest)

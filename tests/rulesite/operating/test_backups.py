@@ -1,5 +1,6 @@
 import json
 import zipfile
+from pathlib import Path
 
 import pytest
 from django.contrib.auth.models import User
@@ -135,3 +136,18 @@ def test_an_upgrade_backs_up_first_and_that_backup_is_migrated_as_it_is_restored
     new.run("restore", kept)
     assert new.python("from rulesite.models import Milestone; print(Milestone.objects.count())") == "0"
     assert "five cards" in new.run("show", "1.1")
+
+
+@pytest.mark.slow
+def test_a_backup_from_the_first_release_opens_whole(real_site):
+    real_site.run("restore", Path(__file__).with_name("backup-version-1.zip"))
+
+    [ruling] = real_site.json("show", "4.3", "--book", "core")["rulings"]
+    assert (ruling["number"], ruling["cites"][0]["cited_as"]) == ("Q1", "4.2")
+    assert real_site.json("show", "5.3")["rulings"][0]["needs_review"]
+    assert not ruling["needs_review"]
+    latest = "Ruling.objects.get(number='Q3').history.first()"
+    told = real_site.python(
+        f"from rulings.models import Ruling; last = {latest}; print(last.history_user, last.status)"
+    )
+    assert told == "editor withdrawn"
