@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
 from pydantic import BaseModel
 
-from corpus.models import Game, Job
+from corpus.models import Job
 
 WORRYING_LAG_SECONDS = 60
 
@@ -94,7 +94,7 @@ def _redis_answers() -> bool:
 
 
 def _index() -> Index:
-    from assistant.search.state import index_state, model_notice
+    from assistant.search.state import model_notice, statuses
 
-    states: Counter[str] = Counter(index_state(game).status for game in Game.objects.filter(archived=False))
+    states: Counter[str] = Counter(statuses())
     return Index(keywords_only=bool(model_notice()), games=dict(states.items()))

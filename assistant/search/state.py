@@ -41,6 +41,19 @@ def index_state(game: Game) -> IndexState:
     return IndexState(status, len(index.entries), embedded, index.model, pending, model_notice())
 
 
+def statuses() -> list[Status]:
+    """Of every game's index, without waiting for one that is being written."""
+    from assistant.search.stores import store_of
+
+    queue = set(
+        Job.objects.filter(name__in=[jobs.INDEX_ITEMS, jobs.INDEX_GAME]).values_list("game", "status")
+    )
+    busy: dict[int | None, Status] = {game: "updating" for game, _ in queue}
+    busy |= {game: "failed" for game, status in queue if status == Job.Status.FAILED}
+    games = Game.objects.filter(archived=False).values_list("pk", flat=True)
+    return [busy.get(game) or ("ready" if store_of(game).exists() else "missing") for game in games]
+
+
 def is_complete(game: Game) -> bool:
     state = index_state(game)
     vectors_done = state.embedded == state.passages and state.model in ("", settings.SEARCH_EMBEDDING_MODEL)

@@ -1,17 +1,11 @@
 """The admin as a whole: its dashboard, menu and accounts, and the pages that belong to no one model."""
 
-from importlib import import_module
-from importlib.util import find_spec
-
 from django.contrib import admin
 from django.urls import URLPattern, path
 
-from rulesite.admin import items, joining, login, users  # noqa: F401
+from rulesite.admin import items, joining, login, studio, users  # noqa: F401
 from rulesite.admin.health import reindex_view
 from rulings.admin.review import review_view
-
-if find_spec("rulesite.admin.studio"):
-    import_module("rulesite.admin.studio")
 
 
 def _own_pages() -> list[URLPattern]:

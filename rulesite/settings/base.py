@@ -18,7 +18,7 @@ INSTALLED_APPS = [
     "unfold.contrib.filters",
     "unfold.contrib.forms",
     "unfold.contrib.simple_history",
-    "django.contrib.admin",
+    "django.contrib.admin.apps.SimpleAdminConfig",  # urls.py loads the admin, which commands do not need.
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

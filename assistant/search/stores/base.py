@@ -130,6 +130,10 @@ class Store(ABC):
         self._read(None)
 
     @abstractmethod
+    def exists(self) -> bool:
+        """Quick: it takes no lock and loads nothing."""
+
+    @abstractmethod
     def _read(self, held: Snapshot | None) -> Snapshot: ...
 
     @abstractmethod

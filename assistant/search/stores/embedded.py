@@ -106,6 +106,9 @@ class EmbeddedStore(Store):
         with self.locked():  # A writer may have just replaced the files that the manifest named.
             return self._open(held)
 
+    def exists(self) -> bool:
+        return bool(self._manifest().entries)
+
     def verify(self) -> None:
         with self.locked():
             self._digests([name for names in self._manifest().vectors.values() for name in names])

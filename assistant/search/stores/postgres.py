@@ -93,6 +93,11 @@ class PostgresStore(Store):
                 raise NoIndex
             return snapshot
 
+    def exists(self) -> bool:
+        return bool(
+            _query("SELECT 1 FROM search_index WHERE game = %s AND format = %s", self.game_id, FORMAT)
+        )
+
     def _state(self) -> tuple[str, int, str, int]:
         sql = "SELECT stamp, generation, model, size FROM search_index WHERE game = %s AND format = %s"
         for state in _query(sql, self.game_id, FORMAT):

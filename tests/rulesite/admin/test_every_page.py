@@ -29,6 +29,7 @@ from tests.making import (
     scope,
 )
 
+admin.autodiscover()
 ADMINS = {
     model: one
     for model, one in admin.site._registry.items()
