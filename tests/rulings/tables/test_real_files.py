@@ -106,7 +106,7 @@ def test_scryfall(load, game):
     ugin = game.cards.get(name="Ugin, the Spirit Dragon")
     assert (ugin.stats["mana_cost"], ugin.printings.first().code) == ("{8}", "M21-1")
     assert ugin.legality.get(format__slug="brawl").status == "banned"
-    assert not ugin.legality.filter(format__slug="modern").exists()
+    assert ugin.legality.get(format__slug="modern").status == "legal"
     assert changes(load("mtg/scryfall-cards.json")) == 0
 
 
