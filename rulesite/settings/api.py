@@ -16,6 +16,7 @@ SPECTACULAR_SETTINGS = {
     "DESCRIPTION": "The rules, errata and rulings in force. Reads are public; writes take an editor's token.",
     "VERSION": __version__,
     "OAS_VERSION": "3.1.0",
+    "COMPONENT_SPLIT_PATCH": False,  # It would mark our models, and rename them in each later document.
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_AUTHENTICATION": [],
     "SORT_OPERATION_PARAMETERS": False,
