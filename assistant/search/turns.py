@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from corpus.errors import Throttled
 
-AT_ONCE = 2
+AT_ONCE = 1  # One search uses every core.
 HURRY_AFTER_SECONDS = 1
 REFUSE_AFTER_SECONDS = 15
 

@@ -1,3 +1,4 @@
+import gc
 import socket
 import warnings
 from argparse import ArgumentParser
@@ -39,6 +40,7 @@ class Command(SiteCommand):
         get_resolver().check()  # This loads every view, so that the first visitor does not wait for it.
         # WhiteNoise serves files through a plain iterator, and ours are small.
         warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
+        gc.freeze()  # What is loaded by now stays, so no collection need look at it again.
         config = uvicorn.Config(
             application,
             log_config=None,
