@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from corpus.models import Job
 
 WORRYING_LAG_SECONDS = 60
+DATABASE_DOWN = "The database is down or its disk is full. Nothing was saved. Try again shortly."
 
 
 class Queue(BaseModel):
@@ -63,8 +64,9 @@ class HealthMiddleware:
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, OperationalError | InterfaceError):
             return None
-        message = "The database is down or its disk is full. Nothing was saved. Try again shortly."
-        return HttpResponse(message, status=503, content_type="text/plain", headers={"Retry-After": "5"})
+        return HttpResponse(
+            DATABASE_DOWN, status=503, content_type="text/plain", headers={"Retry-After": "5"}
+        )
 
 
 def _queue() -> Queue:

@@ -3,10 +3,9 @@
 from datetime import date
 
 from django.db import transaction
-from django.db.models import RestrictedError
 from django.utils import timezone
 
-from corpus.actions.items import begin_edit, cited_by, delete_item, refusing_if_cited, save_item
+from corpus.actions.items import begin_edit, delete_item, refusing_if_cited, save_item
 from corpus.actors import Actor
 from corpus.dates import today
 from corpus.errors import Conflict
@@ -50,14 +49,11 @@ def delete_book(book: Book, *, by: Actor) -> None:
     begin_edit(book, by=by)
     for edition in book.editions.all():
         delete_edition(edition, by=by)
-    with refusing_if_cited(book.name):
-        delete_item(book, by=by)
+    delete_item(book, by=by)
 
 
 def forget_rules(book: Book, lineage_ids: list[int], name: str) -> None:
     """Delete those of these lineages that no edition has any more. `name` is what is being deleted."""
     orphans = set(book.lineages.filter(sections=None).values_list("pk", flat=True)) & set(lineage_ids)
-    try:
+    with refusing_if_cited(name):
         book.lineages.filter(pk__in=orphans).delete()
-    except RestrictedError as error:
-        raise Conflict(f"“{name}” cannot be deleted: {cited_by(error.args[1])}") from None

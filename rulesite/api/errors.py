@@ -10,6 +10,7 @@ from rest_framework.exceptions import APIException, UnsupportedMediaType
 from rest_framework.response import Response
 
 from corpus.errors import Choice, RulesiteError
+from rulesite.health import DATABASE_DOWN
 
 logger = logging.getLogger(__name__)
 
@@ -61,7 +62,6 @@ def problem_of(error: Exception) -> tuple[int, Problem]:
         )
     if isinstance(error, OperationalError | InterfaceError):
         logger.error("The database failed: %s", error)
-        message = "The database is down or its disk is full. Nothing was saved. Try again shortly."
-        return 503, Problem(code="unavailable", message=message)
+        return 503, Problem(code="unavailable", message=DATABASE_DOWN)
     logger.error("A request failed.", exc_info=error)
     return 500, Problem(code="server_error", message="Something went wrong on the server, and was logged.")
