@@ -24,8 +24,7 @@ from assistant.lookups.scope import open_scope
 from assistant.lookups.search import search
 from assistant.search.encoders.embedding import PassageEmbedding
 from assistant.search.encoders.inference import Embedder
-from assistant.search.jobs import catch_up
-from assistant.search.state import index_state
+from assistant.search.state import catch_up, index_state
 from corpus.actors import OPERATOR
 from corpus.imports import ImportRun, Options, Upload
 from corpus.imports.editions import store_edition

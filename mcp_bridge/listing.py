@@ -7,7 +7,8 @@ from mcp import types
 from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
-from assistant.tools import Tool, all_tools, listed_tools
+from assistant.catalogue import all_tools, listed_tools
+from assistant.tools import Tool
 from corpus.errors import NotFound
 from corpus.models import Game
 from corpus.naming import near

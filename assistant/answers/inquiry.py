@@ -17,10 +17,18 @@ from corpus.folding import plain
 from corpus.models import Game
 
 if TYPE_CHECKING:
-    from assistant.answers.writing.client import ModelFailure
     from assistant.search.retrieval import Outcome
 
 MATCHES = 12  # as many as the reranker scores
+
+
+class ModelFailure(Exception):
+    """The message is for the reader, and has no full stop."""
+
+    def __init__(self, message: str, *, may_pass: bool = True) -> None:
+        super().__init__(message)
+        self.may_pass = may_pass  # It is the server's failure, not the model's.
+
 
 _CONTINUES = re.compile(r"(?:and|but|so|also|then|what about|how about|even if|why not|why$)\b", re.I)
 # The "it" of "Is it legal to pass?" points at nothing.
@@ -57,7 +65,7 @@ class Inquiry:
     notices: list[str] = field(default_factory=list)
     tokens: Tokens = field(default_factory=Tokens)
     caught: Caught = field(default_factory=Caught)
-    failure: "ModelFailure | None" = None
+    failure: ModelFailure | None = None
     lasting: bool = True  # False once anything passing has shaped the answer, so that it is not cached
     _found: "Outcome | None" = None
 

@@ -12,7 +12,7 @@ from django.conf import settings
 
 from assistant.answers.asking import clean_question, run_stages
 from assistant.answers.composing import NOT_COVERED, compose
-from assistant.answers.inquiry import Inquiry
+from assistant.answers.inquiry import Inquiry, ModelFailure
 from assistant.answers.result import Answer, Event
 from assistant.answers.stages import Stage, model, stage_named
 from assistant.answers.stages.rule_number import cite_whole
@@ -80,7 +80,7 @@ def _from_memory(inquiry: Inquiry, written: list[str]) -> Answer | None:
     }
     try:
         *_, last = client.send(inquiry, request, time.monotonic() + settings.ANSWER_TIMEOUT)
-    except client.ModelFailure as failure:
+    except ModelFailure as failure:
         inquiry.failure = failure
         return None
     text, _ = conversation.written(last.message)

@@ -8,7 +8,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from assistant.models import TestQuestion
-from assistant.search.jobs import catch_up
+from assistant.search.state import catch_up
 from corpus.jobs import enqueue, handler
 from corpus.models import Edition, Game, Job
 from corpus.models.jobs import JobQuerySet

@@ -12,11 +12,9 @@ from django.db.models import QuerySet
 from django.dispatch import receiver
 from django.utils import timezone
 
-from corpus.errors import RulesiteError
-from corpus.jobs import drain, enqueue, handler
+from corpus.jobs import enqueue, handler
 from corpus.models import Edition, Game, Job, Section
 from corpus.models.jobs import JobQuerySet
-from corpus.progress import Progress, silent
 from corpus.signals import content_changed, game_deleted
 from rulings.models import Citation, Erratum
 
@@ -53,22 +51,6 @@ def queue_game(game: Game) -> None:
 
 def jobs_of(game: Game) -> JobQuerySet:
     return Job.objects.filter(game=game, name__in=[INDEX_ITEMS, INDEX_GAME])
-
-
-def catch_up(game: Game, progress: Progress = silent) -> str:
-    """For a command: return once everything is searchable, with a notice if that is by keywords only."""
-    from assistant.search import indexing
-    from assistant.search.state import is_complete, model_notice
-
-    jobs = jobs_of(game)
-    # Doing the work here, and not through the job, shows its progress. The job then finds nothing left.
-    if jobs.filter(name=INDEX_GAME, status=Job.Status.QUEUED).exists() or not is_complete(game):
-        drain(jobs.filter(status=Job.Status.RUNNING))
-        indexing.index_game(game, progress)
-    jobs.filter(status=Job.Status.QUEUED).update(due_at=timezone.now())
-    for failed in drain(jobs.unfinished()):
-        raise RulesiteError(f"The content is saved, but could not be indexed yet: {failed.error}")
-    return model_notice()
 
 
 @handler(INDEX_GAME, lane=Job.Lane.SLOW)

@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 from django.conf import settings
+from django.utils import timezone
 
 from assistant.search import jobs
 from assistant.search.encoders import loading
 from assistant.search.encoders.cache import ModelUnavailable
+from corpus.errors import RulesiteError
+from corpus.jobs import drain
 from corpus.models import Game, Job
+from corpus.progress import Progress, silent
 
 Status = Literal["ready", "updating", "missing", "failed"]  # "missing" includes damaged, and mends itself
 
@@ -58,6 +62,21 @@ def is_complete(game: Game) -> bool:
     state = index_state(game)
     vectors_done = state.embedded == state.passages and state.model in ("", settings.SEARCH_EMBEDDING_MODEL)
     return state.status != "missing" and (vectors_done or not settings.SEARCH_MODELS)
+
+
+def catch_up(game: Game, progress: Progress = silent) -> str:
+    """For a command: return once everything is searchable, with a notice if that is by keywords only."""
+    from assistant.search import indexing
+
+    queue = jobs.jobs_of(game)
+    # Doing the work here, and not through the job, shows its progress. The job then finds nothing left.
+    if queue.filter(name=jobs.INDEX_GAME, status=Job.Status.QUEUED).exists() or not is_complete(game):
+        drain(queue.filter(status=Job.Status.RUNNING))
+        indexing.index_game(game, progress)
+    queue.filter(status=Job.Status.QUEUED).update(due_at=timezone.now())
+    for failed in drain(queue.unfinished()):
+        raise RulesiteError(f"The content is saved, but could not be indexed yet: {failed.error}")
+    return model_notice()
 
 
 def warm_up() -> str:

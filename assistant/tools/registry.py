@@ -1,16 +1,14 @@
 """Which tools there are: the built-in ones, and those that `RULESITE_TOOLS` names."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.utils.module_loading import import_string
 
-from assistant.lookups.games import Content, contents
-from assistant.tools import asking, cards, games, rules, rulings, searching
+from assistant.lookups.games import Content
+from assistant.tools import cards, games, rules, rulings, searching
 from assistant.tools.definition import Tool
-from corpus.actors import Actor
-from corpus.models import Game
 
 BUILT_IN = [
     searching.search_rules,
@@ -25,18 +23,19 @@ BUILT_IN = [
     cards.get_cards,
     rules.get_term,
     games.compare_editions,
-    asking.ask,
 ]
 # These are not in the list above, but an owner's tool of the same name would collide with them.
 RESERVED = {"read_reference", "ingest_rulebook", "propose_ruling"}
 
 
-def all_tools() -> list[Tool]:
-    tools = {one.name: one for one in BUILT_IN}
+def with_own_tools(built_in: Sequence[Tool]) -> list[Tool]:
+    tools = {one.name: one for one in built_in}
     for path in settings.ANSWER_TOOLS:
         own = _load(path)
         taken = tools.get(own.name)
-        if own.name in RESERVED or (taken and taken not in BUILT_IN):
+        if own.name == "ask" and not taken:  # The language model is never offered the site's own answer.
+            continue
+        if own.name in RESERVED or (taken and taken not in built_in):
             raise ImproperlyConfigured(f"RULESITE_TOOLS: the name of {path} is taken. Rename it.")
         if taken and not own.replaces:
             raise ImproperlyConfigured(
@@ -52,14 +51,7 @@ def all_tools() -> list[Tool]:
 
 def tools_with(data: Collection[Content]) -> list[Tool]:
     """Those that have something to read."""
-    return [one for one in all_tools() if one.needs is None or one.needs in data]
-
-
-def listed_tools(reader: Actor) -> list[Tool]:
-    """What MCP lists: the core tools, and those with data behind them in a game that the reader can open."""
-    core = {one.name for one in BUILT_IN if one.core}
-    useful = tools_with(contents(Game.objects.readable_by(reader)))
-    return [one for one in all_tools() if one.name in core or one in useful]
+    return [one for one in with_own_tools(BUILT_IN) if one.needs is None or one.needs in data]
 
 
 def _load(path: str) -> Tool:

@@ -1,7 +1,6 @@
-from corpus.models.base import ImportedItem, Item
 from corpus.models.books import Book, Edition, Lineage, Section, SourceFile
 from corpus.models.cards import Card, PatchNote, Printing
-from corpus.models.games import ChangeEvent, Game, Role, Symbol, VocabularyEntry
+from corpus.models.games import ChangeEvent, Game, ImportedItem, Item, Role, Symbol, VocabularyEntry
 from corpus.models.imports import Import, ImportUpload
 from corpus.models.jobs import Job, Schedule
 from corpus.models.legality import Format, Legality

@@ -8,8 +8,8 @@ from django.utils.text import slugify
 
 from corpus.actors import Actor
 from corpus.dates import today
-from corpus.models.base import Item, ItemQuerySet, LinesField, history, new_stamp
-from corpus.models.games import Game
+from corpus.models.base import LinesField, history, new_stamp
+from corpus.models.games import Game, Item, ItemQuerySet
 
 
 class Book(Item):

@@ -7,9 +7,9 @@ from django.utils.text import slugify
 
 from corpus.actors import Actor
 from corpus.folding import name_key
-from corpus.models.base import ImportedItem, Item, ItemQuerySet, LinesField, LinkField, history, new_stamp
+from corpus.models.base import LinesField, LinkField, history, new_stamp
 from corpus.models.books import Lineage
-from corpus.models.games import Game
+from corpus.models.games import Game, ImportedItem, Item, ItemQuerySet
 from corpus.models.terms import lookup_keys
 
 

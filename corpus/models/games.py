@@ -1,10 +1,66 @@
-from typing import Self
+"""A game, and what everything that belongs to one has in common."""
+
+from typing import Any, Self, TypeVar
 
 from django.db import models
 from django.db.models import Q
 
 from corpus.actors import Actor, is_account, is_unrestricted
-from corpus.models.base import Item, LinesField, LinkField, history, new_stamp
+from corpus.models.base import LinesField, LinkField, history, new_stamp
+
+M = TypeVar("M", bound=models.Model)
+
+
+class Item(models.Model):
+    """Something that belongs to one game and that editors change through `corpus.actions`."""
+
+    game_path = "game"  # the lookup from this model to its game
+
+    version = models.PositiveIntegerField(default=1, editable=False)
+
+    class Meta:
+        abstract = True
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.derive()
+        super().save(*args, **kwargs)
+
+    @classmethod
+    def item_kind(cls) -> str:
+        return str(cls._meta.model_name)
+
+    @property
+    def owning_game(self) -> "Game":
+        found: Any = self
+        for step in filter(None, self.game_path.split("__")):
+            found = getattr(found, step)
+        return found
+
+    @property
+    def is_public(self) -> bool:
+        """False for a draft."""
+        return True
+
+    @property
+    def open_to_contributors(self) -> bool:
+        """Whether a contributor may write it. All else takes an editor."""
+        return False
+
+    def derive(self) -> None:
+        """Fill the fields that follow from the others. Bulk writes must call this themselves."""
+
+
+class ImportedItem(Item):
+    """An item that a later import can find again and update without losing an editor's changes."""
+
+    uid = models.CharField(
+        max_length=16, default=new_stamp, editable=False, db_index=True
+    )  # its name in exports
+    key = models.CharField(max_length=300, blank=True, editable=False, db_index=True)
+    imported = models.JSONField(default=dict, blank=True, editable=False)  # the values as last imported
+
+    class Meta:
+        abstract = True
 
 
 class Role(models.TextChoices):
@@ -75,6 +131,12 @@ class Game(Item):
 
     def __str__(self) -> str:
         return self.name
+
+
+class ItemQuerySet(models.QuerySet[M]):
+    def readable_by(self, reader: Actor) -> Self:
+        path = getattr(self.model, "game_path", "game")
+        return self.filter(**{f"{path}__in": Game.objects.readable_by(reader)})
 
 
 class VocabularyEntry(Item):

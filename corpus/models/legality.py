@@ -7,9 +7,9 @@ from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Coalesce
 
 from corpus.actors import Actor
-from corpus.models.base import ImportedItem, Item, ItemQuerySet, LinkField, history
+from corpus.models.base import LinkField, history
 from corpus.models.cards import Card, PatchNote
-from corpus.models.games import Game
+from corpus.models.games import Game, ImportedItem, Item, ItemQuerySet
 
 
 class Format(Item):

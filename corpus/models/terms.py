@@ -6,9 +6,9 @@ from django.db.models import Q
 
 from corpus.actors import Actor
 from corpus.folding import name_key
-from corpus.models.base import ImportedItem, ItemQuerySet, LinesField, history
+from corpus.models.base import LinesField, history
 from corpus.models.books import Edition, Lineage
-from corpus.models.games import Game
+from corpus.models.games import Game, ImportedItem, ItemQuerySet
 
 
 def lookup_keys(*names: str) -> str:

@@ -11,7 +11,7 @@ from django.core.management.base import BaseCommand, CommandParser
 from pydantic import BaseModel
 
 from assistant.lookups.scope import Scope, open_scope
-from assistant.search.jobs import catch_up
+from assistant.search.state import catch_up
 from corpus.actors import OPERATOR
 from corpus.models import Game
 from corpus.progress import Progress

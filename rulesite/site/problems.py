@@ -1,18 +1,14 @@
 """A failure as a page that says what happened and where to go next."""
 
-from typing import TYPE_CHECKING
-
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from corpus.errors import Ambiguous, NotFound, RulesiteError, Throttled
-
-if TYPE_CHECKING:
-    from rulesite.site.visits import Visit
+from rulesite.site.visits import Visit
 
 
-def problem_page(request: HttpRequest, error: RulesiteError, visit: "Visit | None") -> HttpResponse:
+def problem_page(request: HttpRequest, error: RulesiteError, visit: Visit | None) -> HttpResponse:
     message, choices = str(error), []
     if isinstance(error, NotFound):
         message = message.removesuffix(f" Did you mean {', '.join(error.suggestions)}?")
@@ -40,7 +36,7 @@ def problem_page(request: HttpRequest, error: RulesiteError, visit: "Visit | Non
     return response
 
 
-def _chosen(field: str, value: str, request: HttpRequest, visit: "Visit | None") -> str:
+def _chosen(field: str, value: str, request: HttpRequest, visit: Visit | None) -> str:
     if visit is None:
         return f"/games/{value}/"
     query = request.GET.copy()

@@ -8,7 +8,8 @@ from django.db.models import F, Q
 
 from corpus.actors import Actor
 from corpus.models import Book, Card, Game, ImportedItem, Lineage, PatchNote
-from corpus.models.base import ItemQuerySet, LinkField, history
+from corpus.models.base import LinkField, history
+from corpus.models.games import ItemQuerySet
 
 
 class ErratumQuerySet(ItemQuerySet["Erratum"]):

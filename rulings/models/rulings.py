@@ -9,7 +9,8 @@ from django.db.models import F, Q
 from corpus.actors import Actor
 from corpus.folding import name_key
 from corpus.models import Book, Card, Game, ImportedItem, Lineage
-from corpus.models.base import ItemQuerySet, LinkField, history
+from corpus.models.base import LinkField, history
+from corpus.models.games import ItemQuerySet
 
 
 class RulingQuerySet(ItemQuerySet["Ruling"]):

@@ -16,7 +16,7 @@ from django.urls import URLResolver, get_resolver, resolve
 from mcp import MCPError
 
 from assistant.answers import ask
-from assistant.tools import all_tools
+from assistant.catalogue import all_tools
 from corpus.actions.items import save_item
 from corpus.actions.tokens import issue_token
 from corpus.actors import OPERATOR

@@ -3,7 +3,7 @@
 from collections.abc import Generator
 
 from assistant.answers.budget import admit
-from assistant.answers.inquiry import Inquiry
+from assistant.answers.inquiry import Inquiry, ModelFailure
 from assistant.answers.result import Answer, Event
 
 
@@ -12,7 +12,6 @@ def answer(inquiry: Inquiry, *, search_first: bool = True) -> Generator[Event, N
         return None
     # Imported here because the SDK takes a second to load, and most commands never need it.
     from assistant.answers.confidence import is_weak
-    from assistant.answers.writing.client import ModelFailure
     from assistant.answers.writing.conversation import Conversation
 
     found = (yield from inquiry.search()) if search_first else None

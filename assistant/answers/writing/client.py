@@ -17,7 +17,7 @@ from anthropic.types import Message
 from django.conf import settings
 
 from assistant.answers.budget import Reservation
-from assistant.answers.inquiry import Inquiry
+from assistant.answers.inquiry import Inquiry, ModelFailure
 from assistant.answers.result import Tokens
 
 logger = logging.getLogger(__name__)
@@ -29,14 +29,6 @@ LONGEST_WAIT = 2.0
 _CUT_SHORT = "The language model's reply was cut off"
 _TOO_SLOW = "The language model took too long"
 _GOES_ON = ("end_turn", "stop_sequence", "tool_use", "pause_turn")
-
-
-class ModelFailure(Exception):
-    """The message is for the reader, and has no full stop."""
-
-    def __init__(self, message: str, *, may_pass: bool = True) -> None:
-        super().__init__(message)
-        self.may_pass = may_pass  # It is the server's failure, not the model's.
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from anthropic.types import Message
 from django.conf import settings
 
 from assistant.answers.composing import NOT_COVERED, compose
-from assistant.answers.inquiry import Inquiry
+from assistant.answers.inquiry import Inquiry, ModelFailure
 from assistant.answers.result import Answer, Event, TextEvent
 from assistant.answers.writing import prompt
-from assistant.answers.writing.client import CHARS_PER_TOKEN, ModelFailure, reply_tokens, send, size_of
+from assistant.answers.writing.client import CHARS_PER_TOKEN, reply_tokens, send, size_of
 from assistant.answers.writing.evidence import Block, Evidence, as_data, first_sources, text_block
 from assistant.answers.writing.mentions import mentions_in
 from assistant.answers.writing.quotations import quotations_in

@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 MAX_PAGES = 3  # of reference sites, for one question
 
-_NOT_OFFERED = ("ask", "list_games")
+_NOT_OFFERED = ("list_games",)
 _NOT_ITS_CHOICE = ("game", "as_of")
 _OF_NO_USE = {"url", "source_url", "score", "trail", "refs", "edition", "page"}
 

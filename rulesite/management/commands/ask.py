@@ -7,7 +7,7 @@ from typing import Any
 from assistant.answers import Answer, AnswerEvent, Citation, StepEvent, Turn, ask_stream, clean_question
 from assistant.answers.composing import heading
 from assistant.lookups.scope import Scope, open_scope
-from assistant.search.jobs import catch_up
+from assistant.search.state import catch_up
 from corpus.actors import OPERATOR
 from corpus.errors import Ambiguous, InvalidInput, RulesiteError
 from rulesite.management.base import ReadCommand, progress_bar

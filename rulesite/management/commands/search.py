@@ -3,7 +3,7 @@ from textwrap import indent
 from typing import Any, get_args
 
 from assistant.lookups.search import Hit, Kind, clean_query, search
-from assistant.search.jobs import catch_up
+from assistant.search.state import catch_up
 from rulesite.management.base import ReadCommand, progress_bar
 
 

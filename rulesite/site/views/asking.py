@@ -16,9 +16,10 @@ from assistant.answers.asking import MAX_EARLIER_ANSWER, MAX_TURNS
 from assistant.lookups.rules import preview
 from assistant.questions import rate_answer, shared_answer
 from corpus.throttling import visitor
+from rulesite.site.game_pages import compressed_page, game_page
 from rulesite.site.quoting import quotations
 from rulesite.site.views.searching import SEARCHES
-from rulesite.site.visits import Visit, compressed_page, game_page
+from rulesite.site.visits import Visit
 from rulesite.streaming import stream
 
 JSON_LINES = "application/x-ndjson"

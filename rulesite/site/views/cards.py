@@ -13,8 +13,9 @@ from assistant.lookups.legality import list_legality
 from assistant.lookups.patch_notes import list_patch_notes
 from assistant.lookups.rules import preview
 from corpus.models import Legality
+from rulesite.site.game_pages import compressed_page
 from rulesite.site.paging import Pager, window_of
-from rulesite.site.visits import Visit, compressed_page
+from rulesite.site.visits import Visit
 
 
 @compressed_page

@@ -8,9 +8,10 @@ from assistant.lookups.games import list_books
 from assistant.lookups.news import latest_news
 from assistant.lookups.patch_notes import get_patch_note, list_patch_notes
 from assistant.lookups.rules import preview
+from rulesite.site.game_pages import compressed_page
 from rulesite.site.paging import Pager, window_of
 from rulesite.site.views.reading import of_book
-from rulesite.site.visits import Visit, compressed_page
+from rulesite.site.visits import Visit
 
 
 @compressed_page

@@ -12,8 +12,9 @@ from corpus.errors import InvalidInput, Throttled
 from corpus.naming import find_card
 from corpus.throttling import visitor
 from rulesite.site.chapters import Branch
+from rulesite.site.game_pages import compressed_page
 from rulesite.site.paging import number_in
-from rulesite.site.visits import Visit, compressed_page
+from rulesite.site.visits import Visit
 from rulings.actions.submissions import submit
 from rulings.models import Submission
 

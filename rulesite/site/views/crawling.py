@@ -22,7 +22,8 @@ from assistant.lookups.terms import terms_in_force
 from corpus.errors import NotFound
 from corpus.models import Game
 from corpus.tree import tree_of
-from rulesite.site.visits import Visit, absolute, compressed_page
+from rulesite.site.game_pages import compressed_page
+from rulesite.site.visits import Visit, absolute
 from rulesite.site.wording import NEWS_KINDS
 
 MAX_ADDRESSES = 50_000  # the sitemap protocol's limit

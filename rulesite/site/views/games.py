@@ -19,7 +19,8 @@ from corpus.models import Game
 from corpus.tree import tree_of
 from rulesite.site import memory
 from rulesite.site.chapters import Guide
-from rulesite.site.visits import Visit, compressed_page, parameter
+from rulesite.site.game_pages import compressed_page
+from rulesite.site.visits import Visit, parameter
 
 EXAMPLES = 3
 CHAPTERS = 24

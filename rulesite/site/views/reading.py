@@ -17,8 +17,9 @@ from corpus.models import Edition
 from corpus.naming import find_book
 from corpus.tree import tree_of
 from rulesite.site import chapters
+from rulesite.site.game_pages import compressed_page
 from rulesite.site.paging import Pager, number_in, window_of
-from rulesite.site.visits import Visit, compressed_page
+from rulesite.site.visits import Visit
 
 PAGE_CHARS = 70_000
 PEEK_CHARS = 1_500

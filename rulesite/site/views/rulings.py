@@ -12,8 +12,9 @@ from assistant.lookups.scope import Scope
 from assistant.lookups.terms import get_term, list_terms
 from corpus.errors import NotFound
 from corpus.naming import find_book
+from rulesite.site.game_pages import compressed_page
 from rulesite.site.paging import Pager, window_of
-from rulesite.site.visits import Visit, compressed_page
+from rulesite.site.visits import Visit
 
 MAX_HEADING = 200
 

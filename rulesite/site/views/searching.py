@@ -13,8 +13,9 @@ from assistant.lookups.suggestions import suggest
 from corpus.naming import find_book
 from corpus.throttling import Limit, visitor
 from rulesite.site.chapters import gutter_for
+from rulesite.site.game_pages import compressed_page
 from rulesite.site.text.matches import matched_words
-from rulesite.site.visits import Visit, compressed_page, parameter
+from rulesite.site.visits import Visit, parameter
 
 HITS = 20
 # A whole cafe may share one address.

@@ -9,8 +9,9 @@ from assistant.lookups.sources import picture_of_page, require_page, shown_pages
 from corpus.throttling import Limit, visitor
 from corpus.tree import tree_of
 from rulesite.site.chapters import Guide
+from rulesite.site.game_pages import compressed_page, game_page
 from rulesite.site.views.reading import of_book
-from rulesite.site.visits import Visit, compressed_page, game_page
+from rulesite.site.visits import Visit
 
 WIDTH = 1400
 PICTURES = Limit("page pictures", 60, 60)

@@ -6,7 +6,8 @@ from django.core.exceptions import ImproperlyConfigured
 from pydantic import BaseModel, Field
 
 from assistant.answers import ask
-from assistant.tools import Call, listed_tools, tool
+from assistant.catalogue import listed_tools
+from assistant.tools import Call, tool
 from tests.fake_claude import calls, cites, last_said, says
 from tests.making import scope
 

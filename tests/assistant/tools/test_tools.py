@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 import rulesite.demo
-from assistant.tools import Caller, all_tools, listed_tools
+from assistant.catalogue import all_tools, listed_tools
+from assistant.tools import Caller
 from corpus.errors import Ambiguous, InvalidInput, NotFound
 from tests.making import add_ruling, command, publish
 

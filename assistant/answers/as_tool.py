@@ -5,8 +5,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from assistant import answers
-from assistant.answers.result import Status
+from assistant.answers import asking
+from assistant.answers.result import Choice, Status
 from assistant.tools.definition import Call, tool
 from assistant.tools.replies import Compact, Reply, fitting
 from corpus.naming import find_book
@@ -35,7 +35,7 @@ class Answer(Reply):
     stage: str
     text: str
     citations: list[Citation]
-    choices: list[answers.Choice] = Field(default=[], description="Put these to the user.")
+    choices: list[Choice] = Field(default=[], description="Put these to the user.")
     notice: str = ""
 
 
@@ -54,7 +54,7 @@ def ask(
     scope = call.scope
     if books is not None:
         scope = replace(scope, in_play=tuple(find_book(scope.game, name) for name in books))
-    answer = answers.ask(scope, question, visitor=call.caller.visitor)
+    answer = asking.ask(scope, question, visitor=call.caller.visitor)
     reply = Answer.of(answer, citations=fitting(Citation.of(citation) for citation in answer.citations))
     if len(reply.citations) < len(answer.citations):
         reply.add_hint("Further citations did not fit. search_rules and list_rulings give them.")
