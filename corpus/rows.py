@@ -11,7 +11,6 @@ from corpus.actors import Actor
 from corpus.errors import InvalidInput
 from corpus.folding import fingerprint
 from corpus.models import Edition, Lineage, Section
-from corpus.outline.nodes import Node, walk
 
 MAX_REF = 255
 _BATCH = 500
@@ -43,21 +42,11 @@ class Row:
         return "\n\n".join(filter(None, [self.text, *self.examples]))
 
 
-_CONTENT = [column.name for column in fields(Row) if column.name not in ("parent", "lineage_id")]
-
-
-def rows_from(roots: Sequence[Node]) -> list[Row]:
-    rows = []
-    for node, parent in walk(roots):
-        content = {name: getattr(node, name) for name in _CONTENT if name != "imported"}
-        row = Row(parent=parent.ref if parent else None, **content)
-        row.imported = row.fingerprint
-        rows.append(row)
-    return rows
+CONTENT = [column.name for column in fields(Row) if column.name not in ("parent", "lineage_id")]
 
 
 def rows_of(edition: Edition) -> list[Row]:
-    stored = edition.sections.order_by("order", "pk").values("lineage_id", *_CONTENT, above=F("parent__ref"))
+    stored = edition.sections.order_by("order", "pk").values("lineage_id", *CONTENT, above=F("parent__ref"))
     return [Row(parent=values.pop("above"), **values) for values in map(dict, stored)]
 
 
@@ -85,11 +74,11 @@ def write_rows(edition: Edition, rows: Sequence[Row], *, by: Actor, reason: str)
     for section, row in edited:
         keep_first_version(section)
         record_author(section, by, reason)
-        for name in _CONTENT:
+        for name in CONTENT:
             setattr(section, name, getattr(row, name))
         section.version += 1
     changed = [section for section, _ in edited]
-    _update(changed, [*_CONTENT, "version"])
+    _update(changed, [*CONTENT, "version"])
     Section.history.bulk_history_create(changed, update=True)
 
     moved = _place(edition, rows, stored)
@@ -135,7 +124,7 @@ def _update(sections: Sequence[Section], names: list[str]) -> None:
 
 
 def _differs(section: Section, row: Row) -> bool:
-    return any(getattr(section, name) != getattr(row, name) for name in _CONTENT)
+    return any(getattr(section, name) != getattr(row, name) for name in CONTENT)
 
 
 def _check(rows: Sequence[Row]) -> None:

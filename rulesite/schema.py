@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from django.conf import settings
 from django.db import connection, transaction
@@ -49,3 +50,10 @@ def state_of(loader: MigrationLoader, applied: list[Migration]) -> ProjectState:
 def unknown_migrations(loader: MigrationLoader, applied: list[Migration]) -> list[str]:
     """Those that come from a later release."""
     return [f"{app}.{name}" for app, name in applied if (app, name) not in loader.graph.nodes]
+
+
+def make_database_private() -> None:
+    """SQLite would make the file readable by all, and gives its journals the same mode."""
+    path = Path(connection.settings_dict["NAME"])
+    if connection.vendor == "sqlite" and not path.exists():
+        path.touch(mode=0o600)

@@ -1,7 +1,6 @@
 """Making a new site's database, and bringing an older one up to date."""
 
 import sys
-from pathlib import Path
 
 from django.conf import settings
 from django.core.management import call_command
@@ -9,7 +8,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from corpus.errors import RulesiteError
-from rulesite.schema import schema_lock, schema_transaction, unknown_migrations
+from rulesite.schema import make_database_private, schema_lock, schema_transaction, unknown_migrations
 
 
 def set_up_site() -> None:
@@ -25,13 +24,6 @@ def set_up_site() -> None:
             print(f"Upgrading the database. Its backup is {keep_backup('before-upgrade')}", file=sys.stderr)
         with schema_transaction():
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
-
-
-def make_database_private() -> None:
-    """SQLite would make the file readable by all, and gives its journals the same mode."""
-    path = Path(connection.settings_dict["NAME"])
-    if connection.vendor == "sqlite" and not path.exists():
-        path.touch(mode=0o600)
 
 
 def _needs_migrating() -> bool:

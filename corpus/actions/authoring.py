@@ -15,7 +15,7 @@ from corpus.authoring.compiling import Manuscript
 from corpus.authoring.decompiling import manuscript_of
 from corpus.changes import announce
 from corpus.errors import Conflict, NotFound
-from corpus.imports.lineages import follow_lineages, matched
+from corpus.matching.lineages import follow_lineages, matched
 from corpus.models import Book, Edition, Game, Role, Term
 from corpus.models.base import new_stamp
 from corpus.naming import matching_book, matching_editions, slug_for

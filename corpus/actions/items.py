@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar, runtime_checkable
 
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import transaction
@@ -16,6 +16,14 @@ from corpus.errors import Conflict, InvalidInput, NotFound
 from corpus.models import Edition, Game, Item, Role
 
 T = TypeVar("T", bound=Item)
+
+
+@runtime_checkable
+class Owned(Protocol):
+    """A row that readers know only as a part of an item, as a citation is of its ruling."""
+
+    @property
+    def owner(self) -> Item: ...
 
 
 class EditConflict(Conflict):
@@ -131,7 +139,7 @@ def refusing_if_cited(name: str) -> Iterator[None]:
 
 
 def cited_by(holders: Iterable[Model]) -> str:
-    named = {getattr(holder, "ruling", holder) for holder in holders}  # A citation stands for its ruling.
+    named = {holder.owner if isinstance(holder, Owned) else holder for holder in holders}
     counts = Counter(holder._meta for holder in named)
     kinds = ", ".join(
         f"{n} {meta.verbose_name_plural if n > 1 else meta.verbose_name}" for meta, n in counts.items()

@@ -13,12 +13,27 @@ from corpus.actions.items import save_item
 from corpus.admin.forms import AskingForm
 from corpus.admin.items import ItemAdmin
 from corpus.admin.pages import Link, Panel, admin_url, ask, badge, shorten
+from corpus.admin.related import RELATED
 from corpus.admin.roles import acts_as, roles_of
 from corpus.admin.scoped import View
 from corpus.folding import name_key
-from corpus.models import Game, Import, Invitation, Role, Section, Symbol, VocabularyEntry
+from corpus.models import (
+    Book,
+    Card,
+    Game,
+    Import,
+    Invitation,
+    Legality,
+    Membership,
+    PatchNote,
+    Role,
+    Section,
+    Symbol,
+    Term,
+    VocabularyEntry,
+)
 
-CONTENT = ["books", "rulings", "errata", "terms", "cards", "legality", "patch_notes", "vocabulary", "symbols"]
+CONTENT = [Term, Card, Legality, PatchNote, VocabularyEntry, Symbol]
 
 
 class DeletionForm(AskingForm):
@@ -88,12 +103,11 @@ class GameAdmin(ItemAdmin):
 
     def panels(self, request: HttpRequest, item: Game) -> list[Panel]:
         content = [Link("Sections", admin_url(Section, game=item.pk))]
-        for name in CONTENT + ["memberships"] * acts_as(request, Role.OWNER, item):
-            rows = getattr(item, name)
-            label = item.piece_name_plural if name == "cards" else rows.model._meta.verbose_name_plural
-            content.append(
-                Link(label.capitalize(), admin_url(rows.model, game=item.pk), note=f"{rows.count():,}")
-            )
+        models: list[Any] = [Book, *(model for related in RELATED for model in related.models()), *CONTENT]
+        for model in models + [Membership] * acts_as(request, Role.OWNER, item):
+            rows = model.objects.filter(game=item)
+            label = item.piece_name_plural if model is Card else model._meta.verbose_name_plural
+            content.append(Link(label.capitalize(), admin_url(model, game=item.pk), note=f"{rows.count():,}"))
         archived = [Panel("Archived", text="Readers cannot see this game.")] if item.archived else []
         return [*archived, Panel("In this game", content)]
 

@@ -1,37 +1,32 @@
-"""What points at a rule or card, for the side of its form."""
+"""Where the admins of higher layers show what points at a game's rules and cards."""
 
-from corpus.admin.pages import Link, Panel, admin_url, shorten
-from corpus.models import Card, Lineage
+from collections.abc import Mapping
+from typing import Protocol
 
-MAX_LISTED = 12
+from corpus.admin.pages import Link, Panel
+from corpus.models import Card, Item, Lineage
+
+
+class Related(Protocol):
+    def links(self, target: Lineage | Card) -> list[Link]:
+        """To add something to it."""
+
+    def panels(self, target: Lineage | Card) -> list[Panel]:
+        """For the side of its form."""
+
+    def counts(self, book_id: int) -> Mapping[str, Mapping[int, int]]:
+        """For the outline: by plural, then by lineage."""
+
+    def models(self) -> list[type[Item]]:
+        """To count on a game's page."""
+
+
+RELATED: list[Related] = []
 
 
 def related_links(target: Lineage | Card) -> list[Link]:
-    """To start a ruling or an erratum on it."""
-    game, on_card = target.owning_game, isinstance(target, Card)
-    ruling = {"game": game.pk, "cards" if on_card else "rules": target.pk}
-    erratum = {"game": game.pk, "card" if on_card else "lineage": target.pk}
-    return [
-        Link("Add a ruling", admin_url(game.rulings.model, "add", **ruling), "gavel"),
-        Link("Add an erratum", admin_url(game.errata.model, "add", **erratum), "ink_highlighter"),
-    ]
+    return [link for related in RELATED for link in related.links(target)]
 
 
 def related_panels(target: Lineage | Card) -> list[Panel]:
-    cited = target.citations.exclude(kind="mention").values("ruling")
-    rulings = target.owning_game.rulings.filter(pk__in=cited).by_authority()
-    found = {
-        "Errata": [Link(str(one), admin_url(one)) for one in target.errata.all()[:MAX_LISTED]],
-        "Rulings": [
-            Link(
-                shorten(str(one), 70),
-                admin_url(one),
-                note="" if one.status == "published" else one.get_status_display(),
-            )
-            for one in rulings[:MAX_LISTED]
-        ],
-    }
-    if len(found["Rulings"]) == MAX_LISTED:
-        about = {"card" if isinstance(target, Card) else "rule": target.pk}
-        found["Rulings"].append(Link("All its rulings", admin_url(rulings.model, **about)))
-    return [Panel(title, links) for title, links in found.items() if links]
+    return [panel for related in RELATED for panel in related.panels(target)]

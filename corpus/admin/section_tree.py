@@ -1,6 +1,5 @@
 """An edition as a tree. A branch is fetched when it is opened, so a page never holds a whole long book."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,8 +7,9 @@ from django.http import Http404, HttpRequest, HttpResponse
 
 from corpus.admin.editions import standings
 from corpus.admin.pages import admin_url, fragment, ids_in, page, shorten
+from corpus.admin.related import RELATED
 from corpus.admin.roles import games_of
-from corpus.models import Edition, Import, Lineage, Section
+from corpus.models import Edition, Import, Section
 from corpus.tree import Rule, tree_of
 
 PARAMETERS = {"game", "book", "edition", "open"}
@@ -94,10 +94,11 @@ def branch_view(request: HttpRequest) -> HttpResponse:
 class _Grower:
     def __init__(self, edition: Edition, opened: Sequence[Rule]) -> None:
         self.edition, self.opened = edition, opened
-        rules = Lineage.objects.filter(book=edition.book_id)
-        cited = rules.filter(citations__kind="rule", citations__ruling__status="published")
-        self.rulings = Counter(cited.values_list("pk", flat=True))
-        self.errata = Counter(rules.filter(errata__is_draft=False).values_list("pk", flat=True))
+        self.counts = {
+            plural: counts
+            for related in RELATED
+            for plural, counts in related.counts(edition.book_id).items()
+        }
 
     def grow(self, parent: Rule | None, rules: Sequence[Rule], start: int = 0) -> Branch:
         end = max([start + MAX_SIBLINGS, *(rules.index(rule) + 10 for rule in self.opened if rule in rules)])
@@ -109,7 +110,7 @@ class _Grower:
             rule,
             admin_url(Section(pk=rule.id)),
             shorten(rule.text, 160),
-            self.rulings[rule.lineage_id],
-            self.errata[rule.lineage_id],
+            self.counts["rulings"].get(rule.lineage_id, 0),
+            self.counts["errata"].get(rule.lineage_id, 0),
             self.grow(rule, rule.children) if rule in self.opened else None,
         )

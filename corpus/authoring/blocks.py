@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from corpus.authoring.inline import NAME
 from corpus.errors import InvalidInput
-from corpus.readers.limits import MAX_DEPTH, MAX_SECTIONS
+from corpus.limits import MAX_DEPTH, MAX_SECTIONS
 
 HEADING = re.compile(r"(#{1,6})(?: +|$)")
 ITEM = re.compile(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from corpus.errors import Conflict
-from corpus.imports.lineages import matched
+from corpus.matching.lineages import matched
 from corpus.models import Edition
 from corpus.rows import Row, rows_of
 from corpus.tree import tree_of

@@ -12,14 +12,15 @@ from corpus.dates import today
 from corpus.errors import Conflict, InvalidInput
 from corpus.imports.corrections import merge_into
 from corpus.imports.glossary import store_glossary
-from corpus.imports.lineages import follow_lineages
 from corpus.imports.options import Options, Upload
 from corpus.imports.placing import Place, already_imported, place_edition
 from corpus.imports.report import EditionReport
 from corpus.imports.run import ImportRun
+from corpus.matching.lineages import follow_lineages
 from corpus.models import Edition, Game, SourceFile
 from corpus.outline.nodes import Outline
-from corpus.rows import Row, rows_from, write_rows
+from corpus.outline.rows import rows_from
+from corpus.rows import Row, write_rows
 from corpus.timeline import predecessor
 from corpus.tree import tree_of
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from corpus.errors import Conflict, InvalidInput
-from corpus.imports.lineages import shares_text
 from corpus.imports.options import Options, Upload
+from corpus.matching.lineages import shares_text
 from corpus.models import Book, Edition, Game
 from corpus.naming import display_name, matching_book, matching_editions, slug_for
 from corpus.rows import Row

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from corpus.errors import InvalidInput
+from corpus.limits import MAX_SECTIONS
 from corpus.outline import drafts as drafting
 from corpus.outline.accounting import account
 from corpus.outline.candidates import Candidate, find_candidates
@@ -18,7 +19,6 @@ from corpus.outline.regrouping import regroup
 from corpus.outline.sequence import Start, choose_starts
 from corpus.outline.typography import Typography
 from corpus.outline.wording import node_of
-from corpus.readers.limits import MAX_SECTIONS
 from corpus.readers.lines import Document, LeftOut, Line
 from corpus.refs import RefEntry, RefIndex
 

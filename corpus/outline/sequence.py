@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from corpus.limits import MAX_DEPTH
 from corpus.outline.candidates import Candidate
 from corpus.outline.labels import HUNDREDS, LETTERED, PATH, Reading
-from corpus.readers.limits import MAX_DEPTH
 
 _BEAM = 8
 _MARGIN = 9.0

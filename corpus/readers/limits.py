@@ -12,10 +12,8 @@ MAX_UNPACKED_BYTES = 400 * MEGABYTE
 MAX_UNPACKED_XML_BYTES = 150 * MEGABYTE
 MAX_ZIP_MEMBERS = 10_000
 MAX_LINES = 1_000_000
-MAX_SECTIONS = 200_000
 MAX_CHAPTERS = 2_000
 MAX_NESTING = 200  # elements inside elements
-MAX_DEPTH = 12  # sections inside sections; deeper items stay in their parent's text
 
 
 def check_size(name: str, size: int, limit: int = MAX_FILE_BYTES) -> None:

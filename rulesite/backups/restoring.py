@@ -15,8 +15,13 @@ from django.db.migrations.loader import MigrationLoader
 from corpus.errors import Conflict, InvalidInput, RulesiteError
 from rulesite.backups.archive import Manifest, Table, archive_rows, database_rows, open_backup, tables_of
 from rulesite.backups.writing import keep_backup
-from rulesite.schema import schema_lock, schema_transaction, state_of, unknown_migrations
-from rulesite.setting_up import make_database_private
+from rulesite.schema import (
+    make_database_private,
+    schema_lock,
+    schema_transaction,
+    state_of,
+    unknown_migrations,
+)
 
 
 def restore_backup(path: Path, *, replace: bool = False) -> tuple[Manifest, Path | None]:

@@ -1,3 +1,3 @@
 """The admin of rulings and errata, and the review queue."""
 
-from rulings.admin import errata, rulings  # noqa: F401
+from rulings.admin import errata, related, rulings  # noqa: F401

@@ -26,7 +26,7 @@ from rulings.errata import Fit, correct
 from rulings.in_force import RulesInForce
 from rulings.models import Erratum
 from rulings.review import fit_in_force
-from rulings.tables.export import errata_csv
+from rulings.spreadsheets import errata_csv
 
 STANDINGS: dict[str, tuple[Tone, str]] = {
     "Draft": ("plain", "Readers do not see it."),

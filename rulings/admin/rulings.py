@@ -33,7 +33,7 @@ from rulings.admin.filters import CardFilter, CitationFilter, RuleFilter
 from rulings.admin.ruling_form import RulingForm, cited_ids, unresolved
 from rulings.models import Citation, Ruling
 from rulings.review import WITH_CITATIONS, Checker
-from rulings.tables.export import rulings_csv
+from rulings.spreadsheets import rulings_csv
 
 Status = Ruling.Status
 _TONES: dict[str, Tone] = {"published": "good", "in_review": "info", "withdrawn": "bad"}

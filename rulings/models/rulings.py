@@ -143,3 +143,7 @@ class Citation(models.Model):
     @property
     def is_resolved(self) -> bool:
         return bool(self.lineage_id or self.card_id)
+
+    @property
+    def owner(self) -> Ruling:
+        return self.ruling

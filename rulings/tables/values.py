@@ -6,11 +6,11 @@ import unicodedata
 from typing import Any
 
 from corpus.folding import name_key
+from rulings.spreadsheets import FORMULA
 
 _CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 _SPACES = str.maketrans({"\xa0": " ", "\u202f": " ", "\ufeff": None, "\u200b": None, "\xad": None})
 # Spreadsheets run a cell that starts with one of these, so exports put an apostrophe in front.
-_FORMULA = re.compile(r"['\s]*[=+\-@＝＋－＠]")
 _NOTHING = {"", "-", "--", "–", "—", "n/a", "#n/a", "na", "none", "null", "nan", "\\n"}
 _YES = {
     "yes",
@@ -65,7 +65,7 @@ def text_of(value: Any) -> str:
     if isinstance(value, str):
         text = value.replace("\r\n", "\n").replace("\r", "\n").replace("\x0b", "\n")
         text = _CONTROL.sub("", text).strip()
-        return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+        return text[1:] if text.startswith("'") and FORMULA.match(text) else text
     if value is None:
         return ""
     if isinstance(value, bool):
@@ -93,11 +93,6 @@ def line_of(value: Any) -> str:
 def is_nothing(text: str) -> bool:
     """For the placeholders that people leave in cells where no prose is expected."""
     return text.lower() in _NOTHING
-
-
-def as_inert_text(text: str) -> str:
-    """A cell that no spreadsheet runs, and that `text_of` turns back into `text`."""
-    return f"'{text}" if _FORMULA.match(text) else text
 
 
 def truth(text: str) -> bool | None:

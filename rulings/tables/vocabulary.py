@@ -153,13 +153,3 @@ NAMES: dict[Kind, dict[str, list[str]]] = {
     for kind, fields in _NAMES.items()
 }
 KNOWN = frozenset(key for fields in NAMES.values() for keys in fields.values() for key in keys)
-EXPORTED: dict[Kind, tuple[str, ...]] = {
-    "rulings": (
-        *("number", "question", "answer", "rules", "book", "cards", "topic", "kind", "official"),
-        *("source", "url", "date", "status", "status_note", "id"),
-    ),
-    "errata": (
-        *("rule", "book", "card", "field", "before", "after", "date", "revoked", "note"),
-        *("source", "url", "status", "id"),
-    ),
-}

@@ -9,7 +9,6 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from rapidfuzz import fuzz, process
 
 from corpus.actions.items import InvalidItem
-from corpus.actions.rematching import rematch_section
 from corpus.admin.forms import AskingForm
 from corpus.admin.pages import admin_url, ids_in, return_url, shorten, show_refusal
 from corpus.comparing import full_wording
@@ -19,6 +18,7 @@ from corpus.models import Edition, Section
 from corpus.tree import Rule, Tree, tree_of
 from rulesite.admin.studio.changes import base_of
 from rulesite.admin.studio.frame import edition_page
+from rulings.actions.rematching import rematch_section
 
 NO_RULE = "none"
 _OFFERED = 5

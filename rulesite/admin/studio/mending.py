@@ -9,9 +9,7 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
-from corpus.actions.identities import lives_elsewhere
 from corpus.actions.items import InvalidItem
-from corpus.actions.mending import merge_sections, move_section, rename_section, split_section
 from corpus.actors import Actor
 from corpus.admin.forms import dress
 from corpus.admin.pages import admin_url, ids_in, show_refusal
@@ -23,6 +21,8 @@ from rulesite.admin.studio.changes import base_of
 from rulesite.admin.studio.forms import Radios
 from rulesite.admin.studio.frame import edition_page, may_change
 from rulesite.admin.studio.matches import rule_named
+from rulings.actions.identities import lives_elsewhere
+from rulings.actions.mending import merge_sections, move_section, rename_section, split_section
 
 _BREAK = re.compile(r"\n\s*|(?<=[a-z)”\"][.!?:]) +")
 

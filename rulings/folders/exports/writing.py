@@ -11,7 +11,7 @@ from rulings.folders.exports.dumping import dump_game
 from rulings.folders.files import Folder
 from rulings.folders.problems import Problems
 from rulings.folders.writing import is_vacant, write_folder
-from rulings.tables.export import errata_csv, rulings_csv
+from rulings.spreadsheets import errata_csv, rulings_csv
 
 _ATTEMPTS = 3
 _OURS = re.compile(r"books/[^/]+\.json|sources/[0-9a-f]{64}\.[^/]+")

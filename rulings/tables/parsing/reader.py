@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
 
 from corpus.errors import InvalidInput
+from rulings.spreadsheets import EXPORTED
 from rulings.tables.columns import Layout
 from rulings.tables.files.json_lists import Decimal
 from rulings.tables.options import TableOptions
@@ -17,7 +18,7 @@ from rulings.tables.parsing.markup import plain_text
 from rulings.tables.records import CardRef, Notice, Place, Records, RuleRef
 from rulings.tables.table import MAX_CELL_LENGTH, Row, Table
 from rulings.tables.values import is_nothing, line_of, split_list, text_of
-from rulings.tables.vocabulary import EXPORTED, column_key, words
+from rulings.tables.vocabulary import column_key, words
 
 _DATES = ("date", "announced", "revoked", "until")
 SPREADSHEET_ERROR = re.compile(r"#(NAME\?|REF!|VALUE!|DIV/0!|NUM!|ERROR!)|#{5,}")

@@ -10,10 +10,11 @@ from rulings.errata import Fit
 from rulings.in_force import RulesInForce
 from rulings.models import Erratum
 from rulings.review import fit_in_force
+from rulings.spreadsheets import export_id, is_export_id
 from rulings.tables.records import ErratumRecord, Place
 from rulings.tables.storing.batch import Batch, Target, as_json, last_imported, list_name
 from rulings.tables.storing.card_finder import CardFinder
-from rulings.tables.storing.pairing import Pairing, export_id, is_export_id
+from rulings.tables.storing.pairing import Pairing
 from rulings.tables.storing.rule_finder import RuleFinder
 from rulings.tables.storing.waiting import remembered
 

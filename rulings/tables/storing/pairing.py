@@ -6,9 +6,6 @@ from typing import Generic, Protocol, TypeVar
 
 from rapidfuzz import fuzz
 
-from corpus.folding import fingerprint
-from corpus.models import ImportedItem
-
 _MOST_COMPARED = 200  # candidates for one record, so that a file of look-alikes stays quick
 
 
@@ -70,17 +67,3 @@ class Pairing(Generic[F]):
 
 def similar(one: str, other: str, least: int) -> bool:
     return bool(one and other and fuzz.ratio(one[:2000], other[:2000], score_cutoff=least))
-
-
-def export_id(item: ImportedItem, *wording: str) -> str:
-    """Names an item in an exported file, for as long as nobody changes its wording on the site."""
-    return f"rs-{item.uid}-{fingerprint(*wording)[:8]}"
-
-
-def former_number(cited_as: str) -> str:
-    """How an export cites a rule that has gone, so that no import takes the new holder of its number."""
-    return f"formerly numbered “{cited_as}”"
-
-
-def is_export_id(key: str) -> bool:
-    return key.startswith("rs-") and key.count("-") == 2

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from corpus.models import Card
 from rulings.citations import Citer
 from rulings.models import Citation, Ruling
+from rulings.spreadsheets import former_number
 from rulings.tables.storing.batch import Target
-from rulings.tables.storing.pairing import former_number
 from rulings.tables.storing.ruling_rows import RulingRow, rule_token
 from rulings.tables.storing.waiting import delete_citations
 

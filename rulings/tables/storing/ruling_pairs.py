@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from corpus.folding import fold, name_key
 from rulings.models import Citation, Ruling
+from rulings.spreadsheets import export_id, is_export_id
 from rulings.tables.storing.batch import last_imported, list_name
-from rulings.tables.storing.pairing import Pairing, export_id, is_export_id, similar
+from rulings.tables.storing.pairing import Pairing, similar
 from rulings.tables.storing.ruling_rows import RulingRow
 
 

@@ -5,9 +5,9 @@ from django.utils import timezone
 from corpus.actors import account
 from rulings.models import Ruling
 from rulings.review import WITH_CITATIONS
+from rulings.spreadsheets import is_export_id
 from rulings.tables.storing.batch import Batch, Target, Values, list_name
 from rulings.tables.storing.card_finder import CardFinder
-from rulings.tables.storing.pairing import is_export_id
 from rulings.tables.storing.rule_finder import RuleFinder
 from rulings.tables.storing.ruling_citations import Citations
 from rulings.tables.storing.ruling_pairs import pair_rulings

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from corpus.errors import InvalidInput
+from corpus.limits import MAX_DEPTH
 from corpus.outline import builder
-from corpus.readers.limits import MAX_DEPTH
 from tests.corpus.outline.importing import outline_of, sections, shape, texts
 from tests.pdf_making import make_pdf
 

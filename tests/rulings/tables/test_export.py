@@ -5,7 +5,7 @@ import pytest
 
 from corpus.actors import OPERATOR
 from rulings.actions.rulings import save_ruling
-from rulings.tables.export import errata_csv, rulings_csv
+from rulings.spreadsheets import errata_csv, rulings_csv
 from tests.making import add_book, add_erratum, add_game, add_ruling, lineage, publish
 from tests.rulings.tables.reading_back import cards_of, counts, rules_of
 

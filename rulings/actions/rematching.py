@@ -1,19 +1,19 @@
 """Correcting which rule of an earlier edition a section carries on."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from django.db import transaction
 from django.db.models import F
 
 from corpus.access import require
-from corpus.actions.identities import Holders, bequeath, hand_over
 from corpus.actions.items import begin_edit, save_item
-from corpus.actions.mending import only_in
 from corpus.actors import Actor
 from corpus.errors import Conflict, InvalidInput
 from corpus.models import Edition, Lineage, Role, Section
 from corpus.tree import Rule, Tree, tree_of
+from rulings.actions.identities import Holders, hand_over, hand_over_all
+from rulings.actions.mending import only_in
+from rulings.models import Ruling
 
 
 @transaction.atomic
@@ -60,7 +60,7 @@ def _branch(
     if old.sections.exists():
         hand_over(holders, heir, by=by, reason=reason)
     else:
-        bequeath(old, heir, by=by, reason=reason)
+        hand_over_all(old, heir, by=by, reason=reason)
 
 
 def _written_against(lineage: Lineage, before: Sequence[Edition], onward: Sequence[Edition]) -> Holders:
@@ -70,8 +70,8 @@ def _written_against(lineage: Lineage, before: Sequence[Edition], onward: Sequen
     def names_it(typed: str, trees: Sequence[Tree]) -> bool:
         return any((rule := tree.find(typed)) and rule.lineage_id == lineage.pk for tree in trees)
 
-    def is_of_their_time(ruling: Any) -> bool:
-        if first is None or (ruling.date and ruling.date < first.position[0]):
+    def is_of_their_time(ruling: Ruling) -> bool:
+        if first is None or first.published_at is None or (ruling.date and ruling.date < first.position[0]):
             return False
         return ruling.published_at is None or ruling.published_at > first.published_at
 

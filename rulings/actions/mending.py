@@ -11,16 +11,16 @@ from typing import Literal
 from django.db import transaction
 from django.db.models import F
 
-from corpus.actions.identities import Holders, bequeath, hand_over, lives_elsewhere
 from corpus.actions.items import InvalidItem, begin_edit, save_item
 from corpus.actors import Actor
 from corpus.errors import Conflict, InvalidInput
 from corpus.folding import plain
-from corpus.imports.lineages import follow_lineages
+from corpus.limits import MAX_DEPTH
+from corpus.matching.lineages import follow_lineages
 from corpus.models import Edition, Section
-from corpus.readers.limits import MAX_DEPTH
 from corpus.rows import Row, rows_of, write_rows
 from corpus.tree import Rule, Tree, tree_of
+from rulings.actions.identities import Holders, hand_over, hand_over_all, lives_elsewhere
 
 Placing = Literal["before", "after", "under"]
 
@@ -85,7 +85,7 @@ def merge_sections(section: Section, into: Section, *, by: Actor, keep_number: b
     if lives_elsewhere(loser.pk, edition):
         hand_over(Holders(terms=loser.terms.filter(edition=edition)), heir, by=by, reason=reason)
     else:
-        bequeath(loser, heir, by=by, reason=reason)
+        hand_over_all(loser, heir, by=by, reason=reason)
     return outline.section(kept)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 from django.db.models import Q
 
@@ -10,22 +9,23 @@ from corpus.access import require
 from corpus.actions.items import keep_first_version, record_author, save_item
 from corpus.actors import Actor
 from corpus.changes import announce
-from corpus.models import Edition, Lineage, Role
+from corpus.models import Edition, Lineage, Role, Term
+from rulings.models import Citation, Erratum
 
 
 @dataclass(frozen=True)
 class Holders:
-    """Some of what points at a rule. Their models belong to a higher layer."""
+    """Some of what points at a rule."""
 
-    citations: Iterable[Any] = ()
-    errata: Iterable[Any] = ()
-    terms: Iterable[Any] = ()
+    citations: Iterable[Citation] = ()
+    errata: Iterable[Erratum] = ()
+    terms: Iterable[Term] = ()
 
 
 def hand_over(holders: Holders, heir: Lineage, *, by: Actor, reason: str) -> None:
     """A citation keeps the wording that it was checked against, so its ruling goes to review if need be."""
     game, citations = heir.owning_game, list(holders.citations)
-    items = [*holders.errata, *holders.terms]
+    items: list[Erratum | Term] = [*holders.errata, *holders.terms]
     rulings = list({citation.ruling for citation in citations})
     if any(item.is_public for item in [*items, *rulings]):
         require(by, Role.EDITOR, game)
@@ -40,7 +40,7 @@ def hand_over(holders: Holders, heir: Lineage, *, by: Actor, reason: str) -> Non
     announce(game, [*rulings, *items])
 
 
-def bequeath(lineage: Lineage, heir: Lineage, *, by: Actor, reason: str) -> None:
+def hand_over_all(lineage: Lineage, heir: Lineage, *, by: Actor, reason: str) -> None:
     """Hand over everything, aliases included. The lineage goes if no edition has it any more."""
     is_gone = not lineage.sections.exists()
     terms = lineage.terms.filter(Q() if is_gone else ~Q(edition__status=Edition.Status.DRAFT))

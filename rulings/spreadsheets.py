@@ -3,18 +3,29 @@
 import csv
 import datetime
 import io
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from django.db.models import QuerySet
 
-from corpus.models import Card, Game, Section
+from corpus.folding import fingerprint
+from corpus.models import Card, Game, ImportedItem, Section
 from rulings.citations import Citer
 from rulings.models import Citation, Erratum, Ruling
 from rulings.review import WITH_CITATIONS
-from rulings.tables.storing.pairing import export_id, former_number
-from rulings.tables.values import as_inert_text
-from rulings.tables.vocabulary import EXPORTED
+
+FORMULA = re.compile(r"['\s]*[=+\-@＝＋－＠]")
+EXPORTED: dict[str, tuple[str, ...]] = {
+    "rulings": (
+        *("number", "question", "answer", "rules", "book", "cards", "topic", "kind", "official"),
+        *("source", "url", "date", "status", "status_note", "id"),
+    ),
+    "errata": (
+        *("rule", "book", "card", "field", "before", "after", "date", "revoked", "note"),
+        *("source", "url", "status", "id"),
+    ),
+}
 
 
 def rulings_csv(game: Game, rulings: QuerySet[Ruling] | None = None) -> str:
@@ -111,3 +122,22 @@ def _csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     writer.writerow(header)
     writer.writerows([as_inert_text(str(cell or "")) for cell in row] for row in rows)
     return "\ufeff" + out.getvalue()
+
+
+def export_id(item: ImportedItem, *wording: str) -> str:
+    """Names an item in an exported file, for as long as nobody changes its wording on the site."""
+    return f"rs-{item.uid}-{fingerprint(*wording)[:8]}"
+
+
+def former_number(cited_as: str) -> str:
+    """How an export cites a rule that has gone, so that no import takes the new holder of its number."""
+    return f"formerly numbered “{cited_as}”"
+
+
+def is_export_id(key: str) -> bool:
+    return key.startswith("rs-") and key.count("-") == 2
+
+
+def as_inert_text(text: str) -> str:
+    """A cell that no spreadsheet runs, and that an import turns back into `text`."""
+    return f"'{text}" if FORMULA.match(text) else text
