@@ -20,7 +20,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.corpus.outline.generating import FORMATS, WORDS, Rule
+from tests.importing.documents.outline.generating import FORMATS, WORDS, Rule
 
 CHAPTERS = 78  # of 40 rules each: 3,120 rules and 1 MB, as in Magic's Comprehensive Rules
 SCALE = 10
@@ -46,10 +46,11 @@ def long_book(chapters: int) -> list[Rule]:
 def import_file(small: Path, path: Path, traced: bool) -> None:
     """Runs in the child. The small file pays for loading the libraries."""
     from corpus.actors import OPERATOR
-    from corpus.imports import ImportRun, Options
+    from importing.files import import_files
+    from importing.options import Options
+    from importing.paths import read_file
+    from importing.run import ImportRun
     from rulesite.setting_up import set_up_site
-    from rulings.ingest.files import import_files
-    from rulings.ingest.paths import read_file
 
     set_up_site()
     import_files(ImportRun(small.name, Options(game="small"), by=OPERATOR), [read_file(small)])

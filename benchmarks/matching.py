@@ -20,12 +20,13 @@ REVISIONS = {
 
 def measure(old_path: Path, new_path: Path) -> bool:
     from corpus.actors import OPERATOR
-    from corpus.imports import ImportRun, Options
     from corpus.matching import Item, match_sections
     from corpus.tree import tree_of
+    from importing.files import import_files
+    from importing.options import Options
+    from importing.paths import read_file
+    from importing.run import ImportRun
     from rulesite.setting_up import set_up_site
-    from rulings.ingest.files import import_files
-    from rulings.ingest.paths import read_file
     from tests.corpus.matching.revising import revise, share_right
 
     def first_import(path: Path, game: str) -> tuple[list[Item], float]:

@@ -26,12 +26,13 @@ from assistant.search.encoders.embedding import PassageEmbedding
 from assistant.search.encoders.inference import Embedder
 from assistant.search.state import catch_up, index_state
 from corpus.actors import OPERATOR
-from corpus.imports import ImportRun, Options, Upload
-from corpus.imports.editions import store_edition
 from corpus.jobs import drain
-from corpus.outline import build_outline
-from corpus.outline.nodes import Node, Outline
-from corpus.readers import read_document
+from importing.documents.outline import build_outline
+from importing.documents.outline.nodes import Node, Outline
+from importing.documents.readers import read_document
+from importing.editions import store_edition
+from importing.options import Options, Upload
+from importing.run import ImportRun
 from tests.making import add_ruling
 
 COPIES, OTHER_GAMES, ALLOWED = 10, 40, 2.5

@@ -11,8 +11,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from assistant.rate_limits import REQUESTS
 from corpus.actions.tokens import user_for_token
 from corpus.errors import Forbidden, RulesiteError, Throttled
-from corpus.readers.limits import MAX_FILE_BYTES
 from corpus.throttling import visitor_at
+from importing.limits import MAX_FILE_BYTES
 from mcp_bridge.server import build_server
 from mcp_bridge.visits import Visit, in_thread
 

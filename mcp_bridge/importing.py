@@ -16,11 +16,11 @@ from assistant.editing.imports import ImportState, describe_import, find_import
 from assistant.tools import Call, tool
 from assistant.tools.replies import MAX_REPLY, Compact, Reply, fitting
 from corpus.errors import InvalidInput
-from corpus.imports import Options, Upload
 from corpus.naming import find_game
+from importing.options import Options, Upload
+from importing.paths import read_file
+from importing.queueing import queue_import
 from mcp_bridge.visits import Visit
-from rulings.ingest.paths import read_file
-from rulings.ingest.queueing import queue_import
 
 MAX_BOOKS = 20
 POLL_SECONDS = 0.25

@@ -7,5 +7,4 @@ class RulingsConfig(AppConfig):
     name = "rulings"
 
     def ready(self) -> None:
-        for module in ("rulings.ingest.queueing", "rulings.retrying"):  # They register a job and a receiver.
-            import_module(module)
+        import_module("rulings.retrying")  # It registers a receiver.

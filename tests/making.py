@@ -11,10 +11,11 @@ from assistant.lookups.scope import open_scope
 from corpus.actions.games import create_game
 from corpus.actions.items import save_item
 from corpus.actors import OPERATOR
-from corpus.imports import ImportRun, Options, Upload
-from corpus.imports.editions import store_edition
 from corpus.models import Book, Card, Game, Membership
-from corpus.outline.nodes import Node, Outline
+from importing.documents.outline.nodes import Node, Outline
+from importing.editions import store_edition
+from importing.options import Options, Upload
+from importing.run import ImportRun
 from rulings.actions.errata import save_erratum
 from rulings.actions.rulings import RuleNumber, save_ruling
 from rulings.citations import Citer

@@ -26,7 +26,7 @@ from corpus.admin.scoped import View
 from corpus.admin.text_fields import StructuredField
 from corpus.errors import InvalidInput
 from corpus.models import Book, Edition, Game, Role
-from corpus.readers.limits import MAX_TEXT_BYTES, check_size
+from importing.limits import MAX_TEXT_BYTES, check_size
 
 _RESULTS = Prefetch(
     "results",

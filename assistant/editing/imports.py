@@ -7,8 +7,8 @@ from pydantic import BaseModel, Field
 from corpus.access import holds
 from corpus.actors import Actor, account, is_unrestricted
 from corpus.errors import NotFound
-from corpus.imports import Report
 from corpus.models import Import, Role
+from importing.report import Report
 
 
 class ImportState(BaseModel):

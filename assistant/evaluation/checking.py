@@ -12,8 +12,8 @@ from assistant.lookups.scope import Scope
 from corpus.errors import InvalidInput, NotFound, RulesiteError
 from corpus.models import Book
 from corpus.naming import find_book, matching_book
-from corpus.readers.limits import MAX_TEXT_BYTES, check_size
 from corpus.tree import Rule
+from importing.limits import MAX_TEXT_BYTES, check_size
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from assistant.answers import clean_question
 from assistant.evaluation.facts import words_of
 from corpus.errors import InvalidInput
-from corpus.readers.decoding import decode
-from corpus.readers.limits import MAX_TEXT_BYTES, check_size
+from importing.decoding import decode
+from importing.limits import MAX_TEXT_BYTES, check_size
 
 MAX_LISTED = 30
 

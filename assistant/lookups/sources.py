@@ -24,7 +24,7 @@ def require_page(scope: Scope, edition: Edition, page: int) -> None:
 
 def picture_of_page(scope: Scope, edition: Edition, page: int, width: int) -> bytes:
     """As a PNG."""
-    from corpus.readers.pdf import render_page
+    from importing.documents.readers.pdf import render_page
 
     require_page(scope, edition, page)
     return render_page(_data(edition), page, width)
@@ -32,7 +32,7 @@ def picture_of_page(scope: Scope, edition: Edition, page: int, width: int) -> by
 
 def _count(edition: Edition) -> int:
     # Imported here so that a site that shows no pages never loads PDFium.
-    from corpus.readers.pdf.opening import PDFIUM_LOCK, opened
+    from importing.documents.readers.pdf.opening import PDFIUM_LOCK, opened
 
     try:
         with opened(edition.source_name, _data(edition)) as pdf, PDFIUM_LOCK:

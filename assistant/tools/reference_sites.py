@@ -119,8 +119,8 @@ def _card_page(scope: Scope, site: ReferenceSite, name: str) -> str:
 
 def _download(sites: Sequence[ReferenceSite], url: str) -> tuple[str, str, str]:
     """The page's final address, its title and its text."""
-    from corpus.readers.decoding import decode
-    from corpus.readers.html import declared_encoding, read_html
+    from importing.decoding import decode
+    from importing.documents.readers.html import declared_encoding, read_html
 
     def permit(address: str) -> None:
         site = _site_of(sites, address)

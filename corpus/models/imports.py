@@ -19,14 +19,14 @@ class Import(models.Model):
     game = models.ForeignKey(Game, models.CASCADE, null=True, related_name="imports")  # None until it exists
     name = models.CharField(max_length=300)
     url = models.TextField(blank=True)  # to fetch, if it has no uploads
-    options = models.JSONField(default=dict)  # corpus.imports.Options
+    options = models.JSONField(default=dict)  # importing.options.Options
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     step = models.CharField(max_length=200, blank=True)
     done = models.PositiveIntegerField(default=0)
     total = models.PositiveIntegerField(default=0)
-    report = models.JSONField(default=dict)  # corpus.imports.Report
+    report = models.JSONField(default=dict)  # importing.report.Report
     error = models.TextField(blank=True)
-    journal = models.JSONField(default=dict, encoder=DjangoJSONEncoder)  # corpus.imports.journal
+    journal = models.JSONField(default=dict, encoder=DjangoJSONEncoder)  # importing.journal
     edition = models.ForeignKey(Edition, models.SET_NULL, null=True, related_name="imports")
     replaced_sources = models.ManyToManyField(SourceFile, related_name="replaced_by")  # kept for undoing it
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")

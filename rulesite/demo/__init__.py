@@ -5,9 +5,10 @@ from pathlib import Path
 from django.db import transaction
 
 from corpus.actors import OPERATOR
-from corpus.imports import ImportRun, Options
 from corpus.models import Game
-from rulings.folders import import_folder, is_corpus_folder
+from importing.folders import import_folder, is_corpus_folder
+from importing.options import Options
+from importing.run import ImportRun
 
 TEMPLATE = "saltwind"  # the one that shows every kind of content
 

@@ -4,7 +4,7 @@ import json
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from corpus.readers.limits import MAX_FILE_BYTES, MEGABYTE
+from importing.limits import MAX_FILE_BYTES, MEGABYTE
 
 MAX_PUBLIC_BODY = MEGABYTE
 MAX_EDITORS_BODY = MAX_FILE_BYTES * 3 // 2  # A file sent as Base64 grows by a third.

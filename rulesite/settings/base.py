@@ -34,6 +34,7 @@ INSTALLED_APPS = [
     "simple_history",
     "corpus",
     "rulings",
+    "importing",
     "assistant",
     "assistant.search",
 ]

@@ -8,8 +8,8 @@ from corpus.actors import OPERATOR
 from corpus.errors import InvalidInput
 from corpus.models import Game
 from rulesite.demo import demo_folders, load_demo
+from tests.importing.folders.samples import contents, everything
 from tests.making import command, lineage, scope
-from tests.rulings.folders.samples import contents, everything
 
 pytestmark = pytest.mark.django_db
 

@@ -12,16 +12,16 @@ from corpus.admin.forms import dress
 from corpus.admin.roles import acts_as
 from corpus.errors import InvalidInput
 from corpus.folding import fingerprint
-from corpus.imports import Options
 from corpus.models import Import, ImportUpload, Role
 from corpus.naming import matching_book
+from importing.options import Options
+from importing.tables.options import TableOptions, table_options
 from rulesite.admin.studio.forms import offer
 from rulesite.admin.studio.settling import RepeatForm
 from rulesite.admin.studio.uploading import KINDS
-from rulings.tables.options import TableOptions, table_options
 
 if TYPE_CHECKING:
-    from rulings.tables.preview import Preview
+    from importing.tables.preview import Preview
 
 _FILES_SHOWN = 6
 _LABELS = {
@@ -151,8 +151,8 @@ def _samples(record: Import, options: TableOptions) -> list[Sample]:
 
 
 def _preview(upload: ImportUpload, options: TableOptions) -> list["Preview"]:
-    from corpus.readers import DOCUMENT_SUFFIXES
-    from rulings.tables.preview import preview
+    from importing.documents.readers import DOCUMENT_SUFFIXES
+    from importing.tables.preview import preview
 
     if upload.name.lower().endswith(tuple(DOCUMENT_SUFFIXES - {".txt"})):
         return []

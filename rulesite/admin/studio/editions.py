@@ -13,10 +13,10 @@ from corpus.admin.items import ItemAdmin
 from corpus.admin.pages import Link, admin_url, ids_in
 from corpus.admin.scoped import View
 from corpus.admin.section_tree import top_branch
-from corpus.imports import EditionReport
 from corpus.models import Edition, Import, Role, Section
 from corpus.models.books import NEWEST_FIRST
 from corpus.tree import tree_of
+from importing.report import EditionReport
 from rulesite.admin.studio import changes, matches, mending, publishing, writing
 from rulesite.admin.studio.frame import edition_page, overview_of, standing_badge, start_of, upkeep_of
 from rulesite.admin.studio.reports import shown_report

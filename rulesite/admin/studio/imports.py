@@ -30,16 +30,8 @@ from corpus.admin.pages import (
 from corpus.admin.roles import acts_as, games_of
 from corpus.admin.scoped import ScopedAdmin, View
 from corpus.errors import RulesiteError
-from corpus.imports import Options, Report, Upload
-from corpus.imports.undo import changed_since, undo_import
 from corpus.models import Card, Edition, Game, Import, Legality, Role, Term
-from rulesite.admin.studio.columns import TableForm
-from rulesite.admin.studio.explaining import in_admin_words
-from rulesite.admin.studio.frame import overview_of
-from rulesite.admin.studio.reports import shown_report
-from rulesite.admin.studio.settling import DocumentForm, RepeatForm
-from rulesite.admin.studio.uploading import upload_view
-from rulings.actions.imports import (
+from importing.actions import (
     discard_import,
     drafts_of,
     is_trial,
@@ -47,8 +39,17 @@ from rulings.actions.imports import (
     repeat_import,
     saved_nothing,
 )
-from rulings.ingest.files import is_table
-from rulings.ingest.queueing import queue_import
+from importing.files import is_table
+from importing.options import Options, Upload
+from importing.queueing import queue_import
+from importing.report import Report
+from importing.undo import changed_since, undo_import
+from rulesite.admin.studio.columns import TableForm
+from rulesite.admin.studio.explaining import in_admin_words
+from rulesite.admin.studio.frame import overview_of
+from rulesite.admin.studio.reports import shown_report
+from rulesite.admin.studio.settling import DocumentForm, RepeatForm
+from rulesite.admin.studio.uploading import upload_view
 from rulings.models import Erratum, Ruling
 
 _STANDINGS: dict[str, tuple[str, Tone]] = {

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from django.core.cache import cache
 
 from corpus.admin.pages import Link, admin_url
-from corpus.imports import EditionReport
 from corpus.models import Edition, Section
 from corpus.tree import tree_of
+from importing.report import EditionReport
 from rulesite.admin.studio.explaining import in_admin_words
 
 _PAGES_NAMED = 8

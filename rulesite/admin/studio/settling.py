@@ -9,14 +9,14 @@ from django.http import HttpRequest
 
 from corpus.admin.forms import AskingForm
 from corpus.admin.roles import games_of
-from corpus.imports import Options
-from corpus.imports.placing import MAX_LABEL
 from corpus.models import Book, Edition, Import
 from corpus.naming import MAX_SLUG, display_name, matching_book, matching_editions
+from importing.files import is_table
+from importing.options import Options
+from importing.placing import MAX_LABEL
 from rulesite.admin.studio.explaining import flags_in
 from rulesite.admin.studio.forms import offer
 from rulesite.admin.studio.uploading import KINDS
-from rulings.ingest.files import is_table
 
 
 @dataclass(frozen=True)

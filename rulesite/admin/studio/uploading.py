@@ -16,14 +16,14 @@ from corpus.access import holds
 from corpus.admin.pages import admin_url, page, show_refusal
 from corpus.dates import today
 from corpus.errors import InvalidInput, RulesiteError
-from corpus.imports import Options, Upload
-from corpus.imports.placing import MAX_LABEL
 from corpus.models import Game, Import, Role
 from corpus.naming import MAX_SLUG
-from corpus.readers.limits import check_size
+from importing.files import is_table
+from importing.limits import check_size
+from importing.options import Options, Upload
+from importing.placing import MAX_LABEL
+from importing.queueing import queue_import
 from rulesite.admin.studio.forms import NEW, DestinationForm, Radios
-from rulings.ingest.files import is_table
-from rulings.ingest.queueing import queue_import
 
 KINDS = [
     ("", "Work it out from the file"),
@@ -163,7 +163,7 @@ def _name_of(files: Sequence[Upload]) -> str:
 
 
 def _pasted(text: str, options: Options) -> Upload:
-    from rulings.tables.preview import preview
+    from importing.tables.preview import preview
 
     name, data = f"Pasted {today()}", text.replace("\r\n", "\n").encode()
     lines = [line for line in text.splitlines() if line.strip()]

@@ -25,10 +25,10 @@ from corpus.admin.roles import games_of
 from corpus.authoring.compiling import Manuscript
 from corpus.authoring.decompiling import manuscript_of
 from corpus.errors import InvalidInput, RulesiteError
-from corpus.imports.placing import MAX_LABEL
 from corpus.matching import Piece, word_diff
 from corpus.models import Edition
 from corpus.rows import Row
+from importing.placing import MAX_LABEL
 from rulesite.admin.studio.forms import NEW, DestinationForm
 from rulesite.admin.studio.frame import edition_page
 from rulesite.site.text.markup import Markup

@@ -9,16 +9,15 @@ from assistant.storable import storable
 from corpus.access import require
 from corpus.actions.editions import publish_edition, unpublish_edition
 from corpus.errors import NotFound
-from corpus.imports import Options, Upload
-from corpus.imports.options import Kind
-from corpus.imports.undo import undo_import
 from corpus.models import Edition, Role
 from corpus.naming import find_game, matching_book, matching_editions
-from corpus.readers.limits import check_size
+from importing.limits import check_size
+from importing.options import Kind, Options, Upload
+from importing.queueing import queue_import
+from importing.tables.options import parse_mapping
+from importing.undo import undo_import
 from rulesite.api.operations import Endpoint, operation
 from rulesite.api.parsing import JsonParser
-from rulings.ingest.queueing import queue_import
-from rulings.tables.options import parse_mapping
 
 
 class NewImport(BaseModel):

@@ -5,8 +5,8 @@ from typing import Any
 from corpus.actors import OPERATOR
 from corpus.models import Game
 from corpus.naming import find_game
+from importing.folders.exports.writing import export_game
 from rulesite.management.base import SiteCommand
-from rulings.folders.exports.writing import export_game
 
 
 class Command(SiteCommand):

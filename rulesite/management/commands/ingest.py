@@ -6,13 +6,14 @@ from typing import Any, get_args
 from corpus.actors import OPERATOR
 from corpus.dates import parse_day
 from corpus.errors import RulesiteError
-from corpus.imports import ImportRun, Options, Report
-from corpus.imports.options import Kind
 from corpus.models import Book, Game
+from importing.options import Kind, Options
+from importing.paths import Task, tasks_for
+from importing.report import Report
+from importing.run import ImportRun
+from importing.tables.options import parse_mapping
 from rulesite.failures import explained
 from rulesite.management.base import SiteCommand, progress_bar
-from rulings.ingest.paths import Task, tasks_for
-from rulings.tables.options import parse_mapping
 
 
 class Command(SiteCommand):

@@ -3,10 +3,10 @@ from pathlib import Path
 from typing import Any
 
 from corpus.errors import InvalidInput
+from importing.folders.files import Folder
+from importing.folders.writing import is_vacant, write_folder
 from rulesite.demo import TEMPLATE, demo_folders
 from rulesite.management.base import SiteCommand
-from rulings.folders.files import Folder
-from rulings.folders.writing import is_vacant, write_folder
 
 
 class Command(SiteCommand):

@@ -5,8 +5,8 @@ from dataclasses import asdict
 from typing import Any
 
 from corpus.errors import InvalidInput
+from importing.validating import validate_path
 from rulesite.management.base import SiteCommand, progress_bar
-from rulings.folders.validating import validate_path
 
 
 class Command(SiteCommand):

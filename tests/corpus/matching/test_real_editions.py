@@ -4,9 +4,9 @@ from functools import cache
 import pytest
 
 from corpus.matching import Item, match_sections
-from corpus.outline import build_outline
-from corpus.outline.nodes import walk
-from corpus.readers import read_document
+from importing.documents.outline import build_outline
+from importing.documents.outline.nodes import walk
+from importing.documents.readers import read_document
 from tests.corpus.matching.revising import revise, share_right
 
 pytestmark = pytest.mark.slow

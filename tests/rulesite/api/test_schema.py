@@ -49,7 +49,7 @@ def test_schemathesis_finds_no_server_error_or_departure(transactional_db, setti
     from schemathesis.specs.openapi import checks
 
     # No job runs here, so a generated address is only stored. This makes sure of it.
-    monkeypatch.setattr("rulings.ingest.files.fetch", lambda *_, **__: pytest.fail("It tried to fetch."))
+    monkeypatch.setattr("importing.files.fetch", lambda *_, **__: pytest.fail("It tried to fetch."))
     settings.RATE_LIMIT = False
     load_demo()
     root = User.objects.create_superuser("root")

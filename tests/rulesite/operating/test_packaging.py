@@ -52,7 +52,7 @@ def test_the_wheel_with_the_libraries_that_it_asks_for(real_site, programs, tmp_
     [wheel] = tmp_path.glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
         tops = {Path(name).parts[0] for name in archive.namelist() if ".dist-info" not in name}
-    assert tops == {"rulesite", "corpus", "rulings", "assistant", "mcp_bridge"}
+    assert tops == {"rulesite", "corpus", "rulings", "importing", "assistant", "mcp_bridge"}
 
     call(
         programs / "pip",

@@ -5,8 +5,7 @@ from pathlib import Path
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-import corpus
-import rulings
+import importing
 from corpus.actions.editions import publish_edition
 from corpus.actors import OPERATOR
 from corpus.fetch import Fetched
@@ -80,9 +79,7 @@ def test_several_editions_and_a_table_are_followed_on_one_page(editor):
 
 
 def test_an_address_is_fetched_by_the_job(editor, monkeypatch):
-    monkeypatch.setattr(
-        "rulings.ingest.files.fetch", lambda url, **_: Fetched(url, "2025.md", "", FIRST.encode())
-    )
+    monkeypatch.setattr("importing.files.fetch", lambda url, **_: Fetched(url, "2025.md", "", FIRST.encode()))
 
     upload(editor, source="url", url="https://rules.example/2025.md", edition="First")
 
@@ -212,9 +209,10 @@ def test_bad_input_is_explained_and_nothing_is_queued(editor, game):
 
 
 def test_no_message_of_the_importer_keeps_a_flag():
+    folder = Path(importing.__file__).parent
     sources = [
-        *Path(corpus.__file__).parent.glob("imports/*.py"),
-        *Path(rulings.__file__).parent.glob("tables/**/*.py"),
+        *folder.glob("tables/**/*.py"),
+        *(folder / f"{name}.py" for name in ("placing", "corrections", "glossary")),
     ]
     said = [line for path in sources for line in re.findall(r'"(.* --[a-z].*)"', path.read_text("utf-8"))]
 

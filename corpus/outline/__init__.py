@@ -1,5 +1,0 @@
-"""Infers a book's numbering from its lines, and builds its tree of sections."""
-
-from corpus.outline.builder import build_outline
-
-__all__ = ["build_outline"]

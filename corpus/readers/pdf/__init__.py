@@ -1,6 +1,0 @@
-"""Reads a PDF as printed lines in reading order."""
-
-from corpus.readers.pdf.opening import render_page
-from corpus.readers.pdf.reader import read_pdf
-
-__all__ = ["read_pdf", "render_page"]

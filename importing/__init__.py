@@ -1,0 +1,1 @@
+"""Files in and out. It has no models of its own."""

@@ -1,0 +1,86 @@
+"""What an editor does with an import once its job has ended."""
+
+from django.db import transaction
+from django.db.models import Model
+
+from corpus.access import require
+from corpus.actions.items import lock
+from corpus.actors import OPERATOR, Actor, account
+from corpus.errors import Conflict, Forbidden, NotFound
+from corpus.jobs import enqueue
+from corpus.models import Import, Role, SourceFile
+from importing.journal import in_batches
+from importing.options import Options
+from importing.run import ImportRun
+from rulings.actions.errata import save_erratum
+from rulings.actions.rulings import publish_ruling
+from rulings.models import Erratum, Ruling
+
+
+def is_trial(record: Import) -> bool:
+    """Whether it is a dry run that has ended well."""
+    return record.status == Import.Status.DONE and bool(record.options.get("dry_run"))
+
+
+def saved_nothing(record: Import) -> bool:
+    return is_trial(record) or record.status in (Import.Status.FAILED, Import.Status.UNDONE)
+
+
+@transaction.atomic
+def repeat_import(record: Import, options: Options, *, by: Actor) -> None:
+    """Run it again on the files that it kept, as this actor and with these options."""
+    _begin(record, by)
+    if not record.url and not record.uploads.exists():
+        raise Conflict(f"{record.name} was not kept. Upload it again.")
+    record.game = ImportRun(record.name, options, by=by).existing_game()
+    record.options = options.model_dump(mode="json")
+    record.created_by, record.by_operator = account(by), by is OPERATOR
+    record.status, record.error, record.report = Import.Status.QUEUED, "", {}
+    record.done = record.total = 0
+    record.save()
+    enqueue("import", game=record.game, import_id=record.pk)
+
+
+@transaction.atomic
+def discard_import(record: Import, *, by: Actor) -> None:
+    """Forget one that saved nothing, and its files."""
+    _begin(record, by)
+    record.delete()
+    SourceFile.objects.delete_unused()
+
+
+def _begin(record: Import, by: Actor) -> None:
+    is_theirs = by is OPERATOR or (record.created_by is not None and record.created_by == account(by))
+    if record.game:
+        require(by, Role.CONTRIBUTOR if is_theirs else Role.EDITOR, record.game)
+        lock(record.game)
+    elif not is_theirs:
+        raise Forbidden("Only whoever started this import can change it.")
+    if not Import.objects.select_for_update().filter(pk=record.pk).exists():
+        raise NotFound("This import has been discarded.")
+    record.refresh_from_db()
+    if not saved_nothing(record):
+        raise Conflict(f"{record.created_by or 'Someone else'} has already started this import again.")
+
+
+def drafts_of(record: Import) -> list[Model]:
+    """The rulings and errata that it added and that are still drafts."""
+    unpublished: dict[str, dict[str, object]] = {
+        "rulings.ruling": {"status": Ruling.Status.DRAFT},
+        "rulings.erratum": {"is_draft": True},
+    }
+    return [
+        item
+        for step in record.journal.get("steps", [])
+        if step["step"] == "created" and step["model"] in unpublished
+        for batch in in_batches(step["model"], step["ids"])
+        for item in batch.filter(**unpublished[step["model"]]).select_related("game").order_by("pk")
+    ]
+
+
+def publish_draft(item: Model, *, by: Actor) -> None:
+    if isinstance(item, Ruling):
+        publish_ruling(item, by=by)
+    elif isinstance(item, Erratum):
+        item.is_draft = False
+        save_erratum(item, by=by, reason="Published")

@@ -1,0 +1,131 @@
+"""How much each line stands out, and which lines are headings."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+from importing.documents.outline.labels import read_label
+from importing.documents.outline.paragraphs import Joiner, differ_in_type
+from importing.documents.outline.prose import (
+    EXAMPLE,
+    NOTE,
+    could_be_title,
+    ends_midway,
+    ends_sentence,
+    is_title_case,
+)
+from importing.documents.readers.lines import Document, Line
+
+MARKED = 1000  # the prominence of a heading that the format marks, less its level
+_LONGEST_HEADING = 3  # lines
+
+
+class Typography:
+    def __init__(self, document: Document) -> None:
+        sizes: Counter[float] = Counter()
+        bold = 0
+        for line in document.lines:
+            if line.size:
+                sizes[round(line.size * 2) / 2] += len(line.text)
+            bold += len(line.text) * line.bold
+        self._wrapped = document.wrapped
+        self._has_marked = sum(line.heading > 0 for line in document.lines) > 2
+        self._body = max(sizes, key=sizes.__getitem__, default=0.0)
+        self._bold_counts = bold < 0.7 * sum(len(line.text) for line in document.lines)
+        # With nothing else to go by, headings are known by their wording and the space around them.
+        self.is_plain = sum(self.prominence(line) > 0 for line in document.lines) < max(
+            2, len(document.lines) / 500
+        )
+
+    def prominence(self, line: Line) -> float:
+        """0 for body text. Of two headings, the more prominent one contains the other."""
+        if line.heading:
+            return MARKED - line.heading
+        if line.table:
+            return 0
+        larger = round(line.size - self._body) * 2 if line.size > self._body * 1.08 else 0
+        bold = line.bold and self._bold_counts and (not line.size or line.size > self._body * 0.85)
+        return larger + bold + 0.5 * (line.text.isupper() and len(line.text) > 4) if larger or bold else 0
+
+    def is_small(self, line: Line) -> bool:
+        return 0 < line.size < self._body * 0.9
+
+    def join_headings(self, lines: list[Line], joiner: Joiner) -> list[Line]:
+        """Makes one line of a heading that is printed on several."""
+        if not self._wrapped:
+            return lines
+        groups: list[list[Line]] = []
+        for line in lines:
+            if groups and self._carries_on(groups[-1][-1], line):
+                groups[-1].append(line)
+            else:
+                groups.append([line])
+        joined = []
+        for group in groups:
+            if 1 < len(group) <= _LONGEST_HEADING and not group[-1].text.endswith("."):
+                joined.append(replace(joiner.merge(group), starts_block=group[0].starts_block, short=True))
+            else:
+                joined += group
+        return joined
+
+    def _carries_on(self, before: Line, line: Line) -> bool:
+        if not self.prominence(line) or differ_in_type(before, line) or before.page != line.page:
+            return False
+        if line.starts_block or ends_sentence(before.text) or before.text.isupper() > line.text.isupper():
+            return False
+        label = read_label(line.text)
+        return not (label and (label.punctuated or label.is_path))
+
+    def heading(self, lines: list[Line], n: int) -> float:
+        """The prominence of `lines[n]` as an unnumbered heading, or 0 if it is none."""
+        line = lines[n]
+        if line.heading:
+            return self.prominence(line)
+        if (
+            line.table
+            or line.list_depth
+            or line.text[0] == "("
+            or not could_be_title(line.text)
+            or n + 1 == len(lines)
+        ):
+            return 0
+        if EXAMPLE.match(f"{line.text}:") or NOTE.match(f"{line.text}:"):
+            return 0
+        before, after = lines[n - 1] if n else None, lines[n + 1]
+        if sum(map(str.isalpha, line.text)) < 2 and (
+            len(line.text) > 1 or (len(after.text) < 30 and not ends_sentence(after.text))
+        ):
+            return 0  # a letter on a diagram
+        if (
+            self._wrapped
+            and after.text[0].islower()
+            and not (after.starts_block or after.size < line.size * 0.9 or read_label(after.text))
+        ):
+            return 0
+        if before and self._wrapped and not line.starts_block and ends_midway(before.text):
+            return 0
+        if (line.text.endswith(":") and not is_title_case(line.text)) or (self._has_marked and after.table):
+            return 0  # it introduces a list or a table
+        if prominence := self.prominence(line):
+            runs_on = self._wrapped and not after.starts_block and not differ_in_type(line, after)
+            return 0 if runs_on and not read_label(after.text) and not line.short else prominence
+        in_capitals = line.text.isupper() and not after.text.isupper() and line.size >= self._body
+        if self.is_plain or (in_capitals and line.starts_block and not self._has_marked):
+            return self._by_wording(before, line, after)
+        return 0
+
+    def _by_wording(self, before: Line | None, line: Line, after: Line) -> float:
+        text = line.text
+        if text.count(" ") > 9 or re.search(r"[:=] |\W\d+$|^[\"“].*[\"”]$", text):
+            return 0
+        capitals = text.isupper() and len(text) > 3
+        if before is None or line.starts_block:
+            if after.starts_block:
+                return 0.4 + 0.2 * capitals
+            prose = len(after.text) > 40 or ends_sentence(after.text) or read_label(after.text)
+            fits = not self._wrapped or line.short
+            return 0.2 + 0.4 * capitals if fits and (prose or capitals) else 0
+        fits = ends_sentence(before.text) and before.text[-1] != ":" and text[-1] != ":"
+        if fits and (capitals or (is_title_case(text) and (len(after.text) > 40 or read_label(after.text)))):
+            return 0.2 + 0.4 * capitals if not self._wrapped or line.short else 0
+        return 0

@@ -1,0 +1,70 @@
+"""Chooses a file's reader by what the file holds, and by its name only where that leaves a doubt."""
+
+import re
+from pathlib import PurePath
+
+from corpus.errors import InvalidInput
+from corpus.progress import Progress, silent
+from importing.decoding import decode
+from importing.documents.readers.html import declared_encoding, read_html
+from importing.documents.readers.lines import Document
+from importing.documents.readers.markdown import read_markdown
+from importing.documents.readers.text import read_text
+from importing.documents.readers.word import read_docx
+from importing.limits import MAX_LINES, MAX_TEXT_BYTES, check_size
+
+_HTML_SUFFIXES = (".html", ".htm", ".xhtml")
+_MARKDOWN_SUFFIXES = (".md", ".markdown")
+DOCUMENT_SUFFIXES = frozenset({".pdf", ".docx", ".txt", ".text", *_MARKDOWN_SUFFIXES, *_HTML_SUFFIXES})
+
+_UNSUPPORTED = {
+    b"\xd0\xcf\x11\xe0": "is an old or password-protected Office file. Save it as DOCX, without a password.",
+    b"{\\rtf": "is an RTF file. Save it as DOCX or PDF.",
+    b"\x89PNG": "is a picture. Save it as a PDF to have its text recognised.",
+    b"\xff\xd8\xff": "is a picture. Save it as a PDF to have its text recognised.",
+}
+_PAGE = re.compile(
+    r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head|body)\b", re.I | re.S
+)
+_FRAGMENT = re.compile(r"\s*<(?:h[1-6]|p|div|[ou]l|table|section|article|main)[\s>]", re.I)
+_TAG = re.compile(r"</?[a-z][a-z0-9]*(?:\s[^<>]*)?/?>", re.I)
+_MARKDOWN = re.compile(r"^#{1,6} +\w", re.M)
+
+
+def read_document(name: str, data: bytes, progress: Progress = silent) -> Document:
+    check_size(name, len(data))
+    document = _read(name, data, progress)
+    if not document.lines:
+        raise InvalidInput(f"{name} holds no text. Check that it is the right file.")
+    return document
+
+
+def _read(name: str, data: bytes, progress: Progress) -> Document:
+    suffix = PurePath(name).suffix.lower()
+    if data.startswith(b"PK\x03\x04"):
+        return read_docx(name, data, progress)
+    if re.search(rb"(?:^|[\r\n]|\xbf)\s*%PDF-", data[:1024]):
+        from importing.documents.readers.pdf import read_pdf  # its libraries are slow to load
+
+        return read_pdf(name, data, progress)
+    for signature, problem in _UNSUPPORTED.items():
+        if data.startswith(signature):
+            raise InvalidInput(f"{name} {problem}")
+    if suffix in (".pdf", ".docx"):
+        # Most often the error page of a failed download, which must not be published as the rules.
+        raise InvalidInput(
+            f"{name} is damaged, or is not a {suffix[1:].upper()} file. Download or save it again. "
+            "If it is text or a web page, end its name with .txt or .html."
+        )
+    check_size(name, len(data), MAX_TEXT_BYTES)
+    text = decode(name, data, declared_encoding(data))
+    if (count := text.count("\n")) > MAX_LINES:
+        raise InvalidInput(
+            f"{name} has {count:,} lines, and the limit is {MAX_LINES:,}. Split it into parts."
+        )
+    progress("Reading the text", 0, 0)
+    if _PAGE.match(text) or (suffix in _HTML_SUFFIXES and _TAG.search(text)):
+        return read_html(name, text)
+    if suffix in _MARKDOWN_SUFFIXES or _MARKDOWN.search(text):
+        return read_markdown(name, text)
+    return read_html(name, text) if _FRAGMENT.match(text) else read_text(text)

@@ -1,0 +1,48 @@
+"""Builds lines from the runs of styled text and the table cells that formats are made of."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from importing.documents.readers.lines import Line
+
+_INVISIBLE = re.compile("\x1b\\[[\\d;]*m|[\u00ad\u200b\u2060\ufeff\u200e\u200f\x00-\x08\x0e-\x1b]")
+_RULE_NUMBER = re.compile(r"[A-Z]?\d+(?:\.\w+)+\.?|\(\w{1,4}\)")
+
+
+class Run(NamedTuple):
+    text: str
+    bold: bool = False
+    italic: bool = False
+    size: float = 0.0
+
+
+def tidy(text: str) -> str:
+    return " ".join(_INVISIBLE.sub("", text).split())
+
+
+def line_of(runs: Sequence[Run]) -> Line | None:
+    text = tidy("".join(run.text for run in runs))
+    if not text:
+        return None
+    worded = [run for run in runs if any(map(str.isalnum, run.text))] or runs
+    sizes: Counter[float] = Counter()
+    for run in worded:
+        sizes[run.size] += len(run.text)
+    line = Line(text, size=max(sizes, key=sizes.__getitem__), starts_block=True)
+    line.bold = all(run.bold for run in worded)
+    line.italic = all(run.italic for run in worded)
+    if not (line.bold or line.italic):
+        plain = [n for n, run in enumerate(runs) if run.text.strip() and not (run.bold or run.italic)]
+        if plain[1:] and _RULE_NUMBER.fullmatch(runs[plain[0]].text.strip()):
+            del plain[0]  # the emphasis may start after the rule's number
+        line.lead = tidy("".join(run.text for run in runs[: plain[0] if plain else 0]))
+    return line
+
+
+def table_lines(rows: Sequence[Sequence[str]]) -> list[Line]:
+    rows = [row for row in rows if any(row)]
+    width = max(map(len, rows), default=0)
+    padded = ([cell.replace("|", r"\|") for cell in row] + [""] * (width - len(row)) for row in rows)
+    return [Line(f"| {' | '.join(row)} |", table=True, starts_block=n == 0) for n, row in enumerate(padded)]

@@ -1,0 +1,54 @@
+"""Telling a corpus folder's format, and importing it whole or not at all."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from corpus.errors import InvalidInput
+from importing.folders.files import Folder
+from importing.folders.problems import Problems
+from importing.options import Options
+from importing.run import ImportRun
+
+_FLAGS = ("book", "book_kind", "edition", "effective", "kind", "sha256", "mapping", "official", "format")
+
+
+def is_corpus_folder(path: Path) -> bool:
+    rulekit = sum((path / name).is_file() for name in ("game.json", "rulebooks.json", "rules.json"))
+    return rulekit > 1 or (path / "rulesite.json").is_file() or (path / "game.toml").is_file()
+
+
+def import_folder(run: ImportRun, folder: Path) -> None:
+    _refuse_flags(folder, run.options)
+    problems = Problems()
+    run.progress("Reading the folder", 0, 0)
+    store = read_folder(folder, problems)
+    problems.refuse_errors(str(folder))
+    run.report.warnings += map(str, problems.found)
+    store(run)
+
+
+def read_folder(path: Path, problems: Problems) -> Callable[[ImportRun], None]:
+    """Check it without the database. What this returns stores it, provided that there are no errors."""
+    folder = Folder.at(path)
+    if "rulesite.json" in folder.names:
+        from importing.folders.exports.reading import read_export
+        from importing.folders.exports.storing import store_export
+
+        return partial(store_export, export=read_export(folder, problems))
+    if "game.toml" in folder.names:
+        from importing.folders.manifests.reading import read_contents
+        from importing.folders.manifests.storing import store_contents
+
+        return partial(store_contents, contents=read_contents(folder, problems))
+    from importing.folders.rulekit.reading import read_corpus
+    from importing.folders.rulekit.storing import store_corpus
+
+    return partial(store_corpus, corpus=read_corpus(folder, problems))
+
+
+def _refuse_flags(folder: Path, options: Options) -> None:
+    for name in _FLAGS:
+        if getattr(options, name):
+            flag = "map" if name == "mapping" else name.replace("_", "-")
+            raise InvalidInput(f"{folder} is a corpus folder, which describes itself. Leave out --{flag}.")

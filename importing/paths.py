@@ -1,0 +1,182 @@
+"""From the paths and addresses on a command line to separate imports, so that one may fail alone."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from urllib.parse import urlsplit
+
+from corpus.errors import Ambiguous, Choice, InvalidInput
+from corpus.models import Game
+from importing.files import TABLE_SUFFIXES, import_files, import_url, is_table
+from importing.limits import MAX_FILE_BYTES, MEGABYTE, check_size
+from importing.options import Options, Upload
+from importing.run import ImportRun
+
+MAX_FOLDER_FILES = 20_000
+MAX_FOLDER_BYTES = 2 * MAX_FILE_BYTES
+
+_ABOUT_THE_FOLDER = re.compile(
+    r"(licen[cs]e|notice|readme|copying|copyright|authors|changelog)([-_.].*)?", re.IGNORECASE
+)
+_MAIN_BOOK = re.compile(r"\b(core|base|basic|main)\b|^(rules|rulebook|manual)$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    options: Options
+    work: Callable[[ImportRun], None]
+
+
+def tasks_for(paths: Sequence[str], options: Options) -> list[Task]:
+    """Tables named together are one import, and come last: they may cite each other and the books."""
+    if options.sha256 and len(paths) > 1:
+        raise InvalidInput("--sha256 checks a single file or address. Import them one at a time.")
+    tasks, tables = [], []
+    for typed in paths:
+        path = Path(typed).expanduser()
+        if re.match(r"[a-z][a-z0-9+.-]+://", typed, re.IGNORECASE):
+            name = PurePosixPath(urlsplit(typed).path).name or urlsplit(typed).hostname or "the address"
+            tasks.append(Task(name, _with_game(options, name), partial(import_url, url=typed)))
+        elif path.is_dir():
+            tasks += _folder_tasks(path.resolve(), options)
+        elif is_table(path.name, options):
+            tables.append(path)
+        else:
+            tasks.append(_files_task([path], _with_game(options, paths[0])))
+    return [*tasks, _files_task(tables, _with_game(options, paths[0]))] if tables else tasks
+
+
+def read_file(path: Path, name: str = "") -> Upload:
+    try:
+        if not path.is_file():
+            raise InvalidInput(f"{path} is not a file." if path.exists() else f"There is no file {path}.")
+        check_size(path.name, path.stat().st_size)
+        return Upload(name or path.name, path.read_bytes())
+    except OSError as error:
+        raise InvalidInput(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def import_folder(run: ImportRun, folder: Path) -> None:
+    """Its documents are one book, and its tables are imported together."""
+    wanted, skipped = _sort_out(_files_in(folder), run.options)
+    if not wanted:
+        raise InvalidInput(f"{folder} holds no rulebook and no table that can be imported.")
+    if sum(path.stat().st_size for path in wanted) > MAX_FOLDER_BYTES:
+        raise InvalidInput(f"{folder} holds more than {MAX_FOLDER_BYTES // MEGABYTE} MB. Import it in parts.")
+    _note_skipped(run, skipped)
+    import_files(run, [read_file(path, path.relative_to(folder).as_posix()) for path in wanted])
+
+
+def _folder_tasks(folder: Path, options: Options) -> Iterator[Task]:
+    from importing import folders
+
+    if folders.is_corpus_folder(folder):
+        yield Task(folder.name, options, partial(folders.import_folder, folder=folder))
+    elif options.game:
+        yield Task(folder.name, options, partial(import_folder, folder=folder))
+    else:
+        games = [path for path in _entries(folder) if path.is_dir() and _files_in(path)]
+        if not games:
+            raise InvalidInput(
+                f"Without --game, {folder} must be laid out as <game>/<book>.pdf. "
+                "To import it as one book, or one set of tables, give --game NAME."
+            )
+        for path in _sort_out([path for path in _entries(folder) if path.is_file()], options)[0]:
+            yield Task(
+                path.name, options, partial(_refuse, f"{path} is in no game's folder. Give --game for it.")
+            )
+        for game in games:
+            if folders.is_corpus_folder(game):
+                yield from _folder_tasks(game, options)
+            else:
+                yield from _game_tasks(game, options.model_copy(update={"game": game.name}))
+
+
+def _game_tasks(folder: Path, options: Options) -> Iterator[Task]:
+    """Each document or folder of chapters is a book. The one most like the core rules goes first."""
+    wanted, _ = _sort_out(_files_in(folder), options)
+    tables = [path for path in wanted if is_table(path.name, options)]
+    sizes: dict[Path, int] = {}
+    for path in wanted:
+        if path not in tables:
+            book = folder / path.relative_to(folder).parts[0]
+            sizes[book] = sizes.get(book, 0) + path.stat().st_size
+    for book in sorted(sizes, key=lambda book: (not _is_main(book, folder), -sizes[book])):
+        named = options.model_copy(update={"book": book.name if book.is_dir() else book.stem})
+        if book.is_dir():
+            yield Task(
+                book.name, named.model_copy(update={"kind": "rules"}), partial(import_folder, folder=book)
+            )
+        else:
+            yield _files_task([book], named)
+    if tables:
+        yield _files_task(tables, options)
+
+
+def _is_main(book: Path, folder: Path) -> bool:
+    return book.stem.lower() == folder.name.lower() or bool(_MAIN_BOOK.search(book.stem.replace("_", " ")))
+
+
+def _files_task(paths: Sequence[Path], options: Options) -> Task:
+    name = paths[0].name + (f" and {len(paths) - 1:,} more" if len(paths) > 1 else "")
+    return Task(name, options, lambda run: import_files(run, [read_file(path) for path in paths]))
+
+
+def _with_game(options: Options, name: str) -> Options:
+    """With no --game: the site's only game, or on a site with none, a new one named after the file."""
+    if options.game:
+        return options
+    real = list(Game.objects.filter(is_demo=False, archived=False))
+    if len(real) > 1:
+        raise Ambiguous("Which game?", [Choice("game", game.slug, game.name) for game in real])
+    return options.model_copy(update={"game": real[0].slug if real else Path(name).stem[:80]})
+
+
+def _entries(folder: Path) -> list[Path]:
+    try:
+        return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$", "__MACOSX")))
+    except OSError as error:
+        raise InvalidInput(f"{folder} cannot be read: {error.strerror}.") from None
+
+
+def _files_in(folder: Path) -> list[Path]:
+    found: list[Path] = []
+    waiting = [folder]
+    while waiting:
+        for path in _entries(waiting.pop()):
+            if path.is_file():
+                found.append(path)
+            elif path.is_dir() and not path.is_symlink():
+                waiting.append(path)
+        if len(found) > MAX_FOLDER_FILES:
+            raise InvalidInput(
+                f"{folder} holds more than {MAX_FOLDER_FILES:,} files. Name a folder inside it."
+            )
+    return sorted(found)
+
+
+def _sort_out(paths: Sequence[Path], options: Options) -> tuple[list[Path], list[Path]]:
+    """A folder's files that are to be imported, and the rest."""
+    from importing.documents.readers import DOCUMENT_SUFFIXES
+
+    documents = set(DOCUMENT_SUFFIXES) if options.kind in (None, "rules", "rulings") else set()
+    suffixes = documents if options.kind == "rules" else documents | TABLE_SUFFIXES
+    wanted = {
+        path
+        for path in paths
+        if path.suffix.lower() in suffixes and not _ABOUT_THE_FOLDER.fullmatch(path.name)
+    }
+    return sorted(wanted), [path for path in paths if path not in wanted]
+
+
+def _note_skipped(run: ImportRun, skipped: Sequence[Path]) -> None:
+    if skipped:
+        names = ", ".join(path.name for path in skipped[:10]) + (", …" if len(skipped) > 10 else "")
+        run.report.warnings.append(f"Not imported ({len(skipped):,}): {names}")
+
+
+def _refuse(message: str, run: ImportRun) -> None:
+    raise InvalidInput(message)

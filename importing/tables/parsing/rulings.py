@@ -1,0 +1,125 @@
+"""Rows of rulings and errata."""
+
+from pathlib import PurePath
+
+from corpus.folding import name_key
+from importing.tables.parsing.markup import split_credit
+from importing.tables.parsing.reader import Reader
+from importing.tables.records import CardRef, ErratumRecord, RulingRecord
+from importing.tables.table import Row
+from importing.tables.values import is_nothing, truth
+
+_AUTHORITIES = {"official": True, "publisher": True, "community": False, "unofficial": False, "fan": False}
+_KINDS = ("card", "general", "policy")
+_STATUSES = {
+    "published": "published, active, approved, current, final, live, answered, valid, confirmed, applied",
+    "draft": "draft, unpublished, hidden, wip, proposed",
+    "in_review": "in review, review, pending, needs review, under review, open",
+    "withdrawn": "withdrawn, retracted, rescinded, revoked, obsolete, outdated, deprecated, "
+    "deleted, rejected, inactive, archived, superseded, replaced, overturned, reversed",
+}
+_STATUS_OF = {word: status for status, names in _STATUSES.items() for word in names.split(", ")}
+
+
+def read_ruling(reader: Reader, row: Row) -> None:
+    question, answer = reader.written(row, "question"), reader.written(row, "answer")
+    source, link = reader.source(row)
+    if not (reader.verbatim or source):
+        source, credited, rest = split_credit(question or answer)
+        question, answer = (rest, answer) if question else ("", rest)
+        link = link or reader.address(credited)
+    answer = reader.cleaned(answer)
+    if not answer:
+        reader.notice(row, "left out, because it has no answer.")
+        return
+    topic, kind = reader.line(row, "topic"), reader.line(row, "kind").lower()
+    cards = reader.cards(row, "cards")
+    status = _status(reader, row)
+    # With no column for cards, the topic, the sheet or the file may be named after one.
+    headings = [topic, reader.table.sheet, PurePath(reader.table.file).stem]
+    headings = [] if reader.has("cards") or reader.has("card_id") else list(filter(None, headings))
+    reader.records.rulings.append(
+        RulingRecord(
+            reader.place(row),
+            answer,
+            "" if is_nothing(question) else reader.cleaned(question, keep_addresses=False),
+            key=reader.code(row, "id"),
+            number=reader.code(row, "number"),
+            kind=kind if kind in _KINDS else "",
+            topic=topic,
+            headings=headings,
+            cards=cards,
+            rules=reader.rules(row, "rules"),
+            official=_is_official(reader, row),
+            source_name=source,
+            source_url=link,
+            date=reader.date(row, "date") or reader.options.effective,
+            status="" if status == "published" else status,
+            status_note=reader.text(row, "status_note"),
+        )
+    )
+
+
+def _is_official(reader: Reader, row: Row) -> bool:
+    said = reader.line(row, "official")
+    official = _AUTHORITIES.get(name_key(said), truth(said))
+    if official is not None:
+        return official
+    if said:
+        taken = "official" if reader.options.official else "community"
+        reader.notice(
+            row, f"“{said[:40]}” does not say whether the ruling is official (yes or no). It is {taken}."
+        )
+        return reader.options.official
+    # Whether a ruling is official can be said in place of its source, or of its type.
+    words = (name_key(reader.line(row, field)) for field in ("source", "kind", "status"))
+    return next((_AUTHORITIES[word] for word in words if word in _AUTHORITIES), reader.options.official)
+
+
+def _status(reader: Reader, row: Row) -> str:
+    said = name_key(reader.line(row, "status").replace("_", " "))
+    if not said or said in _AUTHORITIES:
+        return ""
+    if said not in _STATUS_OF:
+        reader.notice(row, f"the status “{said[:40]}” is not known, and was ignored.")
+    return _STATUS_OF.get(said, "")
+
+
+def read_erratum(reader: Reader, row: Row) -> None:
+    before, after = reader.text(row, "before"), reader.text(row, "after")
+    cards, rules = reader.cards(row, "card"), reader.rules(row, "rule")
+    if not (before or after):
+        reader.notice(row, "left out, because it has neither the old wording nor the new.")
+        return
+    if not (cards or rules):
+        reader.notice(row, "left out, because it names no rule or card.")
+        return
+    if not after and not reader.verbatim:
+        reader.notice(row, f"has no new wording, so it strikes out “{before[:60]}”.")
+    if cards and rules:
+        reader.notice(
+            row, f"names both a card and the rule {rules[0].text}. It was taken to change the card."
+        )
+    source, link = reader.source(row)
+    revoked, status = reader.date(row, "revoked"), _status(reader, row)
+    if status == "withdrawn" and not revoked:
+        reader.notice(row, "is no longer in force, but has no date of revocation, so it was kept as a draft.")
+    for subject in cards or rules:
+        card = subject if isinstance(subject, CardRef) else None
+        reader.records.errata.append(
+            ErratumRecord(
+                reader.place(row),
+                before,
+                after,
+                card,
+                None if isinstance(subject, CardRef) else subject,
+                key=reader.code(row, "id"),
+                card_field=reader.line(row, "field") if card else "",
+                date=reader.date(row, "date") or reader.options.effective,
+                revoked=revoked,
+                note=reader.text(row, "note"),
+                source_name=source,
+                source_url=link,
+                is_draft=status in ("draft", "in_review") or (status == "withdrawn" and not revoked),
+            )
+        )

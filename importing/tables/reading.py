@@ -1,0 +1,78 @@
+"""From files to records, without the database."""
+
+from collections.abc import Iterator, Sequence
+
+from corpus.errors import InvalidInput
+from corpus.progress import Progress, silent
+from importing.tables.columns import Layout, Unrecognised, guess_kind, recognise
+from importing.tables.files import read_tables
+from importing.tables.options import TableOptions
+from importing.tables.parsing import parse
+from importing.tables.records import Notice, Records
+from importing.tables.table import Table, check_shape
+
+
+def read_files(
+    files: Sequence[tuple[str, bytes]], options: TableOptions, progress: Progress = silent
+) -> Records:
+    """A folder or workbook may hold notes beside its tables, so it is refused only if none is recognised."""
+    records = Records()
+    refusals: list[tuple[Table, Unrecognised]] = []
+    unread: set[str] = set()
+    rows = 0
+    for count, (name, data) in enumerate(files):
+        progress("Reading tables", count, len(files))
+        tables = tables_in(name, data, options)
+        rows += sum(len(table.rows) for table in tables)
+        check_shape("This import" if count else name, rows)
+        for table, layout in _recognised(tables, options, refusals):
+            records.extend(parse(table, layout, options))
+            if columns := [column for column in _unread(table, layout) if column not in unread]:
+                unread.update(columns)
+                message = (
+                    f"columns not read as part of the {layout.kind}: {', '.join(columns[:20])}. See --map."
+                )
+                records.notices.append(Notice(table.place(), message))
+    if refusals and not records:
+        raise max(refusals, key=lambda refusal: len(refusal[0].rows))[1]
+    if files and not records:
+        reasons = " ".join(map(str, records.notices[:3]))
+        raise InvalidInput(f"{files[0][0]} has no rows to import below its header. {reasons}".strip())
+    for table, _ in refusals:
+        message = f"left out, because its columns were not recognised: {', '.join(table.columns[:12])}."
+        records.notices += [*table.notices, Notice(table.place(), message)]
+    return records
+
+
+def tables_in(name: str, data: bytes, options: TableOptions) -> list[Table]:
+    tables = read_tables(name, data, filter(None, options.mapping.values()))
+    if len(tables) == 1:
+        # With one sheet, its name may say what it holds, but need not be in every message.
+        tables[0].title, tables[0].sheet = f"{tables[0].sheet} {tables[0].title}".strip(), ""
+    return tables
+
+
+def _recognised(
+    tables: list[Table], options: TableOptions, refusals: list[tuple[Table, Unrecognised]]
+) -> Iterator[tuple[Table, Layout]]:
+    if options.kind and len(tables) > 1:
+        fitting = [table for table in tables if guess_kind(table, TableOptions()) == options.kind]
+        others = [table for table in tables if fitting and table not in fitting]
+        refusals += [
+            (table, Unrecognised(f"{table.place()} does not hold {options.kind}.")) for table in others
+        ]
+        tables = fitting or tables
+    for table in tables:
+        if table.columns:
+            try:
+                yield table, recognise(table, options)
+            except Unrecognised as refusal:
+                refusals.append((table, refusal))
+
+
+def _unread(table: Table, layout: Layout) -> list[str]:
+    """A card takes its other columns as stats, and "Card Pitch" beside a card's name helps to find it."""
+    if layout.kind == "cards":
+        return []
+    columns = [column for column in layout.unused if not column.lower().startswith("card")]
+    return [column for column in columns if any(column in row.cells for row in table.rows)]
