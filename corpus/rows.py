@@ -11,6 +11,7 @@ from corpus.actors import Actor
 from corpus.errors import InvalidInput
 from corpus.folding import fingerprint
 from corpus.models import Edition, Lineage, Section
+from corpus.printed import Box, Figure
 
 MAX_REF = 255
 _BATCH = 500
@@ -28,6 +29,9 @@ class Row:
     text: str = ""
     examples: list[str] = field(default_factory=list)
     page: int | None = None
+    boxes: list[Box] = field(default_factory=list)
+    figures: list[Figure] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
     needs_proofreading: bool = False
     deprecated: bool = False
     deprecation_note: str = ""

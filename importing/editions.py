@@ -12,6 +12,7 @@ from corpus.dates import today
 from corpus.errors import Conflict, InvalidInput
 from corpus.matching.lineages import follow_lineages
 from corpus.models import Edition, Game, SourceFile
+from corpus.pictures import keep_pictures
 from corpus.rows import Row, write_rows
 from corpus.timeline import predecessor
 from corpus.tree import tree_of
@@ -73,6 +74,9 @@ def store_edition(
                 return kept
             place, rows, notes = prepare(game)
         edition = _edition_row(run, game, place, source, options)
+        keep_pictures(game, [*outline.pictures, *outline.icons.values()])
+        for code, icon in outline.icons.items():
+            game.symbols.get_or_create(code=code, defaults={"picture": icon.digest})
         changed = write_rows(edition, rows, by=run.by, reason=run.reason)
         terms_changed, term_notes = store_glossary(run, edition, outline.glossary)
         rescheduled = _schedule(run, edition, options, is_new=not place.existing)

@@ -5,6 +5,7 @@ from corpus.models.imports import Import, ImportUpload
 from corpus.models.jobs import Job, Schedule
 from corpus.models.legality import Format, Legality
 from corpus.models.members import ApiToken, Invitation, Membership
+from corpus.models.pictures import Picture
 from corpus.models.terms import Term
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "Lineage",
     "Membership",
     "PatchNote",
+    "Picture",
     "Printing",
     "Role",
     "Schedule",

@@ -28,6 +28,9 @@ class Book(Item):
         default=0, help_text="A higher book ranks first. It overrides nothing."
     )
     is_default = models.BooleanField(default=False, help_text="Imports that name no book go here.")
+    language = models.CharField(
+        max_length=12, default="en", help_text="The code of its language, such as en, de or pt-br."
+    )
 
     history = history()
 
@@ -205,6 +208,9 @@ class Section(Item):
     text = models.TextField(blank=True)
     examples = models.JSONField(default=list, blank=True)
     page = models.PositiveIntegerField(null=True, blank=True)
+    boxes = models.JSONField(default=list, blank=True, editable=False)  # corpus.printed.Box
+    figures = models.JSONField(default=list, blank=True, editable=False)  # corpus.printed.Figure
+    doubts = models.JSONField(default=list, blank=True, editable=False)  # signs that it may be misread
     see_also = LinesField(help_text="Refs of related rules that its text does not name, one to a line.")
     keywords = LinesField(help_text="One to a line.")
     needs_proofreading = models.BooleanField(default=False, help_text="Its text was read from a scan.")
@@ -214,7 +220,7 @@ class Section(Item):
         max_length=16, blank=True, editable=False
     )  # fingerprint of the file's wording
 
-    history = history("imported", "order", "parent", "lineage")
+    history = history("imported", "order", "parent", "lineage", "boxes")
 
     class Meta:
         ordering = ["edition", "order"]

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from corpus.pictures import Encoded
+from corpus.printed import Box, Figure
 from importing.documents.readers.lines import LeftOut
 
 
@@ -16,6 +18,9 @@ class Node:
     text: str = ""  # its own, without its label, title, examples or children
     examples: list[str] = field(default_factory=list)
     page: int | None = None
+    boxes: list[Box] = field(default_factory=list)
+    figures: list[Figure] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
     needs_proofreading: bool = False
     deprecated: bool = False  # kept for the record, never served as current
     deprecation_note: str = ""
@@ -47,6 +52,10 @@ class Outline:
     left_out: list[LeftOut] = field(default_factory=list)
     dangling: list[DanglingReference] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    language: str = ""  # its code, if the text tells
+    pictures: list[Encoded] = field(default_factory=list)  # those that its sections' figures name
+    icons: dict[str, Encoded] = field(default_factory=dict)  # by the code that stands for each in the text
+    holds: list[str] = field(default_factory=list)  # why it should stay a draft, such as a damaged page
 
 
 def walk(nodes: Iterable[Node], parent: Node | None = None) -> Iterator[tuple[Node, Node | None]]:

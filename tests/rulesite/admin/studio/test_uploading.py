@@ -209,10 +209,11 @@ def test_bad_input_is_explained_and_nothing_is_queued(editor, game):
 
 
 def test_no_message_of_the_importer_keeps_a_flag():
+    names = ("placing", "corrections", "glossary")
     folder = Path(importing.__file__).parent
     sources = [
         *folder.glob("tables/**/*.py"),
-        *(folder / f"{name}.py" for name in ("placing", "corrections", "glossary")),
+        *(folder / f"{name}.py" for name in names),
     ]
     said = [line for path in sources for line in re.findall(r'"(.* --[a-z].*)"', path.read_text("utf-8"))]
 
