@@ -10,7 +10,7 @@ from corpus.actions.items import keep_first_version, record_author, save_item
 from corpus.actors import Actor
 from corpus.changes import announce
 from corpus.models import Edition, Lineage, Role, Term
-from rulings.models import Citation, Erratum
+from rulings.models import Citation, Erratum, PreparedQuestion
 
 
 @dataclass(frozen=True)
@@ -46,11 +46,26 @@ def hand_over_all(lineage: Lineage, heir: Lineage, *, by: Actor, reason: str) ->
     terms = lineage.terms.filter(Q() if is_gone else ~Q(edition__status=Edition.Status.DRAFT))
     hand_over(Holders(lineage.citations.all(), lineage.errata.all(), terms), heir, by=by, reason=reason)
     heir.patch_notes.add(*lineage.patch_notes.all())
+    _hand_over_questions(lineage, heir)
     if set(lineage.aliases) - set(heir.aliases):
         heir.aliases = list(dict.fromkeys([*heir.aliases, *lineage.aliases]))
         save_item(heir, by=by, reason=reason)
     if is_gone:
         lineage.delete()
+
+
+def _hand_over_questions(lineage: Lineage, heir: Lineage) -> None:
+    """They keep their fingerprints, so they lapse unless the heir is worded as their rule was."""
+    game = heir.owning_game
+    questions = list(game.prepared_questions.on_rule(lineage).select_related("lineage"))
+    for question in questions:
+        if question.lineage == lineage:
+            question.lineage = heir
+        others = dict.fromkeys(heir.uid if uid == lineage.uid else uid for uid in question.other_rules)
+        question.other_rules = [uid for uid in others if uid != question.lineage.uid]
+        question.version += 1
+    PreparedQuestion.objects.bulk_update(questions, ["lineage", "other_rules", "version"])
+    announce(game, questions)
 
 
 def lives_elsewhere(lineage_id: int, edition: Edition) -> bool:

@@ -1,5 +1,6 @@
 from rulings.models.errata import Erratum
+from rulings.models.prepared import PreparedQuestion
 from rulings.models.rulings import Citation, Ruling
 from rulings.models.submissions import Submission
 
-__all__ = ["Citation", "Erratum", "Ruling", "Submission"]
+__all__ = ["Citation", "Erratum", "PreparedQuestion", "Ruling", "Submission"]

@@ -1,0 +1,112 @@
+"""Which prepared questions fit the wording in force. It is worked out on each read, so no job has to run."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from corpus.errors import InvalidInput
+from corpus.folding import fingerprint
+from corpus.tree import Rule, tree_of
+from rulings.in_force import RulesInForce
+from rulings.models import PreparedQuestion
+from rulings.models.prepared import MAX_QUESTION
+
+
+@dataclass(frozen=True)
+class QuestionInForce:
+    question: PreparedQuestion
+    rules: list[Rule]  # those of its passage, its own rule first
+
+
+class Wordings:
+    """Ties questions to one day's wording, and tells whether they still fit it. It keeps what it has read."""
+
+    def __init__(self, rules: RulesInForce) -> None:
+        self.rules = rules
+        self._prints: dict[tuple[Rule, bool], str] = {}
+
+    def question(
+        self,
+        text: str,
+        passage: Sequence[Rule],
+        *,
+        written_by: str = PreparedQuestion.Writer.MODEL,
+        model_name: str = "",
+        stretch: int | None = None,
+    ) -> PreparedQuestion:
+        """An unsaved question that these rules answer, as they are worded on the day."""
+        text, passage = " ".join(text.split()), list(dict.fromkeys(passage))
+        if problem := unfit_as_question(text):
+            raise InvalidInput(problem)
+        if len({rule.edition_id for rule in passage}) != 1:
+            raise InvalidInput(f"“{text[:60]}” must name one or more rules, all of one book.")
+        if retired := [rule.ref for rule in passage if rule.deprecated]:
+            raise InvalidInput(f"{retired[0]} is deprecated, so it answers no question.")
+        return PreparedQuestion(
+            game=self.rules.game,
+            text=text,
+            written_by=written_by,
+            model_name=model_name,
+            lineage_id=passage[0].lineage_id,
+            other_rules=[rule.uid for rule in passage[1:]],
+            stretch=stretch,
+            fingerprints=self.fingerprints(passage),
+        )
+
+    def fingerprints(self, passage: Sequence[Rule]) -> list[str]:
+        """With cross-references as printed, and by the identity of their rules, which renumbering keeps."""
+        return list(dict.fromkeys(self._print(passage, numbers) for numbers in (True, False)))
+
+    def passage_of(self, question: PreparedQuestion) -> list[Rule]:
+        """Those of its rules that are in force, its own first. None of them if its own is not."""
+        own = self.rules.locate(question.lineage_id)
+        if own is None:
+            return []
+        others = (self._by_uid.get((own.edition_id, uid)) for uid in question.other_rules)
+        return [own, *(rule for rule in others if rule and not rule.deprecated)]
+
+    def holds(self, question: PreparedQuestion) -> bool:
+        """False if it has lapsed, or was written for a wording that is yet to come."""
+        passage = self.passage_of(question)
+        return bool(passage) and any(
+            self._print(passage, numbers) in question.fingerprints for numbers in (True, False)
+        )
+
+    @cached_property
+    def _by_uid(self) -> dict[tuple[int, str], Rule]:
+        trees = map(tree_of, self.rules.editions)
+        return {(rule.edition_id, rule.uid): rule for tree in trees for rule in tree.rules}
+
+    def _print(self, passage: Sequence[Rule], numbers: bool) -> str:
+        # A bare heading stands for what is under it.
+        parts = {part for rule in passage for part in ([rule] if rule.printed else rule.walk())}
+        # Sorted, because lettered items that only change places have only been renumbered.
+        return fingerprint(*sorted(self._own_print(part, numbers) for part in parts if not part.deprecated))
+
+    def _own_print(self, rule: Rule, numbers: bool) -> str:
+        if (rule, numbers) not in self._prints:
+            text = self.rules.wording(rule).text
+            if not numbers:
+                text = self.rules.tree(rule).without_numbers(rule, text)
+            self._prints[rule, numbers] = fingerprint(rule.title, text)
+        return self._prints[rule, numbers]
+
+
+def unfit_as_question(text: str) -> str:
+    """What is wrong with it, or nothing."""
+    if not any(map(str.isalnum, text)):
+        return "A question has no words."
+    if len(text) > MAX_QUESTION:
+        return f"“{text[:60]}…” is longer than the {MAX_QUESTION} characters that a question may have."
+    if any(char == "\0" or "\ud800" <= char <= "\udfff" for char in text):
+        return "A question holds a character that cannot be stored."
+    return ""
+
+
+def questions_in_force(
+    rules: RulesInForce, among: Iterable[PreparedQuestion] | None = None
+) -> list[QuestionInForce]:
+    """The game's questions that fit the day's wording. Pass `among` to read them once for several days."""
+    wordings = Wordings(rules)
+    questions = rules.game.prepared_questions.defer("imported") if among is None else among
+    return [QuestionInForce(one, wordings.passage_of(one)) for one in questions if wordings.holds(one)]
