@@ -52,7 +52,8 @@ def ask_stream(
         for turn in history[-MAX_TURNS:]
         if (asked := _one_line(turn.question)[:MAX_QUESTION])
     ]
-    inquiry = Inquiry(scope, clean_question(question), earlier, visitor, use_model and model_available())
+    use_model = use_model and model_available(scope.game)
+    inquiry = Inquiry(scope, clean_question(question), earlier, visitor, use_model)
 
     def events() -> Generator[Event, None, None]:
         answer = yield from run_stages(inquiry, [stage_named(name) for name in settings.ANSWER_STAGES])

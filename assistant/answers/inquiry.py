@@ -10,6 +10,7 @@ from django.conf import settings
 from django.core.cache import cache
 
 from assistant.answers.result import Citation, Event, Step, StepEvent, Tokens, Turn
+from assistant.language_model import may_use_model
 from assistant.lookups.games import Content, contents_of
 from assistant.lookups.scope import Scope
 from assistant.lookups.search import MAX_QUERY, retrieve
@@ -40,8 +41,8 @@ _POINTS_BACK = re.compile(
 _SHORT = 8  # words
 
 
-def model_available() -> bool:
-    return bool(settings.ANSWER_API_KEY) and "model" in settings.ANSWER_STAGES
+def model_available(game: Game) -> bool:
+    return may_use_model(game) and "model" in settings.ANSWER_STAGES
 
 
 @dataclass

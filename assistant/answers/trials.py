@@ -16,6 +16,7 @@ from assistant.answers.inquiry import Inquiry, ModelFailure
 from assistant.answers.result import Answer, Event
 from assistant.answers.stages import Stage, model, stage_named
 from assistant.answers.stages.rule_number import cite_whole
+from assistant.language_model import model_obstacle
 from assistant.lookups.scope import Scope
 from corpus.errors import InvalidInput
 
@@ -47,10 +48,8 @@ def run_trial(
     without_rulings: Collection[int] = (),
 ) -> Trial:
     strategy = Strategy(strategy)
-    if strategy != Strategy.QUOTED and not settings.ANSWER_API_KEY:
-        raise InvalidInput(
-            f"The strategy {strategy} needs a model. Set ANTHROPIC_API_KEY or RULESITE_LOCAL_MODEL_URL."
-        )
+    if strategy != Strategy.QUOTED and (obstacle := model_obstacle(scope.game)):
+        raise InvalidInput(f"The strategy {strategy} needs a model, but {obstacle}.")
     inquiry = Inquiry(
         scope,
         clean_question(question),

@@ -59,7 +59,7 @@ def run_game(game_id: int, only_untried: bool) -> None:
     questions = questions.untried() if only_untried else questions
     if chosen := list(questions.select_related("game").prefetch_related("rules")):
         catch_up(game := chosen[0].game)
-        obstacle("reranked")  # It waits for the models, where a search would go on without them.
+        obstacle("reranked", game)  # It waits for the models, where a search would go on without them.
         run_tests(game, chosen, model_notice())
 
 

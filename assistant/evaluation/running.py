@@ -32,7 +32,7 @@ def evaluate(
 ) -> Report:
     """Index the game first. With no `mode`, every question is asked anew and nothing is saved."""
     chosen = [strategy for strategy in (*SEARCHES, *ANSWERS) if strategy in strategies]
-    skipped = {} if mode == "regrade" else {one: why for one in chosen if (why := obstacle(one))}
+    skipped = {} if mode == "regrade" else {one: why for one in chosen if (why := obstacle(one, scope.game))}
     run = _Run(scope, questions, hold_out, mode)
     for strategy in chosen:
         if strategy not in skipped and (why := run.measure(strategy, progress)):

@@ -2,8 +2,10 @@
 
 from django.conf import settings
 
+from assistant.language_model import model_obstacle
 from assistant.search.encoders import loading
 from assistant.search.encoders.cache import ModelUnavailable
+from corpus.models import Game
 
 AS_SHOWN = "as-shown"  # a reader's search, in which rulings, cards and terms take places too
 
@@ -12,11 +14,11 @@ WRITTEN = ("alone", "pipeline", "agent")
 ANSWERS = ("quoted", *WRITTEN)
 
 
-def obstacle(strategy: str) -> str:
+def obstacle(strategy: str, game: Game) -> str:
     """Why it cannot be measured here, if it cannot. Search would fall back on keywords, under its name."""
     if strategy in WRITTEN:
-        if not settings.ANSWER_API_KEY:
-            return "there is no language model (set ANTHROPIC_API_KEY or RULESITE_LOCAL_MODEL_URL)"
+        if why := model_obstacle(game):
+            return why
         if strategy == "pipeline" and "model" not in settings.ANSWER_STAGES:
             return "RULESITE_STAGES leaves out the model"
     if strategy in ("keywords", "alone"):

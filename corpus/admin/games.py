@@ -60,7 +60,7 @@ class GameAdmin(ItemAdmin):
         "Its books, rulings, errata, members and history go with it. To hide it and keep them, archive it."
     )
     fieldsets = [
-        (None, {"fields": ["name", "slug", "description", "visibility"]}),
+        (None, {"fields": ["name", "slug", "description", "visibility", "allow_outside_model"]}),
         ("Credit", {"fields": ["attribution", "attribution_url", "show_source_pages"]}),
         ("Pieces", {"fields": [("piece_name", "piece_name_plural")], "classes": ["collapse"]}),
         ("The assistant", {"fields": ["scope", "out_of_scope", "guidance"], "classes": ["collapse"]}),

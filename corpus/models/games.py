@@ -120,6 +120,12 @@ class Game(Item):
     scope = LinesField("in scope", help_text="Subjects that the assistant answers, one to a line.")
     out_of_scope = LinesField(help_text="Further subjects that it declines, one to a line.")
     guidance = LinesField(help_text="Advice to the assistant on this game, one point to a line.")
+    allow_outside_model = models.BooleanField(
+        "allow an outside language model",
+        default=False,
+        help_text="Let a members-only game’s text, and the questions on it, be sent to a language model "
+        "outside your own network, such as Claude. Other games always may be.",
+    )
     profile = models.JSONField(default=dict, blank=True, editable=False)  # the rest of an imported profile
     stamp = models.CharField(max_length=16, default=new_stamp, editable=False)  # changes with any content
 

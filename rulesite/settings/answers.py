@@ -20,6 +20,7 @@ else:
     ANSWER_BASE_URL = env.text("ANTHROPIC_BASE_URL", "https://api.anthropic.com")
     ANSWER_API_KEY = env.text("ANTHROPIC_API_KEY")
     ANSWER_PLAIN_EVIDENCE = "claude" not in ANSWER_MODEL.lower()
+ANSWER_MODEL_IS_LOCAL = bool(_LOCAL)
 ANSWER_PLAIN_EVIDENCE = env.flag("RULESITE_PLAIN_EVIDENCE", ANSWER_PLAIN_EVIDENCE)
 if ANSWER_MODEL.lower() == "off":
     ANSWER_API_KEY = ""

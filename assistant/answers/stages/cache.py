@@ -15,7 +15,7 @@ SECONDS = 24 * 3600
 
 def recall(inquiry: Inquiry) -> Answer | None:
     """A reader who may not spend tokens still gets what a model has written already."""
-    for with_model in dict.fromkeys([model_available(), inquiry.use_model]):
+    for with_model in dict.fromkeys([model_available(inquiry.scope.game), inquiry.use_model]):
         if kept := cache.get(_key(inquiry, with_model)):
             answer = Answer.model_validate_json(kept)
             inquiry.trace += answer.trace

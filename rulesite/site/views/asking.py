@@ -68,7 +68,7 @@ def rating(visit: Visit, answer: str) -> HttpResponse:
 def _without_model(visit: Visit, asked: str) -> HttpResponse:
     request = visit.request
     is_reader = request.method == "GET" and not _ROBOT.search(request.headers.get("User-Agent", ""))
-    if model_available():
+    if model_available(visit.game):
         # It is logged when the model has had its turn, so that it counts once.
         answer = ask(visit.table, asked, use_model=False, record=False)
         if answer.stage in ("quote", "cache") and not answer.generated:
