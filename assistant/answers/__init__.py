@@ -2,17 +2,8 @@
 
 from assistant.answers.asking import MAX_QUESTION, ask, ask_stream, clean_question
 from assistant.answers.inquiry import Inquiry, model_available
-from assistant.answers.result import (
-    Answer,
-    AnswerEvent,
-    Choice,
-    Citation,
-    Event,
-    Step,
-    StepEvent,
-    TextEvent,
-    Turn,
-)
+from assistant.answers.result import Answer, AnswerEvent, Choice, Event, Step, StepEvent, TextEvent, Turn
+from assistant.citations import Citation
 
 __all__ = [
     "MAX_QUESTION",

@@ -1,12 +1,11 @@
-"""Limits on what a public page can spend. They are counted in the database, by conditional updates."""
-
-from datetime import date
+"""Limits on what a public page can spend."""
 
 from django.conf import settings
 from django.db.models import F
 from django.utils.crypto import salted_hmac
 
 from assistant.answers.result import Tokens
+from assistant.counters import take
 from assistant.models import Usage
 from corpus.dates import today
 
@@ -17,14 +16,6 @@ CACHE_DISCOUNT = 10  # A token read from the prompt cache costs a tenth.
 def spent_today() -> int:
     """Tokens, to hold against `settings.ANSWER_DAILY_TOKENS`."""
     return Usage.objects.filter(day=today(), what=TOKENS).values_list("used", flat=True).first() or 0
-
-
-def take(what: str, amount: int, limit: int, day: date | None = None) -> bool:
-    """Add to a counter, unless that would pass the limit. A name with a colon is forgotten after its day."""
-    day = day or today()
-    Usage.objects.bulk_create([Usage(day=day, what=what)], ignore_conflicts=True)
-    counter = Usage.objects.filter(day=day, what=what, used__lte=limit - amount)
-    return bool(counter.update(used=F("used") + amount))
 
 
 def admit(visitor: str) -> bool:

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from assistant.answers.result import Answer, Choice, Citation, Status
+from assistant.answers.result import Answer, Choice, Status
+from assistant.citations import Citation
 
 NOT_COVERED = "The rules do not seem to cover this."
 

@@ -15,7 +15,7 @@ from assistant.answers.composing import NOT_COVERED, compose
 from assistant.answers.inquiry import Inquiry, ModelFailure
 from assistant.answers.result import Answer, Event
 from assistant.answers.stages import Stage, model, stage_named
-from assistant.answers.stages.rule_number import cite_whole
+from assistant.citations.citing import cite_whole
 from assistant.language_model import model_obstacle
 from assistant.lookups.scope import Scope
 from corpus.errors import InvalidInput

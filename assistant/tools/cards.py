@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from assistant.answers.citing import cite_card, cite_legality
+from assistant.citations.citing import cite_card, cite_legality
 from assistant.lookups import cards, legality
 from assistant.lookups.paging import Window
 from assistant.lookups.scope import Scope

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from assistant.answers.citing import cite_patch_note, cite_rule
-from assistant.answers.result import Citation
+from assistant.citations import Citation
+from assistant.citations.citing import cite_patch_note, cite_rule
 from assistant.lookups import changes, games, patch_notes
 from assistant.lookups.paging import Window
 from assistant.lookups.scope import Scope

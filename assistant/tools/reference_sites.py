@@ -14,8 +14,8 @@ from django.utils.text import slugify
 from protego import Protego
 from pydantic import Field
 
-from assistant.answers.budget import take
-from assistant.answers.result import Citation
+from assistant.citations import Citation
+from assistant.counters import take
 from assistant.lookups.scope import Scope
 from assistant.models import ReferenceSite
 from assistant.tools.definition import Call, tool

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, Field, PrivateAttr, SerializerFunctionWrapHandler, model_serializer
 
-from assistant.answers.result import Citation
+from assistant.citations import Citation
 
 MAX_REPLY = 16_000  # characters of JSON, give or take one item
 MAX_TEXT = 6_000

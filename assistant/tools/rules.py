@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from assistant.answers.citing import cite_rule, cite_term
+from assistant.citations.citing import cite_rule, cite_term
 from assistant.lookups import sections, terms
 from assistant.lookups.paging import EVERYTHING, Window, listing
 from assistant.lookups.rules import RuleLink, find_rule

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from assistant.answers.citing import cite_erratum, cite_ruling
+from assistant.citations.citing import cite_erratum, cite_ruling
 from assistant.lookups import errata, rulings
 from assistant.lookups.paging import Window
 from assistant.lookups.scope import Scope

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from assistant.answers.citing import cite_match, sources_of
+from assistant.citations.citing import cite_match, sources_of
 from assistant.lookups import search
 from assistant.lookups.rulings import Authority, rulings_in_force
 from assistant.lookups.scope import Scope

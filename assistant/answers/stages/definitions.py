@@ -1,11 +1,11 @@
 """What a term means, and what a card says."""
 
-from assistant.answers.citing import cite_card, cite_ruling, cite_term
 from assistant.answers.composing import compose
 from assistant.answers.inquiry import Inquiry
-from assistant.answers.result import Answer, Citation
+from assistant.answers.result import Answer
 from assistant.answers.stages.phrasing import cards_named, forms, matches, spellings, which_card
-from assistant.answers.stages.rule_number import cite_whole
+from assistant.citations import Citation
+from assistant.citations.citing import cite_card, cite_ruling, cite_term, cite_whole
 from assistant.lookups.cards import describe_cards
 from assistant.lookups.scope import Scope
 from assistant.lookups.terms import Term, find_terms, terms_in_force

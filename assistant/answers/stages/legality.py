@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from assistant.answers.citing import cite_legality
 from assistant.answers.composing import compose
 from assistant.answers.inquiry import Inquiry
 from assistant.answers.result import Answer
 from assistant.answers.stages.phrasing import cards_named, forms, matches, spellings, which_card
+from assistant.citations.citing import cite_legality
 from assistant.lookups.legality import Legality, find_format, legality_of, list_legality
 from assistant.lookups.paging import Window
 from assistant.lookups.scope import Scope

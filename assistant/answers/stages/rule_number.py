@@ -1,23 +1,21 @@
 """A question that is a rule's number."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 
-from assistant.answers.citing import book_label, cite_rule, cite_rulings_on
+from assistant.answers.book_names import split_book
 from assistant.answers.composing import compose
 from assistant.answers.inquiry import Inquiry
-from assistant.answers.result import Answer, Choice, Citation
+from assistant.answers.result import Answer, Choice
 from assistant.answers.stages.phrasing import forms, matches
+from assistant.citations.citing import book_label, cite_rulings_on, cite_whole
 from assistant.lookups.rules import find_rule
 from assistant.lookups.scope import Scope
 from corpus.errors import Ambiguous, NotFound
-from corpus.models import Book
 from corpus.refs.lookup import steps_of
 from corpus.refs.words import LEVEL_WORD
 from corpus.tree import Rule, tree_of
 
-MAX_CHARS = 3000
 MAX_RULINGS = 3
 LONGEST = 60  # characters in a number, however it is written
 
@@ -52,18 +50,6 @@ def named_book(scope: Scope, subject: str) -> tuple[Scope, str]:
     return (replace(scope, book=book), rest) if book and scope.book in (None, book) else (scope, subject)
 
 
-def split_book(books: Sequence[Book], subject: str) -> tuple[Book | None, str]:
-    """From "Tournament Rules 1.2" or "1.2 of the tournament rules", that book and "1.2"."""
-    for book in sorted(books, key=lambda one: -len(one.name)):
-        names = {book.name, book.slug, book.slug.replace("-", " ")}
-        if sum(other.kind == book.kind for other in books) == 1:
-            names.add(book.kind)
-        name = rf"(?:the )?(?:{'|'.join(map(re.escape, sorted(names, key=len, reverse=True)))})(?: rules?)?"
-        if found := re.fullmatch(rf"{name}[,:]? (.+)|(.+?),? (?:of|in|from) {name}", subject, re.I):
-            return book, found[1] or found[2]
-    return None, subject
-
-
 def is_number(scope: Scope, typed: str) -> bool:
     """A heading is not one: its words may as well be a question."""
     if any(
@@ -96,24 +82,6 @@ def which_book(scope: Scope, typed: str, question: str) -> Answer:
     ]
     lead = f"{len(rules)} books have a rule {rules[0].ref}. Which do you mean?"
     return compose("closest", lead, [cite_whole(scope, rule)[0] for rule in rules], choices=choices)
-
-
-def cite_whole(scope: Scope, rule: Rule) -> tuple[Citation, list[Rule]]:
-    """The rule with as many of its items as fit, and which rules those are."""
-    parts = [part for part in rule.walk() if not any(one.deprecated for one in [part, *part.ancestors])]
-    pieces = [
-        (part, scope.rules.wording(part).text or (part.title if part is not rule else "")) for part in parts
-    ]
-    room, shown = MAX_CHARS, list[tuple[Rule, str]]()
-    for part, text in pieces:
-        if shown and len(text) > room and room < MAX_CHARS:
-            break
-        shown.append((part, text if len(text) <= MAX_CHARS else text[:MAX_CHARS].rsplit(" ", 1)[0]))
-        room -= len(text)
-    citation = cite_rule(scope, rule, shown)
-    if shown != pieces:
-        citation.note = f"{citation.note} This is only its start: open the rule to read on.".strip()
-    return citation, [part for part, _ in shown]
 
 
 def _is_surely_a_rule(scope: Scope, typed: str) -> bool:

@@ -1,6 +1,5 @@
 """A ruling's own question, and "rulings for X"."""
 
-from assistant.answers.citing import CHANGED_SINCE, cite_rule, cite_ruling
 from assistant.answers.composing import compose
 from assistant.answers.inquiry import Inquiry
 from assistant.answers.result import Answer, Choice
@@ -14,6 +13,7 @@ from assistant.answers.stages.phrasing import (
     which_card,
 )
 from assistant.answers.stages.rule_number import is_number, named_book, which_book
+from assistant.citations.citing import CHANGED_SINCE, cite_rule, cite_ruling
 from assistant.lookups.paging import Listing, Window
 from assistant.lookups.rulings import Ruling, describe_rulings, list_rulings, rulings_in_force
 from assistant.lookups.scope import Scope

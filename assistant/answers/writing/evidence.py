@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from assistant.answers.citing import cite_card, cite_rule, cite_ruling, cite_rulings_on, sources_of
 from assistant.answers.composing import heading
-from assistant.answers.result import Citation
 from assistant.answers.writing.client import size_of
+from assistant.citations import Citation
+from assistant.citations.citing import cite_card, cite_rule, cite_ruling, cite_rulings_on, sources_of
 from assistant.lookups.cards import describe_cards
 from assistant.lookups.scope import Scope
 from assistant.search.retrieval import Outcome

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from assistant.answers.stages.rule_number import split_book
+from assistant.answers.book_names import split_book
 from assistant.lookups.scope import Scope
 from corpus.refs.words import LEVEL_WORD, UNIT, level_word
 from corpus.tree import Tree, tree_of

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from assistant.answers.citing import book_label
 from assistant.answers.inquiry import Inquiry
 from assistant.answers.writing.evidence import as_data
+from assistant.citations.citing import book_label
 from assistant.lookups.scope import Scope
 from assistant.models import ReferenceSite
 from assistant.tools import Tool

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from assistant.answers.inquiry import Inquiry
-from assistant.answers.result import Citation
+from assistant.citations import Citation
 from assistant.tools import Caller, Tool, tools_with
 from assistant.tools.reference_sites import read_reference
 from assistant.tools.registry import BUILT_IN

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from assistant.answers.result import Citation, Highlight
-from assistant.answers.stages.rule_number import split_book
+from assistant.answers.book_names import split_book
 from assistant.answers.writing.evidence import name_of
 from assistant.answers.writing.mentions import mentions_in
 from assistant.answers.writing.quotations import Quotation, locate, quotations_in, words_in
+from assistant.citations import Citation, Highlight
 from assistant.lookups.rulings import rulings_in_force
 from assistant.lookups.scope import Scope
 from assistant.search.words import words_of

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from assistant.answers import Turn, ask, ask_stream
-from assistant.answers.citing import CHANGED_SINCE
+from assistant.citations.citing import CHANGED_SINCE
 from assistant.models import Question
 from corpus.actions.items import save_item
 from corpus.actors import OPERATOR

@@ -1,8 +1,8 @@
 """No invented ref or altered quotation reaches a reader, and no good reply is turned away."""
 
 from assistant.answers import ask, ask_stream
-from assistant.answers.citing import cite_rule
 from assistant.answers.writing.verifying import check
+from assistant.citations.citing import cite_rule
 from corpus.actors import OPERATOR
 from rulings.actions.rulings import withdraw_ruling
 from tests.fake_claude import cites, last_said, says

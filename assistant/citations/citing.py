@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from assistant.answers.result import Citation
+from assistant.citations import Citation
 from assistant.lookups.cards import Card, describe_cards
 from assistant.lookups.errata import Erratum, describe_errata
 from assistant.lookups.legality import Legality
@@ -21,6 +21,7 @@ from rulings.models import Ruling as StoredRuling
 if TYPE_CHECKING:
     from assistant.search.matches import Match
 
+MAX_CHARS = 3000  # of a whole rule
 CHANGED_SINCE = "A text that this ruling cites has changed since the ruling was last checked."
 STATUS_WORDS = {"not_legal": "not legal"}
 
@@ -62,6 +63,24 @@ def cite_rule(
         url=scope.links.section(edition, rule.ref),
         authority="official",
     )
+
+
+def cite_whole(scope: Scope, rule: Rule) -> tuple[Citation, list[Rule]]:
+    """The rule with as many of its items as fit, and which rules those are."""
+    parts = [part for part in rule.walk() if not any(one.deprecated for one in [part, *part.ancestors])]
+    pieces = [
+        (part, scope.rules.wording(part).text or (part.title if part is not rule else "")) for part in parts
+    ]
+    room, shown = MAX_CHARS, list[tuple[Rule, str]]()
+    for part, text in pieces:
+        if shown and len(text) > room and room < MAX_CHARS:
+            break
+        shown.append((part, text if len(text) <= MAX_CHARS else text[:MAX_CHARS].rsplit(" ", 1)[0]))
+        room -= len(text)
+    citation = cite_rule(scope, rule, shown)
+    if shown != pieces:
+        citation.note = f"{citation.note} This is only its start: open the rule to read on.".strip()
+    return citation, [part for part, _ in shown]
 
 
 def cite_ruling(scope: Scope, ruling: Ruling) -> Citation:
