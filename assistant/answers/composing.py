@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from assistant.answers.result import Answer, Choice, Status
 from assistant.citations import Citation
+from assistant.lookups.scope import Scope
 
 NOT_COVERED = "The rules do not seem to cover this."
+MAY_NOT_COVER = "The rules may not cover this: nothing in them matches it closely."
 
 
 def compose(
@@ -28,6 +30,13 @@ def compose(
         choices=list(choices),
         notice=notice,
     )
+
+
+def nearest(scope: Scope, citations: Sequence[Citation], *, weak: bool = False) -> Answer:
+    """The `closest` answer to a search. `citations` are the best first."""
+    answer = compose("closest", MAY_NOT_COVER if weak else "", citations)
+    answer.weak = weak
+    return answer
 
 
 def as_text(citation: Citation) -> str:

@@ -51,6 +51,9 @@ class Answer(BaseModel):
     citations: list[Citation] = []
     choices: list[Choice] = []
     notice: str = Field(default="", description="A caution to show with it.")
+    weak: bool = Field(
+        default=False, description="With closest: even the best match is weak, so the rules may not cover it."
+    )
     generated: bool = Field(default=False, description="A language model wrote the text.")
     trace: list[Step] = []
     tokens: Tokens = Tokens()
