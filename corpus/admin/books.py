@@ -19,8 +19,13 @@ class BookAdmin(ItemAdmin):
     list_display = ["name", "kind", "in_force", "is_default", "game"]
     list_select_related = ["game"]
     search_fields = ["name", "slug"]
-    fields = ["game", "name", "slug", "kind", "priority", "is_default"]
+    fields = ["game", "name", "slug", "kind", "language", "priority", "is_default"]
     deletion_note = "Every edition of a book goes with it."
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
+        if db_field.name == "language":
+            options["required"] = False
+        return super().formfield_for_dbfield(db_field, request, **options)
 
     def write(self, request: HttpRequest, item: Book, form: Any) -> None:
         item.is_default = item.is_default or not (item.pk or item.game.books.exists())

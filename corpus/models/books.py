@@ -2,12 +2,15 @@ import hashlib
 from datetime import date
 from typing import Any, Self
 
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import F, OuterRef, Q, Subquery
 from django.utils.text import slugify
 
 from corpus.actors import Actor
 from corpus.dates import today
+from corpus.errors import InvalidInput
+from corpus.language import clean_language
 from corpus.models.base import LinesField, history, new_stamp
 from corpus.models.games import Game, Item, ItemQuerySet
 
@@ -48,6 +51,12 @@ class Book(Item):
 
     def __str__(self) -> str:
         return self.name
+
+    def clean(self) -> None:
+        try:
+            self.language = clean_language(self.language)
+        except InvalidInput as error:
+            raise ValidationError({"language": str(error)}) from error
 
     @property
     def is_optional(self) -> bool:

@@ -3,12 +3,12 @@
 from collections.abc import Generator
 from typing import TYPE_CHECKING
 
-from assistant.answers.citing import cite_match, cite_rulings_on
 from assistant.answers.composing import NOT_COVERED, compose
 from assistant.answers.inquiry import Inquiry
 from assistant.answers.result import Answer, Citation, Event
 from assistant.answers.stages.definitions import cite_definition
 from assistant.answers.stages.rule_number import cite_whole
+from assistant.citations.citing import cite_match, cite_rulings_on
 from assistant.lookups.scope import Scope
 from assistant.lookups.terms import describe_terms
 from corpus.models import Term
