@@ -20,7 +20,17 @@ KEY = "test-key"
 USAGE = {"input_tokens": 900, "output_tokens": 1, "cache_read_input_tokens": 100}
 OUTPUT_TOKENS = 50
 
-_FIELDS = {"model", "max_tokens", "messages", "system", "tools", "tool_choice", "stream", "metadata"}
+_FIELDS = {
+    "model",
+    "max_tokens",
+    "messages",
+    "system",
+    "tools",
+    "tool_choice",
+    "stream",
+    "metadata",
+    "thinking",
+}
 _BLOCKS = {
     "text": ({"text"}, {"citations"}),
     "search_result": ({"source", "title", "content"}, {"citations"}),

@@ -56,15 +56,19 @@ class QuestionAdmin(ScopedAdmin):
     """The open groups. A search or filter lists the log itself."""
 
     view_role = Role.EDITOR
-    list_display = ["text", "status", "helpful", "asked_at", "game"]
+    list_display = ["text", "status", "rated", "asked_at", "game"]
     list_select_related = ["game"]
-    list_filter = ["status", "helpful"]
-    search_fields = ["text", "comment"]
-    fields = ["text", "status", "helpful", "comment", "asked_at"]
+    list_filter = ["status", "ratings__helpful"]
+    search_fields = ["text", "ratings__comment"]
+    fields = readonly_fields = ["text", "status", "rated", "asked_at"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         questions: Any = super().get_queryset(request)
-        return questions.kept().defer("answer")
+        return questions.kept().defer("answer").prefetch_related("ratings").distinct()
+
+    @admin.display(description="Ratings")
+    def rated(self, question: Question) -> str:
+        return "; ".join(map(str, question.ratings.all()))
 
     def list_views(self) -> dict[str, View]:
         return {"alias": self.alias_view, "dismiss": self.dismiss_view}

@@ -4,8 +4,8 @@ from django.conf import settings
 from django.db.models import F
 from django.utils.crypto import salted_hmac
 
-from assistant.answers.result import Tokens
 from assistant.counters import take
+from assistant.language_model.cost import Tokens
 from assistant.models import Usage
 from corpus.dates import today
 

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 from django.conf import settings
 from django.core.cache import cache
 
-from assistant.answers.result import Event, Step, StepEvent, Tokens, Turn
+from assistant.answers.result import Event, Step, StepEvent, Turn
 from assistant.citations import Citation
 from assistant.language_model import may_use_model
+from assistant.language_model.cost import Tokens
 from assistant.lookups.games import Content, contents_of
 from assistant.lookups.scope import Scope
 from assistant.lookups.search import MAX_QUERY, retrieve

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from assistant.citations import Citation, Highlight  # noqa: F401
+from assistant.language_model.cost import Tokens
 
 Status = Literal["answered", "closest", "not_covered"]
 
@@ -22,20 +23,6 @@ class Step(BaseModel):
     name: str = Field(description="A stage or a tool.")
     label: str = Field(description="For readers, such as “Searching the rules”.")
     detail: str = ""
-
-
-class Tokens(BaseModel):
-    input: int = 0
-    output: int = 0
-    cache_read: int = 0
-    cache_write: int = 0
-
-    def __add__(self, other: "Tokens") -> "Tokens":
-        return Tokens(**{name: count + getattr(other, name) for name, count in self})
-
-    @property
-    def total(self) -> int:
-        return self.input + self.output + self.cache_read + self.cache_write
 
 
 class Answer(BaseModel):

@@ -8,9 +8,10 @@ from django.conf import settings
 from pydantic import BaseModel
 
 from assistant.answers import Answer, Citation
-from assistant.answers.result import Status, Tokens
+from assistant.answers.result import Status
 from assistant.answers.trials import run_trial
 from assistant.evaluation.strategies import AS_SHOWN, SEARCHES
+from assistant.language_model.cost import Tokens
 from assistant.lookups.scope import Scope
 from assistant.lookups.search import Hit, describe_matches, retrieve
 from assistant.search.encoders import loading

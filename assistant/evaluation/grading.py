@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from pydantic import BaseModel, Field
 
 from assistant.answers import Citation
-from assistant.answers.result import Status, Tokens
+from assistant.answers.result import Status
 from assistant.evaluation.attempts import Attempt, Place
 from assistant.evaluation.checking import Question
 from assistant.evaluation.facts import missing_facts
+from assistant.language_model.cost import Tokens
 from assistant.lookups.search import Hit
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, Field
 
-from assistant.answers.result import Tokens
 from assistant.evaluation.grading import Grade
 from assistant.evaluation.rates import Latency, Rate, latency, rate
+from assistant.language_model.cost import Tokens
 
 
 class QuestionResult(BaseModel):

@@ -1,6 +1,6 @@
 from assistant.models.evaluation import TestQuestion, TestResult
-from assistant.models.questions import Question
+from assistant.models.questions import Question, Rating
 from assistant.models.reference_sites import ReferenceSite
 from assistant.models.usage import Usage
 
-__all__ = ["Question", "ReferenceSite", "TestQuestion", "TestResult", "Usage"]
+__all__ = ["Question", "Rating", "ReferenceSite", "TestQuestion", "TestResult", "Usage"]

@@ -4,7 +4,7 @@ from typing import Self
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from corpus.models import Game
@@ -20,7 +20,9 @@ class QuestionQuerySet(models.QuerySet["Question"]):
 
     def open(self) -> Self:
         """Those that got no good answer, or a thumbs-down, and that no editor has dealt with."""
-        return self.kept().filter(Q(helpful=False) | Q(helpful=None, unanswered=True), dismissed=False)
+        ratings = Rating.objects.filter(question=OuterRef("pk"))
+        wanting = Exists(ratings.filter(helpful=False)) | (Q(unanswered=True) & ~Exists(ratings))
+        return self.kept().filter(wanting, dismissed=False)
 
 
 class Question(models.Model):
@@ -34,8 +36,6 @@ class Question(models.Model):
     stage = models.CharField(max_length=100)
     unanswered = models.BooleanField()  # False too where the reader was only asked to choose
     tokens = models.PositiveIntegerField(default=0)
-    helpful = models.BooleanField(null=True)
-    comment = models.TextField(blank=True)
     dismissed = models.BooleanField(default=False)
     answer = models.JSONField(editable=False)
     setting = models.JSONField(editable=False)  # the date, books and earlier questions that it was asked with
@@ -48,3 +48,19 @@ class Question(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+
+class Rating(models.Model):
+    """One reader's verdict on an answer, which others may rate too if it is shared."""
+
+    question = models.ForeignKey(Question, models.CASCADE, related_name="ratings")
+    rater = models.CharField(max_length=32, editable=False)  # a hash that is another for each answer
+    helpful = models.BooleanField()
+    comment = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["question", "rater"], name="one_rating_a_reader")]
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, ["Helpful" if self.helpful else "Not helpful", self.comment]))

@@ -1,22 +1,36 @@
 """What a reader can do with an answer's id."""
 
+from django.db import transaction
+from django.utils.crypto import salted_hmac
+
 from assistant.answers import Answer, Turn, ask
 from assistant.answers.recording import Setting, without_addresses
 from assistant.lookups.scope import Scope, open_scope
-from assistant.models import Question
+from assistant.models import Question, Rating
 from corpus.errors import InvalidInput, NotFound
 
 MAX_COMMENT = 1000
+MAX_RATINGS = 200  # of one answer
 
 
-def rate_answer(scope: Scope, id: str, helpful: bool, comment: str = "") -> None:
-    """A second rating replaces the first."""
+@transaction.atomic
+def rate_answer(scope: Scope, id: str, helpful: bool, comment: str = "", *, rater: str = "") -> None:
+    """`rater` tells one reader from another. Theirs replaces only their own earlier rating."""
     if len(comment) > MAX_COMMENT:
         raise InvalidInput(f"The comment has {len(comment):,} characters, and the limit is {MAX_COMMENT:,}.")
-    entry = _find(scope, id)
-    entry.dismissed &= entry.helpful == helpful
-    entry.helpful, entry.comment = helpful, without_addresses(comment.replace("\0", "").strip())
-    entry.save(update_fields=["helpful", "comment", "dismissed"])
+    entry, name = _find(scope, id), _name_of(rater, id)
+    if entry.ratings.exclude(rater=name).count() >= MAX_RATINGS:
+        raise InvalidInput(f"This answer has {MAX_RATINGS} ratings already, and takes no more.")
+    rating, is_new = entry.ratings.get_or_create(rater=name, defaults={"helpful": helpful})
+    comment = without_addresses(comment.replace("\0", "").strip())
+    if is_new or rating.helpful != helpful or comment not in ("", rating.comment):
+        entry.ratings.filter(rater=name).update(helpful=helpful, comment=comment)
+        if not helpful:
+            Question.objects.filter(pk=entry.pk).update(dismissed=False)
+
+
+def own_rating(id: str, rater: str) -> Rating | None:
+    return Rating.objects.filter(question__token=id, rater=_name_of(rater, id)).first()
 
 
 def shared_answer(scope: Scope, id: str, visitor: str = "") -> Answer:
@@ -43,3 +57,7 @@ def _find(scope: Scope, id: str) -> Question:
     if entry is None:
         raise NotFound("There is no such answer. It may have expired: ask the question again.")
     return entry
+
+
+def _name_of(rater: str, id: str) -> str:
+    return salted_hmac("rater", f"{id} {rater}", algorithm="sha256").hexdigest()[:32]

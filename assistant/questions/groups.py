@@ -9,7 +9,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from assistant.answers import Citation
-from assistant.models import Question
+from assistant.models import Question, Rating
 from assistant.search.words import content_words, stems_of
 from corpus.access import require
 from corpus.actors import Actor
@@ -38,8 +38,6 @@ class _Asked(NamedTuple):
     pk: int
     text: str
     asked_at: datetime.datetime
-    helpful: bool | None
-    comment: str
 
 
 def open_groups(game: Game, *, by: Actor, most: int = 100) -> list[QuestionGroup]:
@@ -61,7 +59,11 @@ def open_groups(game: Game, *, by: Actor, most: int = 100) -> list[QuestionGroup
     shown = dict(
         Question.objects.filter(pk__in=[_latest(rows).pk for rows in ranked]).values_list("pk", "answer")
     )
-    return [_describe(rows, shown[_latest(rows).pk]["citations"]) for rows in ranked]
+    disliked: dict[int, list[str]] = {}  # the comment of each thumbs-down, by its question
+    ratings = Rating.objects.filter(question__in=Question.objects.open().filter(game=game), helpful=False)
+    for pk, comment in ratings.values_list("question", "comment"):
+        disliked.setdefault(pk, []).append(comment)
+    return [_describe(rows, shown[_latest(rows).pk]["citations"], disliked) for rows in ranked]
 
 
 def count_open(games: QuerySet[Game] | Iterable[Game]) -> int:
@@ -88,15 +90,18 @@ def _latest(rows: Sequence[_Asked]) -> _Asked:
     return max(rows, key=lambda row: row.asked_at)
 
 
-def _describe(rows: Sequence[_Asked], citations: list[object]) -> QuestionGroup:
+def _describe(
+    rows: Sequence[_Asked], citations: list[object], disliked: dict[int, list[str]]
+) -> QuestionGroup:
     wordings = [text for text, _ in Counter(row.text for row in rows).most_common()]
+    comments = [comment for row in rows for comment in disliked.get(row.pk, [])]
     return QuestionGroup(
         question=wordings[0],
         count=len(rows),
-        thumbs_down=sum(row.helpful is False for row in rows),
+        thumbs_down=len(comments),
         last_asked=_latest(rows).asked_at,
         wordings=wordings,
-        comments=[row.comment for row in rows if row.comment],
+        comments=list(filter(None, comments)),
         ids=[row.pk for row in rows],
         nearest=[Citation.model_validate(citation) for citation in citations],
     )

@@ -8,7 +8,6 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import anthropic
@@ -18,7 +17,8 @@ from django.conf import settings
 
 from assistant.answers.budget import Reservation
 from assistant.answers.inquiry import Inquiry, ModelFailure
-from assistant.answers.result import Tokens
+from assistant.language_model.connection import connect
+from assistant.language_model.cost import Tokens
 
 logger = logging.getLogger(__name__)
 
@@ -100,7 +100,7 @@ def _stream(request: dict[str, Any], deadline: float) -> Iterator[Progress]:
 def _attempt(request: dict[str, Any], deadline: float) -> Iterator[Progress]:
     if (left := deadline - time.monotonic()) <= 0:
         raise TimeoutError
-    messages = _client(settings.ANSWER_API_KEY, settings.ANSWER_BASE_URL).messages
+    messages = connect().messages
     with messages.stream(
         model=settings.ANSWER_MODEL, max_tokens=reply_tokens(), timeout=left, **request
     ) as stream:
@@ -123,11 +123,6 @@ def _hang_up(response: httpx2.Response) -> None:
         socket.socket.shutdown(
             response.extensions["network_stream"].get_extra_info("socket"), socket.SHUT_RDWR
         )
-
-
-@lru_cache(maxsize=2)
-def _client(key: str, url: str) -> anthropic.Anthropic:
-    return anthropic.Anthropic(api_key=key, base_url=url, max_retries=0)
 
 
 def _cause(error: anthropic.APIStatusError) -> str:

@@ -55,7 +55,7 @@ def rating(visit: Visit, answer: str) -> HttpResponse:
         return redirect(visit.url("answer", answer))
     SEARCHES.spend(visitor(visit.request))
     helpful, comment = visit.param("helpful") == "yes", visit.param("comment")
-    rate_answer(visit.scope, answer, helpful, comment)
+    rate_answer(visit.scope, answer, helpful, comment, rater=visit.request.META.get("CSRF_COOKIE", ""))
     return visit.render(
         "parts/rated" if visit.wants_fragment else "rated",
         title=_("Thank you"),

@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from assistant.answers import ask
-from assistant.models import Question
+from assistant.models import Question, Rating
 from assistant.questions import count_open, dismiss_questions, open_groups, rate_answer, shared_answer
 from corpus.actors import OPERATOR
 from corpus.errors import Forbidden, NotFound
@@ -64,11 +64,32 @@ def test_only_the_games_editor_dismisses_a_group_and_it_returns_if_asked_again(g
     assert groups(game) == [("Is there a mulligan?", 1, 0)]
 
 
+def test_each_reader_of_a_shared_answer_has_a_rating_of_their_own(game, asking):
+    def rate(rater, helpful, comment=""):
+        rate_answer(scope(game), answer.id, helpful, comment, rater=rater)
+
+    answer = asking("1.2")
+    rate("first", False, "Wrong rule.")
+    rate("second", True)
+    rate("third", False, "Too long.")
+    rate("first", False)  # the thumb again, from a page that was still open
+
+    [group] = open_groups(game, by=OPERATOR)
+    assert (group.count, group.thumbs_down, group.comments) == (1, 2, ["Wrong rule.", "Too long."])
+
+    dismiss_questions(game, group.ids, by=OPERATOR)
+    rate("third", True)
+    rate("first", False, "Wrong rule.")
+    assert groups(game) == []
+    rate("fourth", False)
+    assert groups(game) == [("1.2", 1, 2)]
+
+
 def test_the_log_holds_no_addresses_and_can_be_turned_off(game, asking, settings):
     answer = asking("Mail ann@example.org about mulligans", visitor="203.0.113.9")
     rate_answer(scope(game), answer.id, helpful=False, comment="I am ann@example.org")
 
-    stored = str(list(Question.objects.values()))
+    stored = str([*Question.objects.values(), *Rating.objects.values()])
     assert "example.org" not in stored and "203.0" not in stored
     settings.QUESTION_LOG = False
     assert (asking("1.1").id, Question.objects.count()) == (None, 1)

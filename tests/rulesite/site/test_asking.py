@@ -4,7 +4,7 @@ import pytest
 
 from assistant.answers import Citation
 from assistant.answers.composing import compose
-from assistant.models import Question
+from assistant.models import Question, Rating
 from corpus.jobs import drain
 from corpus.throttling import Limit
 from rulesite.site.views import asking
@@ -113,7 +113,7 @@ def test_thumbs_down_reaches_the_editors_with_a_comment(read):
     asked_why = read(QUESTION).submit("form.rating", helpful="no")
     asked_why.submit("main form", comment="Wrong rule")
 
-    assert list(Question.objects.values_list("helpful", "comment")) == [(False, "Wrong rule")]
+    assert list(Rating.objects.values_list("helpful", "comment")) == [(False, "Wrong rule")]
 
 
 def test_crawler_is_answered_but_not_logged(read):
