@@ -28,6 +28,7 @@ MODELS: dict[type[schema.Shape], type[Model]] = {
     schema.Erratum: rulings.Erratum,
     schema.Ruling: rulings.Ruling,
     schema.Citation: rulings.Citation,
+    schema.PreparedQuestion: rulings.PreparedQuestion,
 }
 
 
@@ -39,6 +40,7 @@ def check_export(export: schema.Export, incomplete: set[str], problems: Problems
     checker.check_cards_and_terms()
     checker.check_changes()
     checker.check_rulings()
+    checker.check_questions()
 
 
 def _where(file: str, name: str) -> str:
@@ -154,6 +156,11 @@ class _Checker:
             self._check(where, ruling, *ruling.citations)
             if ruling.kind == "card" and all(citation.kind != "card" for citation in ruling.citations):
                 self.problems.note(where, "a card ruling names no card.")
+
+    def check_questions(self) -> None:
+        self._unique("questions.json", "id", self.export.questions)
+        for question in self.export.questions:
+            self._check(_where("questions.json", question.id), question)
 
     def _unique(self, file: str, field: str, entries: Sequence[schema.Shape]) -> None:
         places = (f"{file}, item {number}" for number in range(1, len(entries) + 1))

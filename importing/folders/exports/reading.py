@@ -24,7 +24,8 @@ def read_export(folder: Folder, problems: Problems) -> schema.Export:
     if game is None:
         reader.incomplete.add(schema.MARKER)
     for name, (attribute, shape) in schema.LISTS.items():
-        setattr(export, attribute, reader.items(name, shape))
+        if name in folder.names or name not in schema.OPTIONAL_LISTS:
+            setattr(export, attribute, reader.items(name, shape))
     for edition in (edition for book in export.books for edition in book.editions):
         export.sections[edition.file] = reader.items(edition.file, schema.Section)
         if edition.source and (data := reader.source(edition.source)):

@@ -245,6 +245,18 @@ class Ruling(Entry):
     citations: list[Citation] = []
 
 
+class PreparedQuestion(Entry):
+    LINKS = {"rule"}
+
+    text: str = Field(min_length=1)
+    written_by: Literal["model", "editor"] = "model"
+    model_name: str = ""
+    rule: Id
+    other_rules: list[Id] = []  # One of these may have been deleted, so they are not checked as links.
+    stretch: int | None = Field(None, ge=0)
+    fingerprints: list[str] = []
+
+
 @dataclass
 class Export:
     game: Game
@@ -255,6 +267,7 @@ class Export:
     legality: list[Legality] = field(default_factory=list)
     errata: list[Erratum] = field(default_factory=list)
     rulings: list[Ruling] = field(default_factory=list)
+    questions: list[PreparedQuestion] = field(default_factory=list)
     sections: dict[str, list[Section]] = field(default_factory=dict)  # by the edition's `file`
     sources: dict[str, bytes] = field(default_factory=dict)  # by the edition's `source`
 
@@ -268,7 +281,9 @@ LISTS: dict[str, tuple[str, type[Shape]]] = {
     "legality.json": ("legality", Legality),
     "errata.json": ("errata", Erratum),
     "rulings.json": ("rulings", Ruling),
+    "questions.json": ("questions", PreparedQuestion),
 }
+OPTIONAL_LISTS = {"questions.json"}
 # For spreadsheets. An import reads the JSON instead.
 RULINGS_CSV = "rulings.csv"
 ERRATA_CSV = "errata.csv"
