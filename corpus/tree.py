@@ -70,6 +70,10 @@ class Tree:
         self.by_lineage = {rule.lineage_id: rule for rule in self.rules}
 
     @cached_property
+    def by_uid(self) -> dict[str, Rule]:
+        return {rule.uid: rule for rule in self.rules}
+
+    @cached_property
     def index(self) -> RefIndex:
         return RefIndex(
             RefEntry(rule.ref, rule.label, rule.title, rule.parent.ref if rule.parent else None)

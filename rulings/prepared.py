@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from corpus.errors import InvalidInput
 from corpus.folding import fingerprint
-from corpus.tree import Rule, tree_of
+from corpus.tree import Rule
 from rulings.in_force import RulesInForce
 from rulings.models import PreparedQuestion
 from rulings.models.prepared import MAX_QUESTION
@@ -62,7 +61,7 @@ class Wordings:
         own = self.rules.locate(question.lineage_id)
         if own is None:
             return []
-        others = (self._by_uid.get((own.edition_id, uid)) for uid in question.other_rules)
+        others = map(self.rules.tree(own).by_uid.get, question.other_rules)
         return [own, *(rule for rule in others if rule and not rule.deprecated)]
 
     def holds(self, question: PreparedQuestion) -> bool:
@@ -71,11 +70,6 @@ class Wordings:
         return bool(passage) and any(
             self._print(passage, numbers) in question.fingerprints for numbers in (True, False)
         )
-
-    @cached_property
-    def _by_uid(self) -> dict[tuple[int, str], Rule]:
-        trees = map(tree_of, self.rules.editions)
-        return {(rule.edition_id, rule.uid): rule for tree in trees for rule in tree.rules}
 
     def _print(self, passage: Sequence[Rule], numbers: bool) -> str:
         # A bare heading stands for what is under it.
