@@ -7,4 +7,5 @@ class RulingsConfig(AppConfig):
     name = "rulings"
 
     def ready(self) -> None:
-        import_module("rulings.retrying")  # It registers a receiver.
+        for receivers in ("rulings.replacing", "rulings.retrying"):
+            import_module(receivers)

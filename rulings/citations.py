@@ -1,6 +1,6 @@
 """From the rule numbers and card names that rulings and errata give to the rules and cards they mean."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 
 from corpus.dates import today
@@ -11,6 +11,8 @@ from rulings.errata import occurrences
 from rulings.in_force import RulesInForce
 from rulings.models import Citation, Erratum, Ruling
 from rulings.review import Checker
+
+CHECKED = ["accepted", "checked_wording"]  # the fields of a citation that checking it changes
 
 
 class Citer:
@@ -85,6 +87,22 @@ class Citer:
 
     def check(self, citation: Citation, day: date | None) -> None:
         self._checker(day).accept(citation)
+
+    def restate(
+        self, ruling: Ruling, citations: Iterable[Citation], former: str, *, vouched: bool = True
+    ) -> list[Citation]:
+        """Call with the citations that stay when a ruling's question or answer may have changed.
+
+        `former` is the `statement` that it had. Returns those whose `CHECKED` fields the caller must save.
+        """
+        if ruling.statement == former:
+            return []
+        checker = self._checker(max(today(), ruling.date or today()))
+        checked = [citation for citation in citations if citation.accepted]
+        for citation in checked:
+            citation.ruling = ruling
+            checker.restate(citation, former, vouched=vouched)
+        return checked
 
     def aim(self, erratum: Erratum, typed: str, book: Book | None = None) -> list[Rule]:
         """Point an imported erratum at the rule it names, if that is one rule. Returns the candidates."""

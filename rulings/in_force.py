@@ -6,6 +6,7 @@ from functools import cached_property
 
 from corpus.actors import OPERATOR, Actor
 from corpus.models import Book, Card, Edition, Game
+from corpus.models.disclosure import disclosed_until
 from corpus.timeline import periods
 from corpus.tree import Rule, Tree, tree_of
 from rulings.card_text import CardInForce, card_in_force
@@ -39,6 +40,10 @@ class RulesInForce:
                 current.filter(book__game=self.game).select_related("book").defer("report", "manuscript")
             )
         return sorted(found, key=lambda one: (not one.book.is_default, -one.book.priority, one.book.slug))
+
+    @cached_property
+    def disclosed_until(self) -> date:
+        return disclosed_until(self.game, self.reader)
 
     def with_edition(self, edition: Edition) -> "RulesInForce":
         """As things stood, or will, under this edition, on the day of its term nearest to this one."""

@@ -38,16 +38,30 @@ class Checker:
         stale = [citation for citation in ruling.citations.all() if not self.holds(citation)]
         return [Doubt(cited, self.rules.locate(cited.lineage_id), self.wording(cited)) for cited in stale]
 
-    def holds(self, citation: Citation) -> bool:
+    def holds(self, citation: Citation, statement: str = "") -> bool:
+        """Whether its ruling, as it reads now or with that statement, was found right for the wording."""
         if citation.kind == Citation.Kind.MENTION or not citation.is_resolved:
             return True
-        return any(self._print(citation, numbers) in citation.accepted for numbers in (True, False))
+        statement = statement or citation.ruling.statement
+        prints = (self._print(citation, numbers) for numbers in (True, False))
+        return any(one in citation.accepted or f"{one}:{statement}" in citation.accepted for one in prints)
 
     def accept(self, citation: Citation) -> None:
-        """Note that the ruling is right under the wording in force. The caller saves the citation."""
-        prints = [self._print(citation, numbers) for numbers in (True, False)]
-        citation.accepted = list(dict.fromkeys([*citation.accepted, *prints]))
+        """Note that the ruling, as it reads now, is right for the wording. The caller saves the citation."""
+        pairs = [f"{self._print(citation, numbers)}:{citation.ruling.statement}" for numbers in (True, False)]
+        citation.accepted = list(dict.fromkeys([*citation.accepted, *pairs]))
         citation.checked_wording = self.wording(citation)
+
+    def restate(self, citation: Citation, former: str, *, vouched: bool) -> None:
+        """Its ruling has been reworded, and `former` was its statement. The caller saves the citation.
+
+        Whoever rewords a sound ruling vouches for the new words under this wording, and no other. That does
+        not go for a ruling in review, nor for words that it has had before, which keep their own record.
+        """
+        citation.accepted = [one if ":" in one else f"{one}:{former}" for one in citation.accepted]
+        is_new = not any(one.endswith(f":{citation.ruling.statement}") for one in citation.accepted)
+        if vouched and is_new and self.holds(citation, former):
+            self.accept(citation)
 
     def wording(self, citation: Citation) -> str:
         """Of the card, or of the rule with all that is under it."""

@@ -119,7 +119,7 @@ def rule_history(scope: Scope, ref: str, *, edition: str | None = None) -> RuleH
             )
         before = tree
     cited = StoredRuling.objects.filter(game=scope.game).citing([rule.lineage_id])
-    rulings = (cited.on(scope.day) | cited.filter(superseded_on__lte=scope.day)).by_authority()
+    rulings = cited.begun(scope.day, scope.reader).by_authority()
     return RuleHistory(
         ref=rule.ref,
         book=book.slug,

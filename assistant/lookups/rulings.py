@@ -93,10 +93,7 @@ def list_rulings(
 
 def get_ruling(scope: Scope, pk: int) -> Ruling:
     """One in force, or a superseded one, which says what replaced it."""
-    of_game = models.Ruling.objects.filter(game=scope.game, pk=pk if 0 < pk < 2**63 else 0).readable_by(
-        scope.reader
-    )
-    found = of_game.on(scope.day).first() or of_game.filter(superseded_on__lte=scope.day).first()
+    found = scope.game.rulings.begun(scope.day, scope.reader).filter(pk=pk if 0 < pk < 2**63 else 0).first()
     if found is None:
         raise NotFound(f"There is no ruling {pk}. It may have been withdrawn.")
     return describe_rulings(scope, [found])[0]
@@ -130,7 +127,7 @@ def _describe(scope: Scope, ruling: models.Ruling, checker: Checker) -> Ruling:
                 links.append(Link(kind="mention", text=citation.cited_as, target=rule.ref, url=url))
             else:
                 links.append(Link(kind="rule", text=rule.ref, target=rule.ref, url=url))
-    replaced = ruling.superseded_on is not None and ruling.superseded_on <= scope.day
+    replacement = ruling.replacement_on(min(scope.day, scope.rules.disclosed_until))
     copied = (
         "id",
         "kind",
@@ -149,6 +146,6 @@ def _describe(scope: Scope, ruling: models.Ruling, checker: Checker) -> Ruling:
         cites=cites,
         links=links,
         needs_review=not all(map(checker.holds, ruling.citations.all())),
-        superseded_by=ruling.superseded_by_id if replaced else None,
+        superseded_by=replacement.pk if replacement else None,
         url=scope.links.ruling(ruling.pk),
     )

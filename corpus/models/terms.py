@@ -45,10 +45,12 @@ class Term(ImportedItem):
         Lineage, models.RESTRICT, null=True, blank=True, related_name="terms", verbose_name="defining rule"
     )
     page = models.PositiveIntegerField(null=True, blank=True)
+    # Fingerprints of the errata to its rule that an editor found to leave this definition right.
+    accepted = models.JSONField(default=list, blank=True, editable=False)
     keys = models.TextField(editable=False, blank=True)
 
     objects = TermQuerySet.as_manager()
-    history = history("imported", "keys")
+    history = history("imported", "keys", "accepted")
 
     class Meta:
         ordering = ["keys", "pk"]

@@ -13,6 +13,8 @@ from rulings.actions.errata import save_erratum
 from rulings.actions.rulings import save_ruling
 from rulings.models import Erratum, Ruling
 
+_PUBLICATION: dict[type[Item], list[str]] = {Ruling: ["status"], Erratum: ["is_draft"]}
+
 
 @transaction.atomic
 def revert_item(item: Item, history_id: int, *, by: Actor) -> Item:
@@ -21,7 +23,7 @@ def revert_item(item: Item, history_id: int, *, by: Actor) -> Item:
     if past is None:
         raise NotFound(f"This {item._meta.verbose_name} has no such version.")
     for field in past.tracked_fields:
-        if field.editable and field.name not in ("status", "is_draft", "id"):
+        if field.editable and field.name not in ("id", *_PUBLICATION.get(type(item), ())):
             value = getattr(past, field.attname)
             if field.is_relation and value and not field.related_model.objects.filter(pk=value).exists():
                 raise Conflict(f"That version's {field.verbose_name} has been deleted since.")
@@ -30,9 +32,9 @@ def revert_item(item: Item, history_id: int, *, by: Actor) -> Item:
     if isinstance(item, Ruling) and past.cited is not None:
         rules = list(Lineage.objects.filter(pk__in=past.cited["rules"]))
         cards = list(Card.objects.filter(pk__in=past.cited["cards"]))
-        return save_ruling(item, by=by, rules=rules, cards=cards, reason=reason)
+        return save_ruling(item, by=by, rules=rules, cards=cards, vouched=False, reason=reason)
     if isinstance(item, Ruling):
-        return save_ruling(item, by=by, reason=reason)
+        return save_ruling(item, by=by, vouched=False, reason=reason)
     if isinstance(item, Erratum):
         return save_erratum(item, by=by, reason=reason)
     return save_item(item, by=by, reason=reason)

@@ -12,7 +12,7 @@ from corpus.actors import Actor, account
 from corpus.dates import today
 from corpus.errors import Conflict
 from corpus.models import Book, Card, Lineage, Role
-from rulings.citations import Citer
+from rulings.citations import CHECKED, Citer
 from rulings.in_force import RulesInForce
 from rulings.models import Citation, Ruling
 from rulings.review import Checker
@@ -36,11 +36,13 @@ def save_ruling(
     rules: Sequence[Lineage | RuleNumber] | None = None,
     cards: Sequence[Card] | None = None,
     checked: bool = False,
+    vouched: bool = True,
     reason: str = "",
 ) -> Ruling:
     """Add or change a ruling, its status included. `rules` or `cards` left out stay as they are.
 
     Citations that are still unresolved stay too. `checked` says that it is right under today's wording.
+    New words for a sound ruling count as right under it too, unless `vouched` is false.
     """
     stored = begin_edit(ruling, by=by)
     was = stored.status if stored else ""
@@ -50,7 +52,7 @@ def save_ruling(
             raise InvalidItem({field: ["One of them belongs to another game."]})
     if ruling.status == Status.SUPERSEDED and was != Status.SUPERSEDED and not ruling.superseded_by:
         raise InvalidItem({"status": ["Use “supersede”, which names the ruling that replaces this one."]})
-    if ruling.status != Status.SUPERSEDED:
+    if ruling.status == Status.PUBLISHED:  # A withdrawn one still leads from those before it to those after.
         ruling.superseded_by = ruling.superseded_on = None
     if ruling.status != was:
         ruling.status_note = reason if ruling.status in (Status.WITHDRAWN, Status.SUPERSEDED) else ""
@@ -65,7 +67,11 @@ def save_ruling(
         stored.history.filter(cited__isnull=True).update(cited=_cited(stored))
 
     save_item(ruling, by=by, reason=reason, action=ruling.status if stored and ruling.status != was else "")
-    _cite(ruling, stored, rules, cards)
+    citer = Citer(ruling.game)
+    if stored:
+        restated = citer.restate(ruling, stored.citations.all(), stored.statement, vouched=vouched)
+        Citation.objects.bulk_update(restated, CHECKED)
+    _cite(citer, ruling, stored, rules, cards)
     if checked:
         _accept(ruling, RulesInForce(ruling.game, max(today(), ruling.date or today())))
     return ruling
@@ -83,11 +89,18 @@ def withdraw_ruling(ruling: Ruling, *, by: Actor, reason: str = "") -> Ruling:
 
 @transaction.atomic
 def supersede_ruling(ruling: Ruling, replacement: Ruling, *, by: Actor, reason: str = "") -> Ruling:
-    """The replacement is published, and takes over on its date, or today if it has none."""
+    """The replacement is published, and takes over on its date, or today if it has none.
+
+    Only the link is stored, so the ruling stands for as long as its replacement does not.
+    """
     require(by, Role.EDITOR, ruling.game)
-    if ruling.status != Status.PUBLISHED:
-        raise Conflict(f"Only a published ruling can be superseded, and “{ruling}” is {ruling.status}.")
-    if replacement == ruling or replacement.status in (Status.SUPERSEDED, Status.WITHDRAWN):
+    old, new = (begin_edit(one, by=by) or one for one in (ruling, replacement))
+    if not ruling.is_public:
+        status = ruling.get_status_display().lower()
+        raise Conflict(f"Only a published ruling can be superseded, and “{ruling}” is {status}.")
+    if old.ends_on:
+        raise Conflict(f"“{ruling}” is superseded already, by “{old.superseded_by}”.")
+    if replacement == ruling or replacement.status == Status.WITHDRAWN or new.ends_on:
         raise Conflict("The replacement must be another ruling, and one that stands.")
     if replacement.status != Status.PUBLISHED or replacement.date is None:
         replacement.date = replacement.date or today()
@@ -113,11 +126,12 @@ def confirm_ruling(
 
 def _accept(ruling: Ruling, rules: RulesInForce) -> None:
     checker = Checker(rules)
-    for citation in Citation.objects.filter(ruling=ruling).exclude(kind=Citation.Kind.MENTION):
+    for citation in ruling.citations.exclude(kind=Citation.Kind.MENTION):
         if citation.is_resolved:
             checker.accept(citation)
             citation.pinned = True
             citation.save()
+    getattr(ruling, "_prefetched_objects_cache", {}).pop("citations", None)
 
 
 def _cited(ruling: Ruling) -> dict[str, list[int]]:
@@ -129,13 +143,13 @@ def _cited(ruling: Ruling) -> dict[str, list[int]]:
 
 
 def _cite(
+    citer: Citer,
     ruling: Ruling,
     stored: Ruling | None,
     rules: Sequence[Lineage | RuleNumber] | None,
     cards: Sequence[Card] | None,
 ) -> None:
     """Citations that stay keep the wording that they were checked against."""
-    citer = Citer(ruling.game)
     existing = list(Citation.objects.filter(ruling=ruling))
     replaced: dict[str, bool] = {Citation.Kind.RULE: rules is not None, Citation.Kind.CARD: cards is not None}
     wanted = [

@@ -1,3 +1,4 @@
+import datetime
 from collections.abc import Iterable
 from datetime import date
 from typing import Self
@@ -5,24 +6,53 @@ from typing import Self
 from django.conf import settings
 from django.db import models
 from django.db.models import F, Q
+from django.db.models.expressions import RawSQL
 
 from corpus.actors import Actor
-from corpus.folding import name_key
+from corpus.folding import fingerprint, name_key
 from corpus.models import Book, Card, Game, ImportedItem, Lineage
 from corpus.models.base import LinkField, history
+from corpus.models.disclosure import as_disclosed
 from corpus.models.games import ItemQuerySet
+
+# A ruling has been replaced once its replacement has begun, or has itself been replaced.
+_REPLACED = """
+    WITH RECURSIVE replaced(id) AS (
+        SELECT former.id
+        FROM rulings_ruling former JOIN rulings_ruling latter ON latter.id = former.superseded_by_id
+        WHERE former.superseded_by_id > 0
+          AND latter.status IN ('published', 'superseded') AND (latter.date IS NULL OR latter.date <= %s)
+        UNION
+        SELECT former.id FROM rulings_ruling former JOIN replaced ON replaced.id = former.superseded_by_id
+    )
+    SELECT id FROM replaced
+"""
+
+
+def _begun(day: date) -> Q:
+    return Q(date=None) | Q(date__lte=day)
+
+
+def _standing(day: date) -> Q:
+    return _begun(day) & ~Q(pk__in=RawSQL(_REPLACED, [day]))
 
 
 class RulingQuerySet(ItemQuerySet["Ruling"]):
+    def published(self) -> Self:
+        """Past, present and upcoming."""
+        replaced = Q(status=Ruling.Status.SUPERSEDED, superseded_by__isnull=False)
+        return self.filter(Q(status=Ruling.Status.PUBLISHED) | replaced)
+
+    def begun(self, day: date, reader: Actor) -> Self:
+        """In force, or replaced since."""
+        return self.readable_by(reader).published().filter(as_disclosed(_begun, day, reader))
+
     def in_force(self, day: date, reader: Actor) -> Self:
-        return self.readable_by(reader).on(day)
+        return self.readable_by(reader).published().filter(as_disclosed(_standing, day, reader))
 
     def on(self, day: date) -> Self:
-        """Published and not yet superseded, whoever may read them."""
-        standing = Q(status=Ruling.Status.PUBLISHED) | Q(
-            status=Ruling.Status.SUPERSEDED, superseded_on__gt=day
-        )
-        return self.filter(standing, Q(date=None) | Q(date__lte=day))
+        """In force, whoever may read them."""
+        return self.published().filter(_standing(day))
 
     def about(self, card: Card) -> Self:
         return self.filter(pk__in=Citation.objects.filter(card=card).values("ruling"))
@@ -106,6 +136,30 @@ class Ruling(ImportedItem):
         self.question_key = name_key(self.question)
 
     @property
+    def statement(self) -> str:
+        """The fingerprint of what it says. A confirmation holds for that alone."""
+        return fingerprint(self.question, self.answer)
+
+    @property
+    def successors(self) -> list["Ruling"]:
+        """Its replacement, that one's replacement, and so on, whatever their status."""
+        found: list[Ruling] = []
+        following = self.superseded_by
+        while following and following not in found:
+            found.append(following)
+            following = following.superseded_by
+        return found
+
+    @property
+    def ends_on(self) -> datetime.date | None:
+        """The first day on which a published successor holds. None while it has none."""
+        return min((one.date or date.min for one in self.successors if one.is_public), default=None)
+
+    def replacement_on(self, day: datetime.date) -> "Ruling | None":
+        """The nearest successor that has begun by then."""
+        return next((one for one in self.successors if one.is_public and (one.date or day) <= day), None)
+
+    @property
     def is_public(self) -> bool:
         return self.status in (Ruling.Status.PUBLISHED, Ruling.Status.SUPERSEDED)
 
@@ -129,7 +183,9 @@ class Citation(models.Model):
     lineage = models.ForeignKey(Lineage, models.RESTRICT, null=True, related_name="citations")
     card = models.ForeignKey(Card, models.RESTRICT, null=True, related_name="citations")
     checked_wording = models.TextField(blank=True)  # as an editor last saw it
-    accepted = models.JSONField(default=list)  # fingerprints of every wording it was found correct for
+    # "wording:statement", as fingerprints, for each time that the ruling was found correct. A wording alone,
+    # as the first release wrote it, goes with what the ruling says now. Only `rulings.review` reads these.
+    accepted = models.JSONField(default=list)
     pinned = models.BooleanField(
         default=False
     )  # An editor chose or confirmed the rule, so no import moves it.

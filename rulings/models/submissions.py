@@ -1,7 +1,7 @@
 from django.conf import settings
 from django.db import models
 
-from corpus.models import Card, Game, Lineage
+from corpus.models import Card, Edition, Game, Lineage
 from corpus.models.base import LinkField
 from rulings.models.rulings import Ruling
 
@@ -27,6 +27,8 @@ class Submission(models.Model):
     lineage = models.ForeignKey(
         Lineage, models.SET_NULL, null=True, blank=True, related_name="+", verbose_name="rule"
     )
+    # The edition that the fan was reading, if it was not the one in force.
+    edition = models.ForeignKey(Edition, models.SET_NULL, null=True, blank=True, related_name="+")
     card = models.ForeignKey(Card, models.SET_NULL, null=True, blank=True, related_name="+")
     # The ruling that is reported, or the one that a suggestion became.
     ruling = models.ForeignKey(Ruling, models.SET_NULL, null=True, blank=True, related_name="submissions")

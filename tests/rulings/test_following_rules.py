@@ -22,7 +22,7 @@ UNTAP = "Untap every unit that you control."
 
 
 def rulings(book, as_of=None, **filters):
-    return list_rulings(scope(book.game, as_of=as_of), **filters).results
+    return list_rulings(scope(book.game, as_of=as_of, reader=OPERATOR), **filters).results
 
 
 def flagged(book, as_of=None):

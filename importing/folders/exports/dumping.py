@@ -1,7 +1,7 @@
 """From a game's rows to an `Export`, in an order that does not depend on the database."""
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import PurePath
 from typing import Any, TypeVar
 
@@ -166,13 +166,14 @@ class _Dumper:
         ]
 
     def _rulings(self) -> list[schema.Ruling]:
-        rulings = list(self.game.rulings.prefetch_related("citations").order_by("pk"))
+        rulings = list(self.game.rulings.prefetch_related("citations", "superseded_by").order_by("pk"))
         ids = _names((ruling.pk, ruling.uid) for ruling in rulings)
         return [
             _entry(
                 schema.Ruling,
                 ruling,
                 superseded_by=ids[ruling.superseded_by_id],
+                superseded_on=None if ruling.ends_on == date.min else ruling.ends_on,
                 citations=[
                     _entry(schema.Citation, row, **self._target(row)) for row in ruling.citations.all()
                 ],

@@ -135,6 +135,7 @@ class Term(Entry):
     category: str = ""
     aliases: list[str] = []
     page: int | None = None
+    accepted: list[str] = []
     rule: str = ""
     book: str = ""
     edition: str = ""
@@ -226,7 +227,7 @@ class Citation(Shape):
 
 
 class Ruling(Entry):
-    LINKS = {"superseded_by", "citations"}
+    LINKS = {"superseded_by", "superseded_on", "citations"}
 
     number: str = ""
     topic: str = ""
@@ -240,7 +241,7 @@ class Ruling(Entry):
     status: Literal["draft", "in_review", "published", "superseded", "withdrawn"]
     status_note: str = ""
     superseded_by: str = ""
-    superseded_on: Day = None
+    superseded_on: Day = None  # for other programs: an import works it out from `superseded_by`
     published_at: AwareDatetime | None = None
     citations: list[Citation] = []
 
