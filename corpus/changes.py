@@ -7,6 +7,9 @@ from corpus.models import ChangeEvent, Game, Item
 from corpus.models.base import new_stamp
 from corpus.signals import content_changed
 
+# The kinds of item that give readers something to read.
+CONTENT = ("edition", "ruling", "erratum", "card", "term", "legality", "patchnote")
+
 
 def announce(
     game: Game, items: Sequence[Item], action: str = "changed", *, public: bool | None = None
@@ -18,7 +21,10 @@ def announce(
     if not items:
         return
     game.stamp = new_stamp()
-    Game.objects.filter(pk=game.pk).update(stamp=game.stamp)
+    changed: dict[str, object] = {"stamp": game.stamp}
+    if action != "deleted" and any(item.item_kind() in CONTENT and item.is_public for item in items):
+        changed["is_unopened"] = game.is_unopened = False
+    Game.objects.filter(pk=game.pk).update(**changed)
     ChangeEvent.objects.bulk_create(
         ChangeEvent(game=game, kind=item.item_kind(), object_id=item.pk, action=action)
         for item in items

@@ -1,12 +1,27 @@
 """Failures that a user can act on. Every surface shows `str(error)` as it is, with no traceback."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """One way on: repeat the request with `options` set. Each surface says how in its own words."""
+
+    label: str  # such as "Add it as a book of its own"
+    options: dict[str, Any] = field(default_factory=dict)
+    needs: str = ""  # an option whose value only the user knows
 
 
 class RulesiteError(Exception):
     code = "error"
     status = 400
+
+    def __init__(self, message: str = "", *, code: str = "", remedies: Sequence[Remedy] = ()) -> None:
+        super().__init__(message)
+        self.code = code or self.code
+        self.remedies = list(remedies)
 
 
 class InvalidInput(RulesiteError):

@@ -46,7 +46,12 @@ class Fetched:
     name: str  # a file name with no folder in it
     content_type: str  # lower case, without parameters; empty if the server gave none
     data: bytes
-    charset: str = ""
+    etag: str = ""
+    last_modified: str = ""
+
+
+class NotModified(Exception):
+    """The server says that it still has the copy that the caller described."""
 
 
 def fetch(
@@ -58,12 +63,17 @@ def fetch(
     max_redirects: int = MAX_REDIRECTS,
     check: Callable[[str], None] | None = None,
     content_types: Collection[str] = (),
+    etag: str = "",
+    last_modified: str = "",
 ) -> Fetched:
     """Download `url`, or raise FetchError.
 
     `timeout` is for everything together, and `max_bytes` counts after decompression. `check` sees every
-    address, redirects included, before it is looked up, and refuses one by raising.
+    address, redirects included, before it is looked up, and refuses one by raising. With an earlier
+    copy's `etag` or `last_modified`, it may raise `NotModified`.
     """
+    known = {"If-None-Match": etag, "If-Modified-Since": last_modified}
+    conditions = {name: value for name, value in known.items() if value and value.isascii()}
     deadline = time.monotonic() + timeout
     where = _without_credentials(url)
     try:
@@ -73,7 +83,9 @@ def fetch(
             _require_web_address(target)
             if check:
                 check(str(target))
-            with _get(target, deadline) as response:
+            with _get(target, deadline, conditions) as response:
+                if response.status_code == 304 and conditions:
+                    raise NotModified
                 if response.status_code not in _REDIRECTS or "location" not in response.headers:
                     return _verified(
                         _download(target, response, max_bytes, content_types, deadline), expected
@@ -163,7 +175,7 @@ def _permitted_addresses(url: httpx2.URL, deadline: float) -> list[str]:
 
 
 @contextmanager
-def _get(url: httpx2.URL, deadline: float) -> Iterator[httpx2.Response]:
+def _get(url: httpx2.URL, deadline: float, conditions: dict[str, str]) -> Iterator[httpx2.Response]:
     """Connects to the very addresses that were checked, with no cookies and no proxy."""
     addresses = _permitted_addresses(url, deadline)
     headers = {
@@ -171,6 +183,7 @@ def _get(url: httpx2.URL, deadline: float) -> Iterator[httpx2.Response]:
         "User-Agent": USER_AGENT,
         "Accept": "*/*",
         "Accept-Encoding": "gzip",
+        **conditions,
     }
     with httpx2.HTTPTransport() as transport, _hang_up_at(deadline) as trace:
         for address in addresses:
@@ -232,7 +245,8 @@ def _download(
         )
     data = _body(response, max_bytes)
     _time_left(deadline)  # without a stated length, hanging up looks like the end of the file
-    return Fetched(str(url), _file_name(url, response), content_type, data, response.charset_encoding or "")
+    validators = (response.headers.get(name, "") for name in ("etag", "last-modified"))
+    return Fetched(str(url), _file_name(url, response), content_type, data, *validators)
 
 
 def _body(response: httpx2.Response, max_bytes: int) -> bytes:

@@ -11,6 +11,7 @@ from corpus.actors import Actor
 from corpus.errors import InvalidInput
 from corpus.folding import fingerprint
 from corpus.models import Edition, Lineage, Section
+from corpus.models.base import Origin
 from corpus.printed import Box, Figure
 
 MAX_REF = 255
@@ -35,6 +36,8 @@ class Row:
     needs_proofreading: bool = False
     deprecated: bool = False
     deprecation_note: str = ""
+    see_also: list[str] = field(default_factory=list)
+    keywords: list[str] = field(default_factory=list)
     imported: str = ""  # `fingerprint` as of the last import; empty if an editor wrote it
 
     @property
@@ -46,15 +49,18 @@ class Row:
         return "\n\n".join(filter(None, [self.text, *self.examples]))
 
 
-CONTENT = [column.name for column in fields(Row) if column.name not in ("parent", "lineage_id")]
+COLUMNS = [column.name for column in fields(Row) if column.name not in ("parent", "lineage_id")]
+CONTENT = [name for name in COLUMNS if name not in ("see_also", "keywords")]  # what a document can give
 
 
 def rows_of(edition: Edition) -> list[Row]:
-    stored = edition.sections.order_by("order", "pk").values("lineage_id", *CONTENT, above=F("parent__ref"))
+    stored = edition.sections.order_by("order", "pk").values("lineage_id", *COLUMNS, above=F("parent__ref"))
     return [Row(parent=values.pop("above"), **values) for values in map(dict, stored)]
 
 
-def write_rows(edition: Edition, rows: Sequence[Row], *, by: Actor, reason: str) -> int:
+def write_rows(
+    edition: Edition, rows: Sequence[Row], *, by: Actor, reason: str, origin: Origin = Origin.EDITOR
+) -> int:
     """Make the edition's sections these, keyed by lineage, and say how many changed.
 
     Call it in a transaction. The caller checks the actor's role and announces the change.
@@ -78,12 +84,14 @@ def write_rows(edition: Edition, rows: Sequence[Row], *, by: Actor, reason: str)
     for section, row in edited:
         keep_first_version(section)
         record_author(section, by, reason)
-        for name in CONTENT:
+        for name in COLUMNS:
             setattr(section, name, getattr(row, name))
         section.version += 1
     changed = [section for section, _ in edited]
-    _update(changed, [*CONTENT, "version"])
-    Section.history.bulk_history_create(changed, update=True)
+    _update(changed, [*COLUMNS, "version"])
+    Section.history.bulk_history_create(
+        changed, update=True, custom_historical_attrs={"history_origin": origin}
+    )
 
     moved = _place(edition, rows, stored)
     Section.objects.filter(pk__in=[section.pk for section in gone]).delete()
@@ -128,7 +136,7 @@ def _update(sections: Sequence[Section], names: list[str]) -> None:
 
 
 def _differs(section: Section, row: Row) -> bool:
-    return any(getattr(section, name) != getattr(row, name) for name in CONTENT)
+    return any(getattr(section, name) != getattr(row, name) for name in COLUMNS)
 
 
 def _check(rows: Sequence[Row]) -> None:

@@ -91,7 +91,9 @@ class ImportRun:
     def _new_game(self) -> Game:
         typed = self.options.game
         try:
-            return create_game(Game(slug=slug_for(typed, "game"), name=display_name(typed)), by=self.by)
+            return create_game(
+                Game(slug=slug_for(typed, "game"), name=display_name(typed), is_unopened=True), by=self.by
+            )
         except (IntegrityError, InvalidItem):
             if game := self.existing_game():  # Another import has just made it.
                 return game

@@ -120,7 +120,7 @@ def _card_page(scope: Scope, site: ReferenceSite, name: str) -> str:
 def _download(sites: Sequence[ReferenceSite], url: str) -> tuple[str, str, str]:
     """The page's final address, its title and its text."""
     from importing.decoding import decode
-    from importing.documents.readers.html import declared_encoding, read_html
+    from importing.documents.readers.html import read_html
 
     def permit(address: str) -> None:
         site = _site_of(sites, address)
@@ -133,7 +133,7 @@ def _download(sites: Sequence[ReferenceSite], url: str) -> tuple[str, str, str]:
         url, max_bytes=MAX_BYTES, timeout=TIMEOUT, max_redirects=1, check=permit, content_types=CONTENT_TYPES
     )
     is_html = "html" in page.content_type
-    text = decode(page.name, page.data, page.charset or (declared_encoding(page.data) if is_html else ""))
+    text = decode(page.name, page.data)
     if not is_html:
         return page.url, "", text[:MAX_TEXT]
     document = read_html(page.name, text)

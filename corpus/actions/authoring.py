@@ -70,9 +70,6 @@ def start_next_edition(current: Edition, label: str, *, by: Actor, effective: da
     current = _stored(current)
     # Page numbers are those of the old file.
     write_rows(draft, [replace(row, page=None) for row in rows_of(current)], by=by, reason=reason)
-    for rule in tree_of(current).rules:
-        if rule.see_also or rule.keywords:
-            draft.sections.filter(ref=rule.ref).update(see_also=rule.see_also, keywords=rule.keywords)
     terms = list(current.terms.all())
     for term in terms:
         term.pk, term.uid, term.version, term.edition, term.page = None, new_stamp(), 1, draft, None
@@ -148,6 +145,7 @@ def _keep_the_unwritten(rows: Sequence[Row], stored: dict[int | None, Row]) -> N
         if was := stored.get(row.lineage_id):
             row.page, row.imported, row.needs_proofreading = was.page, was.imported, was.needs_proofreading
             row.deprecated, row.deprecation_note = was.deprecated, was.deprecation_note
+            row.see_also, row.keywords = was.see_also, was.keywords
             if row.ref == was.ref:
                 row.label = was.label
             if row.printed.split() == was.printed.split() and row.printed.count("\n") == was.printed.count(

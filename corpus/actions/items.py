@@ -14,6 +14,7 @@ from corpus.actors import Actor, account
 from corpus.changes import announce
 from corpus.errors import Conflict, InvalidInput, NotFound
 from corpus.models import Edition, Game, Item, Role
+from corpus.models.base import Origin
 
 T = TypeVar("T", bound=Item)
 
@@ -127,7 +128,11 @@ def keep_first_version(stored: Any) -> None:
     """Bulk imports write no history, so the first edit records what it replaces."""
     if hasattr(stored, "history") and not stored.history.exists():
         stored._history_user = None
-        type(stored).history.bulk_history_create([stored], default_change_reason="As imported")
+        type(stored).history.bulk_history_create(
+            [stored],
+            default_change_reason="As imported",
+            custom_historical_attrs={"history_origin": Origin.IMPORT},
+        )
 
 
 @contextmanager

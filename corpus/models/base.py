@@ -14,10 +14,24 @@ def new_stamp() -> str:
     return secrets.token_hex(8)
 
 
-def history(*excluded: str, base: type[models.Model] = models.Model) -> HistoricalRecords:
-    return HistoricalRecords(
-        cascade_delete_history=True, excluded_fields=["version", *excluded], bases=[base]
-    )
+class Origin(models.TextChoices):
+    EDITOR = "editor"
+    IMPORT = "import"
+    UNDO = "undo"  # of an import
+
+
+class Version(models.Model):
+    """What every entry of an item's history holds besides the item's fields."""
+
+    history_origin = models.CharField(max_length=6, choices=Origin, default=Origin.EDITOR)
+
+    class Meta:
+        abstract = True
+
+
+def history(*excluded: str, base: type[models.Model] | None = None) -> HistoricalRecords:
+    bases = [Version, base] if base else [Version]
+    return HistoricalRecords(cascade_delete_history=True, excluded_fields=["version", *excluded], bases=bases)
 
 
 class LinesFormField(forms.CharField):

@@ -73,11 +73,13 @@ class SourceFileManager(models.Manager["SourceFile"]):
         return self.defer("data").get_or_create(sha256=digest, defaults={"data": data})[0]
 
     def delete_unused(self) -> None:
-        self.filter(editions=None, uploads=None, replaced_by=None).only("pk").delete()
+        self.filter(editions=None, readings=None, sources=None, uploads=None, replaced_by=None).only(
+            "pk"
+        ).delete()
 
 
 class SourceFile(models.Model):
-    """An imported file, kept in the database so that a site needs no shared disk."""
+    """An imported file, or what was read from one. In the database, it needs no shared disk."""
 
     sha256 = models.CharField(max_length=64, primary_key=True)
     data = models.BinaryField()
@@ -123,6 +125,10 @@ class Edition(Item):
     effective_date = models.DateField(null=True, blank=True, help_text="Empty: it has always been in force.")
     status = models.CharField(max_length=10, choices=Status, default=Status.DRAFT, editable=False)
     source = models.ForeignKey(SourceFile, models.PROTECT, null=True, editable=False, related_name="editions")
+    # Its sections as its file gave them, by which a corrected file tells the editors' changes from its own.
+    reading = models.ForeignKey(
+        SourceFile, models.PROTECT, null=True, editable=False, related_name="readings"
+    )
     source_name = models.CharField(max_length=300, blank=True, editable=False)
     report = models.JSONField(default=dict, blank=True, editable=False)  # of its latest import
     manuscript = models.TextField(blank=True, editable=False)  # the Markdown, if it was written in the admin
@@ -131,7 +137,7 @@ class Edition(Item):
     stamp = models.CharField(max_length=16, default=new_stamp, editable=False)  # changes with its sections
 
     objects = EditionQuerySet.as_manager()
-    history = history("stamp", "report")
+    history = history("stamp", "report", "reading")
 
     class Meta:
         constraints = [

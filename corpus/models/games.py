@@ -91,7 +91,7 @@ class GameQuerySet(models.QuerySet["Game"]):
 
     def _open_to(self, reader: Actor, visibilities: list["Game.Visibility"]) -> Self:
         theirs = Q(pk__in=Game.objects.managed_by(reader).values("pk"))
-        return self.filter(Q(visibility__in=visibilities) | theirs, archived=False)
+        return self.filter(Q(visibility__in=visibilities, is_unopened=False) | theirs, archived=False)
 
 
 class Game(Item):
@@ -110,6 +110,8 @@ class Game(Item):
     visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.PUBLIC)
     archived = models.BooleanField(default=False, help_text="Hides the game from readers and keeps its data.")
     is_demo = models.BooleanField(default=False, editable=False)
+    # An import made it and has yet to publish anything in it, so only its members know of it.
+    is_unopened = models.BooleanField(default=False, editable=False)
     attribution = models.TextField(blank=True, help_text="Whose rules these are. Shown on every page.")
     attribution_url = LinkField("attribution link")
     show_source_pages = models.BooleanField(
@@ -130,7 +132,7 @@ class Game(Item):
     stamp = models.CharField(max_length=16, default=new_stamp, editable=False)  # changes with any content
 
     objects = GameQuerySet.as_manager()
-    history = history("stamp", "profile")
+    history = history("stamp", "profile", "is_unopened")
 
     class Meta:
         ordering = ["name", "pk"]

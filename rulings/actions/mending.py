@@ -111,7 +111,9 @@ def split_section(
     if not (0 if first.title else 1) <= at < len(first.printed) or not first.printed[at:].strip():
         raise InvalidItem({"at": ["Choose a place with some of the section on either side of it."]})
     outline.claim(ref)
-    second = replace(first, ref=ref, label=ref, title=title, lineage_id=None, imported="")
+    second = replace(
+        first, ref=ref, label=ref, title=title, lineage_id=None, imported="", see_also=[], keywords=[]
+    )
     first.text, first.examples, second.text, second.examples = _cut(first, at)
     for opening in (ref, title):  # They were misread as the first words of the text.
         if opening and (found := re.match(rf"{re.escape(opening)}[.):]?(?:\s+|$)", second.text)):
@@ -196,12 +198,9 @@ def rename_section(
         if one.ref in renamed and one.label.rstrip(".") == one.ref:
             one.label = renamed[one.ref] + one.label[len(one.ref) :]
         one.ref, one.parent = renamed.get(one.ref, one.ref), renamed.get(one.parent or "", one.parent)
+        one.see_also = [renamed.get(other, other) for other in one.see_also]
     row.title, row.label = title, row.label if kept_label else label
     outline.write(f"Retitled {old}" if ref == old else f"Renumbered {old} as {ref}")
-    for rule in outline.tree.rules:
-        if (see_also := [renamed.get(other, other) for other in rule.see_also]) != rule.see_also:
-            Section.objects.filter(pk=rule.id).update(see_also=see_also)
-    outline.edition.touch()
     return outline.section(row)
 
 

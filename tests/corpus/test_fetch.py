@@ -84,7 +84,7 @@ def test_a_redirect_is_followed_without_cookies(site):
     fetched = fetch(f"{site.url}/moved", sha256=hashlib.sha256(RULES).hexdigest().upper())
 
     assert (fetched.url, fetched.name) == (f"{site.url}/core%20rules.txt", "core rules.txt")
-    assert (fetched.content_type, fetched.charset, fetched.data) == ("text/plain", "utf-8", RULES)
+    assert (fetched.content_type, fetched.data) == ("text/plain", RULES)
     assert [request["Cookie"] for request in site.requests] == [None, None]
 
 

@@ -117,7 +117,7 @@ class _EditionWriter:
     def _write_sections(self, *, is_new: bool) -> None:
         rows = []
         for section in self.sections:
-            content = section.model_dump(exclude={"rule", "parent", "see_also", "keywords", "imported"})
+            content = section.model_dump(exclude={"rule", "parent", "imported"})
             row = Row(parent=section.parent or None, lineage_id=self.lineages[section.rule], **content)
             row.imported = row.fingerprint if section.imported is None else section.imported
             rows.append(row)

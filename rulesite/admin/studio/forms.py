@@ -76,7 +76,7 @@ class DestinationForm(AskingForm):
         data = self.cleaned_data
         if data["game"] != NEW:
             return self.games[data["game"]]
-        game = Game(name=data["new_game"], slug=slug_for(data["new_game"], "game"))
+        game = Game(name=data["new_game"], slug=slug_for(data["new_game"], "game"), is_unopened=True)
         game.visibility = data["visibility"] or game.visibility
         try:
             return create_game(game, by=self.request.user)

@@ -131,7 +131,15 @@ def test_magic_comes_back_whole(data, tmp_path):
 
 def test_no_field_of_a_model_is_left_out_by_accident():
     derived = {"id", "version", "stamp", "keys", "name_key", "question_key", "order"}
-    of_this_site = {"is_demo", "created_at", "created_by", "report", "allow_outside_model"}
+    of_this_site = {
+        "is_demo",
+        "created_at",
+        "created_by",
+        "report",
+        "reading",
+        "is_unopened",
+        "allow_outside_model",
+    }
     owners = {"game", "book", "edition", "card", "ruling"}
     renamed = {"uid": "id", "lineage": "rule"}
     for shape, model in MODELS.items():
