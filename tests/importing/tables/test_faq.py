@@ -9,7 +9,7 @@ from reportlab.platypus import Paragraph, SimpleDocTemplate
 
 from corpus.errors import InvalidInput
 from importing.documents.readers import read_document
-from importing.tables.faq import looks_like_faq
+from importing.tables.faq import classify
 from tests.importing.tables.reading_back import cards_of, counts, rules_of
 
 LONG = "You may, but only once a game, and you must show your whole hand to every other player first."
@@ -127,7 +127,7 @@ def test_a_rulebook_with_some_questions_is_still_a_rulebook():
     chapters = "".join(f"## {n}. Phase {n}\n\n{LONG} {LONG}\n\n" for n in range(1, 9))
     book = f"# Skirmish\n\n{chapters}## FAQ\n\n".encode() + DOCUMENTS["bold.md"]
 
-    assert not looks_like_faq(read_document("skirmish.md", book), "skirmish.md")
+    assert classify("skirmish.md", read_document("skirmish.md", book)) == "rules"
 
 
 def test_a_document_with_no_pairs_says_how_to_write_them(ingest):

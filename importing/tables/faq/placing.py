@@ -1,0 +1,151 @@
+"""Finding the card or rule that an FAQ's entry names, and the words that an instruction changes there."""
+
+import re
+from collections import defaultdict
+from datetime import date
+
+from corpus.folding import name_key
+from corpus.models import Book, Card, Edition, Game
+from corpus.naming import matching_book, matching_cards
+from corpus.tree import Rule, tree_of
+from importing.tables.faq import markers
+from importing.tables.faq.reading import InstructionRecord, NamedRuling
+from importing.tables.records import Records, RuleRef
+from rulings.citations import Citer
+from rulings.errata import occurrences
+
+# A page's printed number is often lower than its place in the file, which has a cover and contents.
+_PAGES_ADRIFT = range(-2, 7)
+_DISTINCTIVE = 4  # words: a quotation this long finds its rule wherever that is
+_NAMES_BOOK = re.compile(r".*\b(?:errata|changes|corrections) (?:to|for|in) (.+)|(.+) (?:rule ?book|expansion)", re.I)
+_ANY_BOOK = {"the", "rulebook", "rule", "rules", "book", "core", "base", "main", "game", "cards", "printed"}
+_COUNTS_ON_THE_PAGE = re.compile(r"column|on (?:the|this) page|paragraph of", re.I)
+
+
+def place_entries(records: Records, game: Game, book: str = "") -> None:
+    """Fills in what `read_faq` could not know. It never guesses: what is not found stays as it was."""
+    citer = Citer(game)
+    shelves: dict[date | None, _Shelf] = {}
+    for record in (*records.errata, *records.rulings):
+        if not isinstance(record, InstructionRecord | NamedRuling):
+            continue
+        if record.date not in shelves:
+            shelves[record.date] = _Shelf(game, citer.rules_on(record.date).editions, book)
+        shelf = shelves[record.date]
+        cards = matching_cards(game, record.subject) if record.subject else []
+        if isinstance(record, InstructionRecord):
+            _place_erratum(record, cards, shelf)
+        elif not (cards or record.rules) and (rule := shelf.named(record.subject, record.headings)):
+            record.rules = [shelf.ref(rule)]
+
+
+def _place_erratum(record: InstructionRecord, cards: list[Card], shelf: "_Shelf") -> None:
+    instruction = record.instruction
+    if record.card and cards:
+        if len(cards) == 1:
+            _word(record, cards[0].text, counting=True)
+        return
+    named = shelf.named(record.subject, record.headings)
+    rule = shelf.quoting(instruction.quoted, named, record.subject, record.headings) or named
+    rule = rule or shelf.alone_on_page(record.subject, record.headings)
+    if rule:
+        record.card, record.rule, record.unplaced = None, shelf.ref(rule), ""
+        certain = rule is named and not rule.children and not rule.doubts
+        on_the_page = _COUNTS_ON_THE_PAGE.search(record.subject) or "page" in instruction.target
+        _word(record, rule.printed, counting=certain and not on_the_page)
+
+
+def _word(record: InstructionRecord, text: str, *, counting: bool) -> None:
+    """An instruction that cannot be followed for certain keeps no "before", so it shows beside the text."""
+    instruction = record.instruction
+    if not (change := instruction.change(text, counting=counting)):
+        return
+    replaced = change[0] if instruction.action == "replace" else ""
+    printed_already = occurrences(instruction.new, text) and not occurrences(instruction.new, replaced)
+    if instruction.old or not printed_already:
+        record.before, record.after = change
+
+
+class _Shelf:
+    """The books of one day."""
+
+    def __init__(self, game: Game, editions: list[Edition], book: str) -> None:
+        self.game = game
+        self.editions = {edition.pk: edition for edition in editions}
+        self.book = book
+        self._titled: dict[str, list[Rule]] = defaultdict(list)
+        for edition in editions:
+            for rule in tree_of(edition).rules:
+                if rule.title and not rule.deprecated:
+                    self._titled[name_key(rule.title)].append(rule)
+
+    def ref(self, rule: Rule) -> RuleRef:
+        return RuleRef(rule.ref, self.editions[rule.edition_id].book.slug)
+
+    def named(self, subject: str, headings: list[str]) -> Rule | None:
+        """By its number or its title, and by its page where the subject gives one."""
+        editions = self._meant(headings)
+        if number := markers.RULE.search(subject):
+            found = [rule for edition in editions if (rule := tree_of(edition).find(number[1]))]
+            return found[0] if len(found) == 1 else None
+        ids = {edition.pk for edition in editions}
+        for title in _titles(subject):
+            found = [rule for rule in self._titled.get(title, []) if rule.edition_id in ids]
+            if found := _nearest(found, subject):
+                return found[0] if len(found) == 1 else None
+        return None
+
+    def quoting(self, quoted: str, named: Rule | None, subject: str, headings: list[str]) -> Rule | None:
+        """The one rule that has the quoted words: under the named rule, on the page, or anywhere."""
+        words = max(re.split(r"…|\.\.\.", quoted), key=len).strip()
+        if not words or (not named and markers.RULE.search(subject)):
+            return None
+        everywhere = (rule for edition in self._meant(headings) for rule in tree_of(edition).rules)
+        found = [rule for rule in (named.walk() if named else everywhere) if occurrences(words, rule.printed)]
+        if not named:
+            paged = markers.PAGE.search(subject) and all(rule.page for rule in found)
+            near = _nearest(found, subject) if paged else []
+            found = near or (found if len(words.split()) >= _DISTINCTIVE else [])
+        return found[0] if len(found) == 1 else None
+
+    def alone_on_page(self, subject: str, headings: list[str]) -> Rule | None:
+        page = markers.PAGE.fullmatch(subject)
+        rules = (rule for edition in self._meant(headings) for rule in tree_of(edition).rules)
+        found = [rule for rule in rules if rule.text and int(page[1]) in _pages(rule)] if page else []
+        return found[0] if len(found) == 1 else None
+
+    def _meant(self, headings: list[str]) -> list[Edition]:
+        """Under "Changes to the Annual" only the Annual is meant, even where the game does not have it."""
+        editions = list(self.editions.values())
+        books: list[Book] = [edition.book for edition in editions]
+        chosen = matching_book(books, self.book) if self.book else None
+        for heading in headings:
+            if named := _NAMES_BOOK.fullmatch(heading):
+                words = set(name_key(named[1] or named[2]).split()) - _ANY_BOOK
+                if words := words - set(name_key(self.game.name).split()):
+                    return [one for one in editions if words <= set(name_key(one.book.name).split())]
+        return [edition for edition in editions if not self.book or edition.book == chosen]
+
+
+def _titles(subject: str) -> list[str]:
+    """What may be a title in "Page 122, Expert Swordsman skill description", the likeliest first."""
+    rest = markers.PAGE.sub("", subject)
+    parts = [rest, *reversed(re.split(r"[,:–—]| - | of ", rest))]
+    # What follows a title in small letters only says which part of it is meant.
+    parts += [re.sub(r"(?: [a-z]+)+$", "", part.strip()) for part in parts if part.strip()[:1].isupper()]
+    return [name_key(part) for part in parts if re.search(r"\w", part)]
+
+
+def _pages(rule: Rule) -> set[int]:
+    return {box["page"] for box in rule.boxes} | ({rule.page} if rule.page else set())
+
+
+def _nearest(rules: list[Rule], subject: str) -> list[Rule]:
+    """Those on the subject's page, or else those a few pages off. A book without pages has them all."""
+    page = markers.PAGE.search(subject)
+    if not page or not any(rule.page for rule in rules):
+        return rules
+    number = int(page[1])
+    return [rule for rule in rules if number in _pages(rule)] or [
+        rule for rule in rules if any(other - number in _PAGES_ADRIFT for other in _pages(rule))
+    ]
