@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from corpus.models import Edition, Section
+from corpus.printed import Box, Figure
 from corpus.refs import RefEntry, RefIndex
 
 MAX_CACHED_RULES = 100_000
@@ -32,6 +33,10 @@ class Rule:
     needs_proofreading: bool
     deprecated: bool
     deprecation_note: str
+    boxes: list[Box]
+    figures: list[Figure]
+    doubts: list[str]
+    imported: str  # the fingerprint of the file's wording
     parent: "Rule | None" = field(default=None, repr=False)
     children: list["Rule"] = field(default_factory=list, repr=False)
 
@@ -39,6 +44,11 @@ class Rule:
     def printed(self) -> str:
         """Its own text with its examples, before any erratum."""
         return "\n\n".join(filter(None, [self.text, *self.examples]))
+
+    @property
+    def is_doubtful(self) -> bool:
+        """It may have been misread, and no editor has yet said that it looks right."""
+        return self.needs_proofreading or bool(self.doubts)
 
     @property
     def ancestors(self) -> list["Rule"]:
@@ -94,6 +104,7 @@ class Tree:
 
 _COLUMNS = ["parent", "pk", "edition", "lineage", "lineage__uid", "ref", "label", "title", "text", "examples"]
 _COLUMNS += ["see_also", "keywords", "page", "order", "needs_proofreading", "deprecated", "deprecation_note"]
+_COLUMNS += ["boxes", "figures", "doubts", "imported"]
 
 _cache: OrderedDict[int, tuple[str, Tree]] = OrderedDict()
 _lock = threading.Lock()

@@ -10,7 +10,9 @@ _QUOTED = re.compile(r"“([^“”]*)”|\"([^\"]*)\"|(?<!\w)[‘']([^‘’']*
 _VERBS = r"replace|change|amend|reword|add|insert|append|delete|remove|strike|ignore"
 _OPENS = re.compile(rf"(?:[-*•] )?(?:(?:in|on|under|at)\b[^.]{{1,80}}?,? )?(?:{_VERBS})\b", re.I)
 _OF_WORDING = re.compile(r"[“\"‘]|\b(?:sentences?|paragraphs?|words?|wording|text|following|bullet)\b", re.I)
-_SHOULD_READ = re.compile(r"\b(?:should|now)(?: now| instead)? (?:reads?|says?)\b|[”\"’] should be [“\"‘]", re.I)
+_SHOULD_READ = re.compile(
+    r"\b(?:should|now)(?: now| instead)? (?:reads?|says?)\b|[”\"’] should be [“\"‘]", re.I
+)
 _OLD_AND_NEW = re.compile(
     r"(?:old|original|printed|current|was|before)(?: text| wording)?:\s*(?P<old>.+?)\s+"
     r"(?:new|corrected|updated|revised|now|after|should read)(?: text| wording)?:\s*(?P<new>.+)",
@@ -25,8 +27,14 @@ _NEW = r"(?: <(?P<new>\d+)>(?: (?:in|on|under) (?P<where>[^<]+))?)?"
 _FORMS: list[tuple[Literal["replace", "delete", "add"], str]] = [
     ("replace", rf"(?:replace|change|amend|reword) (?P<target>.+?) (?:with|by|to read|to){_FOLLOWING}{_NEW}"),
     ("replace", rf"(?P<target>.*?) ?(?:should|now)(?: now| instead)? (?:reads?|says?|be){_FOLLOWING}{_NEW}"),
-    ("replace", r".*?should (?:read|say|be) <(?P<new>\d+)>,? (?:instead of|rather than|not) (?P<target><\d+>)"),
-    ("delete", r"(?:delete|remove|strike out|strike|ignore) (?P<target>.+?)(?: (?:in|on|from) (?P<where>.+))?"),
+    (
+        "replace",
+        r".*?should (?:read|say|be) <(?P<new>\d+)>,? (?:instead of|rather than|not) (?P<target><\d+>)",
+    ),
+    (
+        "delete",
+        r"(?:delete|remove|strike(?: out)?) (?P<target>.+?)(?: (?:in|on|from) (?P<where>.+))?",
+    ),
     (
         "add",
         r"(?:add|insert|append) (?:(?:the \w+ )?<(?P<new>\d+)>|(?:the following|a new|this)(?: \w+)*?)"
@@ -88,13 +96,17 @@ class Instruction:
         span = self._quoted_span(text) if self.quoted else self._counted_span(text) if counting else None
         if not self.action or not span:
             return None
-        if self.action == "add":
+        if self.action == "add" and not self.quoted:
             sentences = _units(text, span, "sentence")
             span = sentences[0 if self.in_front else -1]
         old = text[slice(*span)]
         new = "" if self.action == "delete" else self.new
         if self.action == "add":
-            gap = "\n\n" if re.search(r"(?:following|new) (?:\w+ )?(?:paragraph|rule)", self.said, re.I) else " "
+            gap = (
+                "\n\n"
+                if re.search(r"(?:following|new) (?:\w+ )?(?:paragraph|rule)", self.said, re.I)
+                else " "
+            )
             new = gap.join([new, old] if self.in_front else [old, new])
         # Words that stand in the text twice are told apart by those in front of them.
         start = span[0]
@@ -156,7 +168,9 @@ def read_instruction(text: str) -> Instruction:
             continue
         in_front = parts.get("edge") in ("start", "beginning") or parts.get("side") == "before"
         scope = parts["scope"] or parts.get("where", "")
-        return Instruction(said, words, action, parts["target"].lower(), scope.lower(), (*quotations,), in_front)
+        return Instruction(
+            said, words, action, parts["target"].lower(), scope.lower(), (*quotations,), in_front
+        )
     return Instruction(said, new)
 
 

@@ -17,7 +17,9 @@ from rulings.errata import occurrences
 # A page's printed number is often lower than its place in the file, which has a cover and contents.
 _PAGES_ADRIFT = range(-2, 7)
 _DISTINCTIVE = 4  # words: a quotation this long finds its rule wherever that is
-_NAMES_BOOK = re.compile(r".*\b(?:errata|changes|corrections) (?:to|for|in) (.+)|(.+) (?:rule ?book|expansion)", re.I)
+_NAMES_BOOK = re.compile(
+    r".*\b(?:errata|changes|corrections) (?:to|for|in) (.+)|(.+) (?:rule ?book|expansion)", re.I
+)
 _ANY_BOOK = {"the", "rulebook", "rule", "rules", "book", "core", "base", "main", "game", "cards", "printed"}
 _COUNTS_ON_THE_PAGE = re.compile(r"column|on (?:the|this) page|paragraph of", re.I)
 

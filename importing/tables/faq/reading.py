@@ -32,7 +32,7 @@ class InstructionRecord(ErratumRecord):
     unplaced: str = ""
     subject: str = ""
     headings: list[str] = field(default_factory=list)  # one may name its book
-    instruction: Instruction = Instruction("")
+    instruction: Instruction = field(kw_only=True)
 
 
 def read_faq(name: str, document: Document, options: TableOptions) -> Records:
@@ -51,7 +51,9 @@ def read_faq(name: str, document: Document, options: TableOptions) -> Records:
         place = Place(name, count, "question" if entry.is_question else "entry")
         if not entry.answer:
             if (question := joined(entry.question)) not in answered:  # or it is in a list of contents
-                records.notices.append(Notice(place, f"left out, because it has no answer: “{question[:80]}”"))
+                records.notices.append(
+                    Notice(place, f"left out, because it has no answer: “{question[:80]}”")
+                )
         elif entry.is_erratum or (options.kind == "errata" and not entry.is_question):
             erratum = _erratum(place, entry, document, options)
             # It is known by where it says to look, so that a corrected file can change its wording.
@@ -89,7 +91,7 @@ def _ruling(place: Place, entry: Entry, document: Document, options: TableOption
         joined(entry.question) or entry.name,
         number=entry.number,
         topic=topics[0] if topics else "",
-        headings=[entry.name.strip("“”\""), *headings] if entry.name else headings,
+        headings=[entry.name.strip('“”"'), *headings] if entry.name else headings,
         rules=_rules(number[1], entry, options) if number else [],
         official=options.official,
         source_name=document.title,
@@ -129,7 +131,7 @@ def _erratum(place: Place, entry: Entry, document: Document, options: TableOptio
     if number := markers.RULE.search(subject):
         record.rule = RuleRef(number[1], options.book)
     elif subject and not markers.is_location(subject):
-        record.card = CardRef(subject.strip("“”\""))
+        record.card = CardRef(subject.strip('“”"'))
     else:
         record.unplaced = subject or text[:60]
     return record
