@@ -38,7 +38,8 @@ _FORMS: list[tuple[Literal["replace", "delete", "add"], str]] = [
     (
         "add",
         r"(?:add|insert|append) (?:(?:the \w+ )?<(?P<new>\d+)>|(?:the following|a new|this)(?: \w+)*?)"
-        r"(?: (?:(?:to|at) the (?P<edge>end|start|beginning)(?: of)?|(?P<side>after|before)) ?(?P<target>.*))?",
+        r"(?: (?:(?:to|at) the (?P<edge>end|start|beginning)(?: of)?|(?P<side>after|before))"
+        r" ?(?P<target>.*))?",
     ),
 ]
 _ONLY_QUOTED = re.compile(r"(?:the \w+ )?<\d+>")
