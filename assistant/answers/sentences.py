@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from assistant.answers.result import Citation, Highlight
+from assistant.citations import Citation, Highlight
 from assistant.search.matches import Match
 from assistant.search.meaning import score_texts
 from assistant.search.words import content_words, stems_of

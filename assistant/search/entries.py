@@ -7,7 +7,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from assistant.search import passages
 from assistant.search.passages import Passage
@@ -95,15 +95,11 @@ def wanted_in(game: Game, selection: Selection | None = None) -> Wanted:
         book = erratum.lineage.book_id if erratum.lineage else 0
         wanted.add("erratum", erratum.pk, passages.erratum_passages(erratum), start, end, book)
 
-    published = Q(status=Ruling.Status.PUBLISHED) | Q(
-        status=Ruling.Status.SUPERSEDED, superseded_on__isnull=False
-    )
-    rulings = selected("ruling", Ruling.objects.filter(published).defer("imported"))
+    rulings = selected("ruling", Ruling.objects.published().select_related("superseded_by").defer("imported"))
     names = card_names(rulings)
     for ruling in rulings:
-        end = date.max if ruling.status == Ruling.Status.PUBLISHED else ruling.superseded_on
         found = passages.ruling_passages(ruling, names.get(ruling.pk, []))
-        wanted.add("ruling", ruling.pk, found, ruling.date or date.min, end)
+        wanted.add("ruling", ruling.pk, found, ruling.date or date.min, ruling.ends_on or date.max)
     return wanted
 
 

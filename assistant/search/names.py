@@ -83,7 +83,7 @@ class Names:
     @cached_property
     def _citations(self) -> list[tuple[int, int, int]]:
         citations = Citation.objects.filter(ruling__game=self._game_id, kind=Citation.Kind.RULE)
-        citations = citations.filter(ruling__status__in=[Ruling.Status.PUBLISHED, Ruling.Status.SUPERSEDED])
+        citations = citations.filter(ruling__in=Ruling.objects.published())
         return list(citations.exclude(lineage=None).values_list("ruling", "lineage", "lineage__book"))
 
 
