@@ -70,13 +70,17 @@ class _Dumper:
         result.books = [self._book(book) for book in self.game.books.order_by("pk")]
         result.cards, result.terms, result.patch_notes = self._cards(), self._terms(), self._patch_notes()
         result.legality, result.errata, result.rulings = self._legality(), self._errata(), self._rulings()
+        result.questions = [
+            _entry(schema.PreparedQuestion, row, rule=self.rules[row.lineage_id])
+            for row in self.game.prepared_questions.order_by("pk")
+        ]
         return result
 
     def _book(self, book: Book) -> schema.Book:
         editions = [self._edition(edition) for edition in book.editions.order_by("pk")]
         printed = {section.rule for edition in editions for section in self.result.sections[edition.file]}
         linked: set[str] = set()
-        for relation in ("citations", "errata", "terms", "patch_notes"):
+        for relation in ("citations", "errata", "terms", "patch_notes", "prepared_questions"):
             linked |= set(
                 book.lineages.filter(**{f"{relation}__isnull": False}).values_list("uid", flat=True)
             )
