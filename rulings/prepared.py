@@ -2,13 +2,23 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
+from corpus.dates import today
 from corpus.errors import InvalidInput
 from corpus.folding import fingerprint
+from corpus.models import Edition, Game
 from corpus.tree import Rule
+from rulings.errata import turning_days
 from rulings.in_force import RulesInForce
-from rulings.models import PreparedQuestion
+from rulings.models import Erratum, PreparedQuestion
 from rulings.models.prepared import MAX_QUESTION
+
+
+class Standing(StrEnum):
+    CURRENT = "current"
+    COMING = "coming"  # It fits an edition or erratum that is yet to take effect.
+    LAPSED = "lapsed"
 
 
 @dataclass(frozen=True)
@@ -104,3 +114,29 @@ def questions_in_force(
     wordings = Wordings(rules)
     questions = rules.game.prepared_questions.defer("imported") if among is None else among
     return [QuestionInForce(one, wordings.passage_of(one)) for one in questions if wordings.holds(one)]
+
+
+def present_and_coming(game: Game) -> list[RulesInForce]:
+    """Today's rules, then those of each later day on which a wording may change."""
+    starts = Edition.objects.published().filter(book__game=game).values_list("effective_date", flat=True)
+    errata = list(Erratum.objects.published().filter(game=game, lineage__isnull=False))
+    now = today()
+    coming = {day for day in [*starts, *turning_days(errata)] if day and day > now}
+    return [RulesInForce(game, day) for day in [now, *sorted(coming)]]
+
+
+def standings(questions: Iterable[PreparedQuestion]) -> dict[PreparedQuestion, Standing]:
+    """They may be of several games."""
+    wordings: dict[int, list[Wordings]] = {}
+    found = {}
+    for question in questions:
+        if question.game_id not in wordings:
+            wordings[question.game_id] = list(map(Wordings, present_and_coming(question.game)))
+        present, *coming = wordings[question.game_id]
+        if present.holds(question):
+            found[question] = Standing.CURRENT
+        else:
+            found[question] = (
+                Standing.COMING if any(one.holds(question) for one in coming) else Standing.LAPSED
+            )
+    return found

@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from corpus.models import Game
+from rulings.models import Ruling
 
 
 def new_token() -> str:
@@ -22,7 +23,15 @@ class QuestionQuerySet(models.QuerySet["Question"]):
         """Those that got no good answer, or a thumbs-down, and that no editor has dealt with."""
         ratings = Rating.objects.filter(question=OuterRef("pk"))
         wanting = Exists(ratings.filter(helpful=False)) | (Q(unanswered=True) & ~Exists(ratings))
-        return self.kept().filter(wanting, dismissed=False)
+        return self._unsettled().filter(wanting)
+
+    def answered_by_model(self) -> Self:
+        """Those that a language model answered, and that no editor has dealt with."""
+        return self._unsettled().filter(unanswered=False, answer__generated=True)
+
+    def _unsettled(self) -> Self:
+        published = [Ruling.Status.PUBLISHED, Ruling.Status.SUPERSEDED]
+        return self.kept().filter(dismissed=False).exclude(ruling__status__in=published)
 
 
 class Question(models.Model):
@@ -37,6 +46,7 @@ class Question(models.Model):
     unanswered = models.BooleanField()  # False too where the reader was only asked to choose
     tokens = models.PositiveIntegerField(default=0)
     dismissed = models.BooleanField(default=False)
+    ruling = models.ForeignKey(Ruling, models.SET_NULL, null=True, editable=False, related_name="+")  # for it
     answer = models.JSONField(editable=False)
     setting = models.JSONField(editable=False)  # the date, books and earlier questions that it was asked with
     state = models.TextField(editable=False)  # the scope's cache key: while that holds, so does the answer

@@ -1,4 +1,4 @@
-"""Questions that got no good answer, grouped by meaning."""
+"""Questions that wait for an editor, grouped by meaning."""
 
 import datetime
 from collections import Counter
@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from assistant.answers import Citation
+from assistant.answers import Answer
 from assistant.models import Question, Rating
+from assistant.models.questions import QuestionQuerySet
 from assistant.search.words import content_words, stems_of
 from corpus.access import require
 from corpus.actors import Actor
 from corpus.folding import name_key
 from corpus.models import Game, Role
+from rulings.models import Ruling
 
 MAX_QUESTIONS = 5000  # the newest
 MAX_WORDINGS = 1000  # the commonest of those
@@ -31,7 +33,9 @@ class QuestionGroup:
     wordings: list[str]  # the commonest first
     comments: list[str]
     ids: list[int]
-    nearest: list[Citation]  # what the latest of them was shown
+    shown: int  # the latest to be asked in its commonest wording
+    answer: Answer  # what that one was given
+    draft: Ruling | None  # one that is being written for it
 
 
 class _Asked(NamedTuple):
@@ -41,10 +45,20 @@ class _Asked(NamedTuple):
 
 
 def open_groups(game: Game, *, by: Actor, most: int = 100) -> list[QuestionGroup]:
-    """The most often asked first."""
+    """Those that got no good answer, the most often asked first."""
     require(by, Role.CONTRIBUTOR, game)
+    return _grouped(Question.objects.open().filter(game=game), most)
+
+
+def model_groups(game: Game, *, by: Actor, most: int = 100) -> list[QuestionGroup]:
+    """Those that a language model answered, the most often asked first."""
+    require(by, Role.CONTRIBUTOR, game)
+    return _grouped(Question.objects.answered_by_model().filter(game=game), most)
+
+
+def _grouped(questions: QuestionQuerySet, most: int) -> list[QuestionGroup]:
     by_wording: dict[str, list[_Asked]] = {}
-    for row in Question.objects.open().filter(game=game).values_list(*_Asked._fields)[:MAX_QUESTIONS]:
+    for row in questions.values_list(*_Asked._fields)[:MAX_QUESTIONS]:
         by_wording.setdefault(name_key(row[1]), []).append(_Asked(*row))
     wordings = sorted(by_wording.values(), key=len, reverse=True)[:MAX_WORDINGS]
     alike = _likeness([rows[0].text for rows in wordings])
@@ -56,14 +70,17 @@ def open_groups(game: Game, *, by: Actor, most: int = 100) -> list[QuestionGroup
     ranked = sorted(groups.values(), key=lambda rows: (len(rows), _latest(rows).asked_at), reverse=True)[
         :most
     ]
-    shown = dict(
-        Question.objects.filter(pk__in=[_latest(rows).pk for rows in ranked]).values_list("pk", "answer")
+    # A group starts with the newest question in its commonest wording.
+    answers = dict(
+        Question.objects.filter(pk__in=[rows[0].pk for rows in ranked]).values_list("pk", "answer")
     )
+    unpublished = questions.filter(ruling__status__in=[Ruling.Status.DRAFT, Ruling.Status.IN_REVIEW])
+    drafts = {one.pk: one.ruling for one in unpublished.select_related("ruling").defer("answer")}
     disliked: dict[int, list[str]] = {}  # the comment of each thumbs-down, by its question
-    ratings = Rating.objects.filter(question__in=Question.objects.open().filter(game=game), helpful=False)
+    ratings = Rating.objects.filter(question__in=questions, helpful=False)
     for pk, comment in ratings.values_list("question", "comment"):
         disliked.setdefault(pk, []).append(comment)
-    return [_describe(rows, shown[_latest(rows).pk]["citations"], disliked) for rows in ranked]
+    return [_describe(rows, answers[rows[0].pk], disliked, drafts) for rows in ranked]
 
 
 def count_open(games: QuerySet[Game] | Iterable[Game]) -> int:
@@ -91,7 +108,7 @@ def _latest(rows: Sequence[_Asked]) -> _Asked:
 
 
 def _describe(
-    rows: Sequence[_Asked], citations: list[object], disliked: dict[int, list[str]]
+    rows: Sequence[_Asked], answer: object, disliked: dict[int, list[str]], drafts: dict[int, Ruling | None]
 ) -> QuestionGroup:
     wordings = [text for text, _ in Counter(row.text for row in rows).most_common()]
     comments = [comment for row in rows for comment in disliked.get(row.pk, [])]
@@ -103,5 +120,7 @@ def _describe(
         wordings=wordings,
         comments=list(filter(None, comments)),
         ids=[row.pk for row in rows],
-        nearest=[Citation.model_validate(citation) for citation in citations],
+        shown=rows[0].pk,
+        answer=Answer.model_validate(answer),
+        draft=next((drafts[row.pk] for row in rows if row.pk in drafts), None),
     )

@@ -5,13 +5,14 @@ from collections.abc import Hashable, Sequence
 from django.db import transaction
 
 from corpus.access import require
-from corpus.actions.items import lock, record_author
+from corpus.actions.items import InvalidItem, begin_edit, lock, record_author, save_item, validate
 from corpus.actors import Actor
 from corpus.changes import announce
 from corpus.errors import Conflict
 from corpus.folding import name_key
 from corpus.models import Game, Lineage, Role
 from rulings.models import PreparedQuestion
+from rulings.prepared import Wordings, present_and_coming, unfit_as_question
 
 
 @transaction.atomic
@@ -48,6 +49,45 @@ def save_questions(
     announce(game, added, "added")
     announce(game, renewed)
     return [*added, *renewed]
+
+
+@transaction.atomic
+def add_question(question: PreparedQuestion, *, by: Actor, reason: str = "") -> PreparedQuestion:
+    """On its `lineage`, with all that is under that. If the rule has it already, it becomes that row."""
+    require(by, Role.EDITOR, question.game)
+    lock(question.game)
+    validate(question)
+    _tie(question, is_moved=True)
+    save_questions(question.game, [question], by=by, reason=reason)
+    twins = question.game.prepared_questions.filter(lineage=question.lineage_id)
+    question.pk = next(twin.pk for twin in twins if _identity(twin) == _identity(question))
+    question.refresh_from_db()
+    return question
+
+
+@transaction.atomic
+def change_question(question: PreparedQuestion, *, by: Actor, reason: str = "") -> PreparedQuestion:
+    """Saving it also says that its rule, as it now stands, answers it."""
+    stored = begin_edit(question, by=by)
+    _tie(question, is_moved=stored is None or stored.lineage_id != question.lineage_id)
+    return save_item(question, by=by, reason=reason)
+
+
+def _tie(question: PreparedQuestion, *, is_moved: bool) -> None:
+    """To the wording of today, unless it fits one to come or its rule is not yet in force."""
+    if problem := unfit_as_question(question.text):
+        raise InvalidItem({"text": [problem]})
+    days = [Wordings(rules) for rules in present_and_coming(question.game)]
+    if not is_moved and any(day.holds(question) for day in days):
+        return
+    for day in days:
+        if rule := day.rules.locate(question.lineage_id):
+            if is_moved:
+                question.other_rules = [part.uid for part in rule.walk() if part is not rule]
+                question.stretch, question.fingerprints = None, []
+            question.fingerprints = [*question.fingerprints, *day.fingerprints(day.passage_of(question))]
+            return
+    raise InvalidItem({"lineage": ["Choose a rule that is in force, or will be."]})
 
 
 def _identity(question: PreparedQuestion) -> Hashable:

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet, prefetch_related_objects
+from django.dispatch import Signal
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from corpus.actions.items import begin_edit
@@ -38,6 +39,9 @@ from rulings.spreadsheets import rulings_csv
 Status = Ruling.Status
 _TONES: dict[str, Tone] = {"published": "good", "in_review": "info", "withdrawn": "bad"}
 _COPIED = ["question", "answer", "topic", "kind", "authority"]
+
+# With `request` and `ruling`, for a page of a higher layer that linked to the form.
+added_in_form = Signal()
 
 
 @admin.register(Ruling)
@@ -128,6 +132,8 @@ class RulingAdmin(ItemAdmin):
         save_ruling(item, by=by, rules=rules, cards=cards, reason=data["why"])
         if checked_against:
             confirm_ruling(item, by=by, rules=checked_against)
+        if adding:
+            added_in_form.send(Ruling, request=request, ruling=item)
         if adding and "supersedes" in request.GET:
             for old in retiring.chosen(request, Ruling, "supersedes"):
                 supersede_ruling(old, item, by=by)

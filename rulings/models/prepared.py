@@ -23,11 +23,16 @@ class PreparedQuestion(ImportedItem):
 
     class Writer(models.TextChoices):
         MODEL = "model", "Model-written"
-        EDITOR = "editor", "An editor's"
+        EDITOR = "editor", "An editor’s"
 
     game = models.ForeignKey(Game, models.CASCADE, related_name="prepared_questions")
     text = models.CharField("question", max_length=MAX_QUESTION)
-    written_by = models.CharField(max_length=6, choices=Writer, default=Writer.MODEL, editable=False)
+    written_by = models.CharField(
+        max_length=6,
+        choices=Writer,
+        default=Writer.MODEL,
+        help_text="Readers who ask an editor’s question, or nearly that, are given its rule as the answer.",
+    )
     model_name = models.CharField(max_length=200, blank=True, editable=False)  # empty if it is not known
     lineage = models.ForeignKey(
         Lineage, models.CASCADE, related_name="prepared_questions", verbose_name="rule"

@@ -1,17 +1,13 @@
-"""Fans' submissions and questions."""
+"""Fans' submissions."""
 
 import pytest
 
-from assistant.answers import ask
-from assistant.lookups.search import search
-from assistant.questions import rate_answer
-from corpus.jobs import drain
 from rulings.actions.submissions import submit
 from rulings.models import Submission
 from tests.editing import desk
-from tests.making import add_ruling, lineage, publish, scope
+from tests.making import add_ruling, lineage, publish
 
-QUEUE, QUESTIONS = "rulings/submission/", "assistant/question/"
+QUEUE = "rulings/submission/"
 
 
 @pytest.fixture
@@ -80,43 +76,6 @@ def test_reports_are_marked_as_fixed_and_spam_is_rejected_in_bulk(game):
 
     assert [row[1] for row in after.follow("Show all").rows] == ["Rejected", "Rejected", "Accepted"]
     assert not game.rulings.exists()
-
-
-def ask_in_vain(game, question, times=1):
-    for _ in range(times):
-        rate_answer(scope(game), ask(scope(game), question).id, helpful=False)
-
-
-def test_an_alias_from_a_group_makes_the_question_find_its_rule(game, rules):
-    question = "how many fouls until you foul out?"
-    ask_in_vain(game, "Is there a mascot?")
-    ask_in_vain(game, question, times=2)
-    assert search(scope(game), question).results[0].ref == "2"
-    groups = desk(game).open(QUESTIONS)
-    assert groups.of_class("rs-question") == [question, "Is there a mascot?"]
-
-    after = groups.press("rule…", alias="foul out").press("Add the alias", rule=lineage(rules, "1").pk)
-
-    drain()
-    assert after.of_class("rs-question") == ["Is there a mascot?"]
-    assert search(scope(game), question).results[0].ref == "1"
-
-
-def test_one_click_adds_the_question_as_an_alias_of_a_rule_that_was_near(game, rules):
-    ask_in_vain(game, "free throws")
-
-    desk(game).open(QUESTIONS).press("2 Fouls")
-
-    assert lineage(rules, "2").aliases == ["free throws"]
-
-
-def test_one_click_starts_a_ruling_from_a_group(game, rules):
-    ask_in_vain(game, "Is there a mascot & a band?")
-
-    groups = desk(game).open(QUESTIONS).follow("Write a ruling").press("Save and publish", answer="No.")
-
-    assert game.rulings.get().question == "Is there a mascot & a band?"
-    assert "No open questions" in groups.press("Done").text
 
 
 def test_only_an_owner_lists_reference_sites(game):

@@ -32,7 +32,7 @@ def test_unanswered_and_thumbed_down_questions_are_grouped_and_ranked(game, aski
 
     assert groups(game) == [("Is there a mulligan?", 3, 0), ("1.2", 1, 1), ("Are proxies allowed?", 1, 0)]
     disliked = open_groups(game, by=OPERATOR)[1]
-    assert (disliked.comments, disliked.nearest[0].ref) == (["Unclear."], "1.2")
+    assert (disliked.comments, disliked.answer.citations[0].ref) == (["Unclear."], "1.2")
     assert count_open([game]) == 5
 
 
