@@ -8,7 +8,9 @@ class AssistantConfig(AppConfig):
     name = "assistant"
 
     def ready(self) -> None:
-        import_module("assistant.questions.expiry")  # These two register their jobs.
+        import_module("assistant.questions.expiry")  # These register their jobs and receivers.
+        import_module("assistant.questions.answering")
+        import_module("assistant.preparing.jobs")
         import_module("assistant.evaluation.jobs")
         # A mistake in either setting stops the site now, and not at some reader's question.
         import_module("assistant.answers.stages").check_stages()

@@ -13,7 +13,7 @@ from corpus import models
 from corpus.admin.pages import admin_url
 from corpus.admin.roles import acts_as, games_of
 from rulings.admin.review import review_count, review_url
-from rulings.models import Erratum, Ruling, Submission
+from rulings.models import Erratum, PreparedQuestion, Ruling, Submission
 
 Entry = tuple[str, str, type[Model]]
 
@@ -36,6 +36,7 @@ _GROUPS: dict[str, list[Entry]] = {
         ("Patch notes", "campaign", models.PatchNote),
     ],
     "Search and answers": [
+        ("Prepared questions", "quiz", PreparedQuestion),
         ("Rule aliases", "label", models.Lineage),
         ("Fan words", "translate", models.VocabularyEntry),
         ("Symbols", "emoji_symbols", models.Symbol),

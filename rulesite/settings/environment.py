@@ -1,6 +1,7 @@
 """Reading environment variables, so that a bad one fails at start-up and says which it is."""
 
 import os
+import re
 from collections.abc import Sequence
 
 from django.core.exceptions import ImproperlyConfigured
@@ -24,6 +25,13 @@ def number(name: str, default: int, *, least: int = 0) -> int:
     if not value.isdecimal() or int(value) < least:
         raise ImproperlyConfigured(f"{name} must be a whole number of at least {least}, not {value!r}.")
     return int(value)
+
+
+def amount(name: str, default: float) -> float:
+    value = text(name, str(default))
+    if not re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
+        raise ImproperlyConfigured(f"{name} must be a number such as 3 or 0.8, not {value!r}.")
+    return float(value)
 
 
 def items(name: str, default: Sequence[str] = ()) -> list[str]:

@@ -15,7 +15,7 @@ from corpus.admin.items import ItemAdmin
 from corpus.admin.pages import admin_url
 from corpus.admin.scoped import ScopedAdmin
 from corpus.models import Format, Game, Job, Legality, PatchNote, Printing, Symbol, Term, VocabularyEntry
-from rulings.models import Submission
+from rulings.models import PreparedQuestion, Submission
 from tests.editing import Desk, administrator, desk
 from tests.making import (
     add_book,
@@ -56,6 +56,7 @@ def furnish(game, word, n=0):
     Term.objects.create(game=game, name=word, definition=word, lineage=rule)
     VocabularyEntry.objects.create(game=game, use=word, instead_of=[word])
     Submission.objects.create(game=game, kind="ruling", question=word, text=word, card=card, lineage=rule)
+    PreparedQuestion.objects.create(game=game, text=f"{word}?", lineage=rule, model_name=word)
     ReferenceSite.objects.create(game=game, name=word, host=f"wiki{n}.example.org")
     Trial.objects.create(game=game, text=f"{word} {n}?")
     Job.objects.create(game=game, name="index", lane="quick", status="failed", error=word)
