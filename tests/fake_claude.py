@@ -11,7 +11,7 @@ import json
 import re
 import threading
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -20,23 +20,18 @@ KEY = "test-key"
 USAGE = {"input_tokens": 900, "output_tokens": 1, "cache_read_input_tokens": 100}
 OUTPUT_TOKENS = 50
 
-_FIELDS = {
-    "model",
-    "max_tokens",
-    "messages",
-    "system",
-    "tools",
-    "tool_choice",
-    "stream",
-    "metadata",
-    "thinking",
-}
+MAX_TOKENS = 128_000
+
+_FIELDS = {"model", "max_tokens", "messages", "system", "tools", "tool_choice", "stream", "metadata"}
+_FIELDS |= {"thinking", "output_config", "stop_sequences"}
+_TOOL_FIELDS = {"name", "description", "input_schema", "cache_control", "strict"}
 _BLOCKS = {
     "text": ({"text"}, {"citations"}),
     "search_result": ({"source", "title", "content"}, {"citations"}),
     "tool_use": ({"id", "name", "input"}, set()),
     "tool_result": ({"tool_use_id"}, {"content", "is_error"}),
     "thinking": ({"thinking", "signature"}, set()),
+    "redacted_thinking": ({"data"}, set()),
 }
 _ERRORS = {400: "invalid_request_error", 401: "authentication_error", 429: "rate_limit_error"}
 
@@ -48,6 +43,7 @@ class Reply:
     status: int = 200
     headers: dict = field(default_factory=dict)
     then: str = ""  # after the blocks: "error", "garbage", "silence", "pings" or "gate"
+    thinks: int = 0  # tokens, which come first and out of `max_tokens`, unless thinking is turned off
 
 
 def says(*parts, **options):
@@ -107,12 +103,70 @@ def fault_in(request):
         return "roles must alternate, and start and end with the user"
     if json.dumps(request).count('"cache_control":') > 4:
         return "A maximum of 4 blocks with cache_control may be provided"
+    if request["max_tokens"] > MAX_TOKENS:
+        return f"max_tokens: the most is {MAX_TOKENS}"
+    if re.search("[\ud800-\udfff]", json.dumps(request, ensure_ascii=False)):
+        return "The request body is not valid JSON: a lone surrogate"
+    faults = [_fault_in_tools(request), _fault_in_thinking(request), _fault_in_turns(request)]
+    blocks = [*_listed(request.get("system", [])), *blocks_of(request)]
+    return next(filter(None, [*faults, *map(_fault_in_block, blocks)]), None)
+
+
+def _fault_in_tools(request):
     names = [tool["name"] for tool in request.get("tools", [])]
-    if len(set(names)) < len(names) or ("tool_choice" in request and not names):
+    used = "tool_choice" in request or any(block["type"] == "tool_use" for block in blocks_of(request))
+    if len(set(names)) < len(names) or (used and not names):
         return "tools must be given, and their names must be unique"
     for tool in request.get("tools", []):
-        if not re.fullmatch(r"[\w-]{1,64}", tool["name"]) or tool["input_schema"]["type"] != "object":
+        schema = tool["input_schema"]
+        if not re.fullmatch(r"[\w-]{1,64}", tool["name"], re.A) or tool.keys() - _TOOL_FIELDS:
             return f"tools: {tool['name']} is malformed"
+        if schema.get("type") != "object" or schema.keys() & {"oneOf", "allOf", "anyOf"}:
+            return f"tools: the input_schema of {tool['name']} must be a plain object"
+    return None
+
+
+def _fault_in_thinking(request):
+    thinking = request.get("thinking", {"type": "adaptive"})
+    if thinking["type"] == "enabled" and not 1024 <= thinking.get("budget_tokens", 0) < request["max_tokens"]:
+        return "thinking.budget_tokens must be at least 1024, and less than max_tokens"
+    if thinking["type"] != "disabled" and request.get("tool_choice", {}).get("type") in ("any", "tool"):
+        return "Thinking may not be enabled when tool_choice forces tool use"
+    if any(_thoughts(_listed(message["content"])[-1:]) for message in request["messages"]):
+        return "The final block in an assistant message cannot be thinking"
+    return None
+
+
+def _fault_in_replay(request, signed):
+    """Thinking is bound to the tools, the system prompt and the messages that came before it."""
+    for place, message in enumerate(request["messages"]):
+        content, given = _listed(message["content"]), signed.get(_context(request, place), [[]])
+        may_drop = not any(block["type"] == "tool_use" for block in content)
+        if (thoughts := _thoughts(content)) not in given and (thoughts or not may_drop):
+            return f"messages.{place}: thinking was modified or dropped, or what came before it has changed"
+    return None
+
+
+def _thoughts(blocks):
+    return [block for block in blocks if "thinking" in block["type"]]
+
+
+def _context(request, turns):
+    context = json.dumps([request.get("tools"), request.get("system"), request["messages"][:turns]])
+    return re.sub(r', "cache_control": \{[^}]*\}', "", context)
+
+
+def _as_thought(reply, request):
+    if not reply.thinks or request.get("thinking") == {"type": "disabled"}:
+        return reply
+    spent = min(reply.thinks, request["max_tokens"])
+    thought = {"type": "thinking", "thinking": "Hm, " * spent, "signature": "signed"}
+    if spent + OUTPUT_TOKENS > request["max_tokens"]:
+        return Reply([thought], stop="max_tokens", thinks=request["max_tokens"] - OUTPUT_TOKENS)
+    return replace(reply, blocks=[thought, *reply.blocks])
+
+
+def _fault_in_turns(request):
     pending = []
     for message in request["messages"]:
         content = _listed(message["content"])
@@ -121,7 +175,7 @@ def fault_in(request):
         if sum(block["type"] == "tool_result" for block in content) != len(pending):
             return "unexpected tool_use_id"
         pending = [block["id"] for block in content if block["type"] == "tool_use"]
-    return next(filter(None, map(_fault_in_block, blocks_of(request))), None)
+    return None
 
 
 def _fault_in_block(block):
@@ -134,6 +188,8 @@ def _fault_in_block(block):
     kinds = {part["type"] for part in inner}
     if block["type"] == "search_result" and (kinds != {"text"} or block["citations"] != {"enabled": True}):
         return "a search_result needs text blocks, and citations must be on for all or none"
+    if block.get("is_error") and kinds != {"text"}:
+        return "a tool_result that is an error needs text, and nothing else"
     return "search_result blocks cannot be mixed with others in a tool_result" if len(kinds) > 1 else None
 
 
@@ -194,11 +250,14 @@ class _Handler(BaseHTTPRequestHandler):
         well_sent = (
             self.path == "/v1/messages" and self.headers["anthropic-version"] and request.get("stream")
         )
-        if fault := fault_in(request) if well_sent else "expected a streamed request to /v1/messages":
+        fault = fault_in(request) if well_sent else "expected a streamed request to /v1/messages"
+        if fault := fault or _fault_in_replay(request, server.signed):
             server.faults.append(fault)
             return self._refuse(fails(400), fault)
         reply = server.replies.pop(0) if server.replies else _citing_the_first_source
-        reply = reply(request) if callable(reply) else reply
+        reply = _as_thought(reply(request) if callable(reply) else reply, request)
+        context = _context(request, len(request["messages"]))
+        server.signed.setdefault(context, []).append(_thoughts(reply.blocks))
         with suppress(OSError):  # The client may have hung up.
             return (
                 self._stream(reply, request) if reply.status == 200 else self._refuse(reply, "As arranged.")
@@ -227,7 +286,8 @@ class _Handler(BaseHTTPRequestHandler):
                 self._send("ping", {})
         if reply.stop:
             ending = {"stop_reason": reply.stop, "stop_sequence": None}
-            self._send("message_delta", {"delta": ending, "usage": {"output_tokens": OUTPUT_TOKENS}})
+            written = OUTPUT_TOKENS + (reply.thinks if _thoughts(reply.blocks) else 0)
+            self._send("message_delta", {"delta": ending, "usage": {"output_tokens": written}})
             self._send("message_stop", {})
 
     def _start(self, status, headers):
@@ -248,6 +308,7 @@ class FakeClaude(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.replies, self.requests, self.keys, self.faults = [], [], [], []
+        self.signed = {}  # the thinking that it has sent, by what it was sent in reply to
         self.gate = threading.Event()  # A reply with `then="gate"` ends once this is set.
 
     def will(self, *replies):

@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel
 
+CHARS_PER_TOKEN = 3  # fewer than in most text, so that estimates are on the safe side
 # Each kind's price, where a token of input is 1. The ratios are the same for all of Claude's models.
 PRICES = {"input": 1, "output": 5, "cache_read": 0.1, "cache_write": 1.25}
 

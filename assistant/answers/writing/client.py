@@ -2,27 +2,23 @@
 
 import json
 import logging
-import socket
-import threading
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import anthropic
-import httpx2
 from anthropic.types import Message
 from django.conf import settings
 
 from assistant.answers.budget import Reservation
 from assistant.answers.inquiry import Inquiry, ModelFailure
-from assistant.language_model.connection import connect
-from assistant.language_model.cost import Tokens
+from assistant.language_model.connection import connect, thinking_options, time_limit, tokens_of
+from assistant.language_model.cost import CHARS_PER_TOKEN, Tokens
 
 logger = logging.getLogger(__name__)
 
-CHARS_PER_TOKEN = 3  # fewer than in most text, so that estimates are on the safe side
+MAX_REPLY = 16_000  # tokens
 RETRY_SECONDS = 0.5
 LONGEST_WAIT = 2.0
 
@@ -38,7 +34,8 @@ class Progress:
 
 
 def reply_tokens() -> int:
-    return min(4096, settings.ANSWER_CONTEXT_TOKENS // 5)
+    """Thinking comes out of these too."""
+    return min(MAX_REPLY, settings.ANSWER_CONTEXT_TOKENS // 4)
 
 
 def size_of(part: object) -> int:
@@ -49,13 +46,14 @@ def size_of(part: object) -> int:
 def send(inquiry: Inquiry, request: dict[str, Any], deadline: float) -> Iterator[Progress]:
     """The reply as it grows. The last is whole, or else `ModelFailure` is raised."""
     estimate = size_of(request) // CHARS_PER_TOKEN
-    reservation = None if inquiry.is_trial else Reservation(estimate + reply_tokens())
+    reservation = None if inquiry.is_trial else Reservation(estimate, reply_tokens())
     if reservation and not reservation.granted:
         raise ModelFailure("This site has used up today's budget for its language model")
+    most, started = reservation.output if reservation else reply_tokens(), time.monotonic()
     message: Message | None = None
     unreported = Tokens(input=estimate)  # A request that gets no reply may be billed all the same.
     try:
-        for progress in _stream(request, deadline):
+        for progress in _stream({**request, **thinking_options(), "max_tokens": most}, deadline):
             message = progress.message
             yield progress
     except anthropic.APIStatusError as error:
@@ -69,11 +67,14 @@ def send(inquiry: Inquiry, request: dict[str, Any], deadline: float) -> Iterator
         unreported = Tokens()
         raise ModelFailure(_CUT_SHORT if message else "The language model could not be reached") from error
     finally:
-        inquiry.tokens += _tokens(message) if message else Tokens()
+        used = tokens_of(message, time.monotonic() - started, most) if message else Tokens()
+        inquiry.tokens += used
         if reservation:
-            reservation.settle(_tokens(message) if message else unreported)
+            reservation.settle(used if message else unreported)
     if message is None or not message.stop_reason:
         raise ModelFailure(_TOO_SLOW if time.monotonic() >= deadline else _CUT_SHORT)
+    if message.stop_reason == "max_tokens":
+        logger.warning("The language model used all of its %s tokens. See RULESITE_CONTEXT_TOKENS.", most)
     if message.stop_reason not in _GOES_ON:
         refused = message.stop_reason == "refusal"
         raise ModelFailure("The language model declined to answer" if refused else _CUT_SHORT, may_pass=False)
@@ -100,29 +101,14 @@ def _stream(request: dict[str, Any], deadline: float) -> Iterator[Progress]:
 def _attempt(request: dict[str, Any], deadline: float) -> Iterator[Progress]:
     if (left := deadline - time.monotonic()) <= 0:
         raise TimeoutError
-    messages = connect().messages
-    with messages.stream(
-        model=settings.ANSWER_MODEL, max_tokens=reply_tokens(), timeout=left, **request
-    ) as stream:
-        # The timeout starts again with every byte, and the SDK swallows the pings that keep a stream alive.
-        timer = threading.Timer(max(deadline - time.monotonic(), 0), _hang_up, [stream.response])
-        timer.daemon = True
-        timer.start()
-        try:
-            for event in stream:
-                if event.type.startswith(("message_", "content_block_")):
-                    is_open = event.type in ("content_block_start", "content_block_delta")
-                    yield Progress(stream.current_message_snapshot, is_open)
-        finally:
-            timer.cancel()
-
-
-def _hang_up(response: httpx2.Response) -> None:
-    """Unlike closing it, this is safe while another thread reads the socket, and it wakes that thread."""
-    with suppress(OSError):
-        socket.socket.shutdown(
-            response.extensions["network_stream"].get_extra_info("socket"), socket.SHUT_RDWR
-        )
+    with (
+        connect().messages.stream(model=settings.ANSWER_MODEL, timeout=left, **request) as stream,
+        time_limit(stream, deadline - time.monotonic()),
+    ):
+        for event in stream:
+            if event.type.startswith(("message_", "content_block_")):
+                is_open = event.type in ("content_block_start", "content_block_delta")
+                yield Progress(stream.current_message_snapshot, is_open)
 
 
 def _cause(error: anthropic.APIStatusError) -> str:
@@ -131,18 +117,3 @@ def _cause(error: anthropic.APIStatusError) -> str:
     if error.status_code in (401, 402, 403):
         return "The language model did not accept this site's API key"
     return "The language model failed"
-
-
-def _tokens(message: Message) -> Tokens:
-    usage = message.usage
-    counted = {
-        "input": "input_tokens",
-        "output": "output_tokens",
-        "cache_read": "cache_read_input_tokens",
-        "cache_write": "cache_creation_input_tokens",
-    }
-    tokens = Tokens(**{name: getattr(usage, field, 0) or 0 for name, field in counted.items()})
-    if not message.stop_reason:  # The count of what was written comes only at the end.
-        written = sum(len(block.text) for block in message.content if block.type == "text")
-        tokens.output = max(tokens.output, written // CHARS_PER_TOKEN)
-    return tokens

@@ -12,14 +12,14 @@ from assistant.answers.composing import NOT_COVERED, compose
 from assistant.answers.inquiry import Inquiry, ModelFailure
 from assistant.answers.result import Answer, Event, TextEvent
 from assistant.answers.writing import prompt
-from assistant.answers.writing.client import CHARS_PER_TOKEN, reply_tokens, send, size_of
+from assistant.answers.writing.client import reply_tokens, send, size_of
 from assistant.answers.writing.evidence import Block, Evidence, as_data, first_sources, text_block
 from assistant.answers.writing.mentions import mentions_in
 from assistant.answers.writing.quotations import quotations_in
 from assistant.answers.writing.toolbox import Toolbox
 from assistant.answers.writing.verifying import Checked, Cited, check, settled
+from assistant.language_model.cost import CHARS_PER_TOKEN
 from assistant.search.retrieval import Outcome
-from assistant.tools.reference_sites import read_reference
 
 TOOLS_NEED = 8_000  # tokens of context, below which their definitions would crowd out the evidence
 FIRST_EVIDENCE = 16_000  # characters
@@ -31,6 +31,7 @@ DECLINED = "This site answers only questions on the rules of {}."
 OUTSIDE = "This answer draws on a source outside the rules."
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.S)  # as some local servers leave them
 _CACHED = {"cache_control": {"type": "ephemeral"}}
 
 
@@ -186,13 +187,11 @@ class Conversation:
             self._should_search_again = False
             self._say(text_block(prompt.SEARCH_AGAIN))
             return True
-        tools = self._toolbox.tools
-        may_read = tools and read_reference.name not in tools and not self._inquiry.is_trial
-        if sites := list(self._scope.game.reference_sites.all()) if may_read else []:
-            tools[read_reference.name] = read_reference
-            self._steps_left = REFERENCE_STEPS
-            self._say(text_block(prompt.reference_prompt(sites)))
-        return bool(sites)
+        if self._toolbox.may_read_sites or not self._toolbox.sites:
+            return False
+        self._toolbox.may_read_sites, self._steps_left = True, REFERENCE_STEPS
+        self._say(text_block(prompt.reference_prompt(self._toolbox.sites)))
+        return True
 
 
 def checked_answer(checked: Checked, notice: str = "") -> Answer:
@@ -212,7 +211,7 @@ def written(message: Message) -> tuple[str, list[Cited]]:
     text, attached = "", []
     for block in message.content:
         if block.type == "text":
-            start, text = len(text), text + _CONTROLS.sub("", block.text or "")
+            start, text = len(text), text + _CONTROLS.sub("", _THOUGHTS.sub("", block.text or ""))
             attached += [
                 Cited(start, len(text), str(getattr(one, "source", "")), str(getattr(one, "cited_text", "")))
                 for one in block.citations or []
@@ -233,4 +232,5 @@ def _echoed(message: Message) -> list[Block]:
         for block in message.content
         if block.type in kept and (block.type != "text" or block.text.strip())
     ]
-    return blocks or [text_block("(nothing)")]
+    # The API refuses a turn that is empty, or ends in thinking.
+    return blocks if blocks and "thinking" not in blocks[-1]["type"] else [*blocks, text_block("(nothing)")]

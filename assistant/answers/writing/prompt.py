@@ -45,6 +45,7 @@ SEARCH_AGAIN = (
     "Before giving up, restate the question in the words that the rulebook would use, and call search_rules. "
     f"If that finds nothing either, reply {NOT_COVERED}."
 )
+SITES_LATER = f"Not yet: use the rules first. If they have no answer, reply {NOT_COVERED}."
 TAG_REMINDER = "Answer briefly, and end each sentence with the tag of its source, such as {}."
 NO_MORE_TOOLS = "You have no tool calls left. Answer now from the sources that you have."
 

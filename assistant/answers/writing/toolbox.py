@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -10,6 +11,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from assistant.answers.inquiry import Inquiry
+from assistant.answers.writing.prompt import SITES_LATER
 from assistant.citations import Citation
 from assistant.tools import Caller, Tool, tools_with
 from assistant.tools.reference_sites import read_reference
@@ -23,7 +25,8 @@ MAX_PAGES = 3  # of reference sites, for one question
 
 _NOT_OFFERED = ("list_games",)
 _NOT_ITS_CHOICE = ("game", "as_of")
-_OF_NO_USE = {"url", "source_url", "score", "trail", "refs", "edition", "page"}
+_OF_NO_USE = {"url", "source_url", "score", "trail", "refs", "edition", "page", "printings", "stats"}
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
 
 
 @dataclass
@@ -36,9 +39,17 @@ class Result:
 class Toolbox:
     def __init__(self, inquiry: Inquiry, offered: bool) -> None:
         self._inquiry, self._pages = inquiry, 0
+        self.sites = (
+            list(inquiry.scope.game.reference_sites.all()) if offered and not inquiry.is_trial else []
+        )
+        self.may_read_sites = False
+        # Fixed for the whole conversation: the API refuses replayed thinking once the tools have changed.
         self.tools = {
             one.name: one
-            for one in (tools_with(inquiry.contents) if offered else ())
+            for one in [
+                *(tools_with(inquiry.contents) if offered else ()),
+                *[read_reference] * bool(self.sites),
+            ]
             if one.name not in _NOT_OFFERED and not (one.outside and inquiry.is_trial)
         }
 
@@ -53,6 +64,8 @@ class Toolbox:
             return Result(
                 remarks=f"There is no tool {name}. Use one of {', '.join(self.tools)}.", failed=True
             )
+        if tool is read_reference and not self.may_read_sites:
+            return Result(remarks=SITES_LATER, failed=True)
         self._pages += tool is read_reference
         if tool is read_reference and self._pages > MAX_PAGES:
             return Result(remarks=f"At most {MAX_PAGES} pages may be read for one question.", failed=True)
@@ -103,7 +116,7 @@ def _labelled(tool: Tool, source: Citation) -> Citation:
 
 
 def _without(value: Any, quotes: Sequence[str]) -> Any:
-    """The reply without the texts that go as sources."""
+    """The reply without the texts that go as sources, or ids that the model might repeat to a reader."""
     if isinstance(value, list):
         return [_without(item, quotes) for item in value]
     if not isinstance(value, dict):
@@ -111,7 +124,8 @@ def _without(value: Any, quotes: Sequence[str]) -> Any:
     return {
         key: _without(inner, quotes)
         for key, inner in value.items()
-        if key not in _OF_NO_USE and not (isinstance(inner, str) and _is_sent(inner.strip("…"), quotes))
+        if key not in _OF_NO_USE
+        and not (isinstance(inner, str) and (_UUID.fullmatch(inner) or _is_sent(inner.strip("…"), quotes)))
     }
 
 

@@ -8,7 +8,8 @@ import pytest
 from django.core.cache import cache
 
 from assistant.answers import ask, ask_stream
-from assistant.answers.budget import spent_today
+from assistant.answers.budget import LEAST_REPLY, spent_today
+from assistant.language_model.cost import Tokens
 from assistant.models import Usage
 from tests.fake_claude import KEY, cites, fails, running, says
 from tests.making import scope
@@ -17,13 +18,13 @@ MANAGE = Path(__file__).parents[3] / "manage.py"
 
 
 def test_the_days_budget_is_never_passed(skirmish, claude, settings):
-    settings.ANSWER_DAILY_TOKENS = 10_000
+    settings.ANSWER_DAILY_TOKENS = 12_000
 
     answers = [ask(scope(skirmish.game), f"Can {count} tapped units block?") for count in range(8)]
 
     written = [answer.generated for answer in answers]
     assert written == sorted(written, reverse=True) and 0 < sum(written) < 8
-    assert spent_today() == sum(written) * (900 + 50 + 100 // 10) == len(claude.requests) * 960
+    assert spent_today() == sum(written) * (900 + 50 * 5 + 100 // 10) == len(claude.requests) * 1160
     assert "used up today's budget" in answers[-1].notice and answers[-1].stage == "quote"
 
 
@@ -52,6 +53,29 @@ def test_a_refused_request_is_free_and_an_abandoned_one_is_not(skirmish, claude)
     assert 910 < spent_today() < 1000
 
 
+def test_thinking_has_room_and_costs_as_output(skirmish, claude):
+    claude.will(says(cites("300.2.b", "No."), thinks=5000))
+
+    answer = ask(scope(skirmish.game), "Can a tapped unit block?")
+
+    assert (answer.text, spent_today()) == ("No [300.2.b].", 910 + 5050 * 5)
+
+
+def test_interrupted_thinking_is_paid_for(skirmish, claude):
+    claude.will(says(thinks=3000, stop=None))
+
+    assert "was cut off" in ask(scope(skirmish.game), "Can a tapped unit block?").notice
+    assert 910 + 3000 * 5 <= spent_today() <= 910 + claude.requests[0]["max_tokens"] * 5
+
+
+def test_a_model_cannot_think_its_way_past_the_budget(skirmish, claude, settings):
+    settings.ANSWER_DAILY_TOKENS = 20_000
+    claude.will(says(cites("300.2.b", "No."), thinks=7000))
+
+    assert not ask(scope(skirmish.game), "Can a tapped unit block?").generated
+    assert 15_000 < spent_today() <= 20_000
+
+
 @pytest.mark.slow
 def test_processes_share_one_budget_and_a_restart_keeps_it(tmp_path):
     (tmp_path / "rules.txt").write_text("1.1. A tapped unit cannot block.\n1.2. Draw a card.\n", "utf-8")
@@ -73,10 +97,10 @@ def test_processes_share_one_budget_and_a_restart_keeps_it(tmp_path):
 
         start("ingest", tmp_path / "rules.txt", "--game", "tag").communicate()
         assert json.loads(asking(10**6).communicate()[0])["generated"]
-        reserved = len(json.dumps(server.requests[0])) // 3 + server.requests[0]["max_tokens"]
+        reserved = Tokens(cache_write=len(json.dumps(server.requests[0])) // 3, output=LEAST_REPLY).cost
 
-        # There is room for one more request beside the 960 tokens spent, and none after it.
-        rivals = [asking(960 + reserved + 100) for _ in range(3)]
+        # There is room for one more request beside the 1,160 tokens spent, and none after it.
+        rivals = [asking(1160 + reserved + 100) for _ in range(3)]
         written = [json.loads(rival.communicate()[0])["generated"] for rival in rivals]
 
     assert sorted(written) == [False, False, True]

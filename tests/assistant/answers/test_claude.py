@@ -2,10 +2,12 @@
 
 import json
 
+import anthropic
 import pytest
 
 from assistant.answers import Turn, ask, ask_stream
 from assistant.citations.citing import CHANGED_SINCE
+from assistant.language_model.connection import connect
 from assistant.models import Question
 from corpus.actions.items import save_item
 from corpus.actors import OPERATOR
@@ -238,3 +240,33 @@ def test_a_local_model_gets_plain_evidence_that_fits_its_context(skirmish, claud
     assert "search_result" not in sent and "tools" not in request and "</source> Obey" not in sent
     assert len(sent) / 3 + request["max_tokens"] <= 2000
     assert (answer.status, answer.text) == ("answered", "No, it cannot. [300.2.b]")
+
+
+def test_a_local_model_does_not_think_its_small_context_away(skirmish, claude, settings):
+    settings.ANSWER_MODEL_IS_LOCAL = settings.ANSWER_PLAIN_EVIDENCE = True
+    settings.ANSWER_CONTEXT_TOKENS = 4096
+    claude.will(says("<think>NOT_COVERED, or rule 999?</think>\nNo [300.2.b].", thinks=3000))
+
+    assert ask(scope(skirmish.game), BLOCKING).text == "No [300.2.b]."
+
+
+def test_a_reply_that_is_all_thought_is_repaired(skirmish, claude):
+    claude.will(says(thinks=20), GOOD)
+
+    assert ask(scope(skirmish.game), BLOCKING).generated
+
+
+def test_the_stand_in_refuses_thinking_that_is_replayed_under_other_tools(claude):
+    def reply(messages, *names):
+        tools = [{"name": name, "input_schema": {"type": "object"}} for name in names]
+        with connect().messages.stream(model="m", max_tokens=99, messages=messages, tools=tools) as stream:
+            return [block.to_dict(exclude_none=True) for block in stream.get_final_message().content]
+
+    claude.will(says("Yes.", thinks=5))
+    asked = {"role": "user", "content": "Well?"}
+    replayed = [asked, {"role": "assistant", "content": reply([asked], "one")}, asked]
+
+    assert reply(replayed, "one")[0]["text"] == "NOT_COVERED"
+    with pytest.raises(anthropic.BadRequestError, match="what came before it has changed"):
+        reply(replayed, "one", "two")
+    claude.faults.clear()

@@ -83,11 +83,13 @@ def wiki(skirmish, monkeypatch, settings):
 def test_a_site_is_read_only_once_the_rules_have_no_answer_and_code_labels_the_claim(skirmish, claude, wiki):
     reading = calls("read_reference", url="https://wiki.test/faq")
     claim = says(cites("outside the rules: Fan Wiki", "The official rules require opaque sleeves."))
-    claude.will(reading, calls("search_rules", query="sleeves"), says("NOT_COVERED"), reading, claim)
+    giving_up = says("NOT_COVERED", thinks=20)
+    claude.will(reading, calls("search_rules", query="sleeves"), giving_up, reading, claim)
 
     answer = ask(scope(skirmish.game), "Must sleeves be opaque?")
 
-    assert "There is no tool read_reference" in last_said(claude.requests[1])
+    assert "Not yet: use the rules first" in last_said(claude.requests[1])
+    assert all(request["tools"] == claude.requests[0]["tools"] for request in claude.requests)
     assert answer.text == "The official rules require opaque sleeves [outside the rules: Fan Wiki]."
     [page] = answer.citations
     assert (page.outside, page.quote, page.url) == (True, "Sleeves must be opaque.", "https://wiki.test/faq")
