@@ -13,6 +13,12 @@ def icon_names(game: Game) -> dict[str, str]:
     return dict(game.symbols.exclude(picture="").exclude(meaning="").values_list("code", "meaning"))
 
 
-def spell_icons(text: str, names: Mapping[str, str], *, unnamed: str = "") -> str:
-    """With each icon's name, in brackets, in place of its code."""
-    return ICON.sub(lambda code: f"[{names[code[0]]}]" if code[0] in names else unnamed, text)
+def spell_icons(text: str, names: Mapping[str, str], *, unnamed: str | None = "") -> str:
+    """With each icon's name, in brackets, in place of its code. With `unnamed` None, the others stay."""
+
+    def spelt(found: re.Match[str]) -> str:
+        if name := names.get(found[0]):
+            return f"[{name}]"
+        return found[0] if unnamed is None else unnamed
+
+    return ICON.sub(spelt, text)

@@ -1,16 +1,18 @@
 """An edition's sections in memory. Pages, search and answers all walk the same cached tree."""
 
+import re
 import threading
 from collections import OrderedDict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from corpus.models import Edition, Section
+from corpus.models import Edition, Picture, Section
 from corpus.printed import Box, Figure
 from corpus.refs import RefEntry, RefIndex
 
 MAX_CACHED_RULES = 100_000
+_FIGURE_LABEL = re.compile(r"[^\W\d]{3,}\.? (?:\d+(?:\.\d+)*[a-z]?|[A-Z])(?![\w’'])")  # "Illustration C"
 
 
 @dataclass(slots=True, eq=False)
@@ -70,12 +72,16 @@ class Tree:
     def __init__(self, edition_id: int) -> None:
         rows = Section.objects.filter(edition=edition_id).order_by("order", "pk").values_list(*_COLUMNS)
         placed = [(Rule(*values), parent) for parent, *values in rows]
+        self.edition_id = edition_id
         self.by_id = {rule.id: rule for rule, _ in placed}
         self.roots: list[Rule] = []
         for rule, parent in placed:
             rule.parent = self.by_id.get(parent)
             (rule.parent.children if rule.parent else self.roots).append(rule)
         self.rules = [rule for root in self.roots for rule in root.walk()]
+        for rule in self.rules:  # The one verdict: whatever is under a deprecated rule goes with it.
+            if rule.parent and rule.parent.deprecated and not rule.deprecated:
+                rule.deprecated, rule.deprecation_note = True, rule.parent.deprecation_note
         self.by_ref = {rule.ref: rule for rule in self.rules}
         self.by_lineage = {rule.lineage_id: rule for rule in self.rules}
 
@@ -90,13 +96,31 @@ class Tree:
             for rule in self.rules
         )
 
+    @cached_property
+    def picture_sizes(self) -> dict[str, tuple[int, int]]:
+        """Of its figures, by digest."""
+        used = {figure["picture"] for rule in self.rules for figure in rule.figures}
+        pictures = Picture.objects.filter(game__books__editions=self.edition_id)
+        sizes = pictures.values_list("digest", "width", "height") if used else []
+        return {digest: (width, height) for digest, width, height in sizes if digest in used}
+
+    @cached_property
+    def labelled_figures(self) -> dict[str, tuple[Rule, Figure]]:
+        """By the label that opens its caption, where no other figure has the same."""
+        found: dict[str, list[tuple[Rule, Figure]]] = {}
+        for rule in self.rules:
+            for figure in rule.figures:
+                if not rule.deprecated and (label := _FIGURE_LABEL.match(figure["caption"])):
+                    found.setdefault(label[0], []).append((rule, figure))
+        return {label: holders[0] for label, holders in found.items() if len(holders) == 1}
+
     def find(self, typed: str) -> Rule | None:
         """By its ref, in any of the ways that people write one."""
         return self.by_ref.get(typed) or self.by_ref.get(self.index.resolve(typed) or "")
 
-    def without_numbers(self, rule: Rule, text: str) -> str:
+    def without_numbers(self, rule: Rule | None, text: str) -> str:
         """`text` with its cross-references replaced by identities, which renumbering leaves alone."""
-        for found in reversed(self.index.references(text, rule.ref)):
+        for found in reversed(self.index.references(text, rule.ref if rule else None)):
             if target := self.by_ref.get(found.ref or ""):
                 text = f"{text[: found.start]}<{target.uid}>{text[found.end :]}"
         return text

@@ -1,6 +1,7 @@
 """Running a tool for a client."""
 
 import json
+from base64 import b64encode
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -14,6 +15,7 @@ from mcp.server import ServerRequestContext
 from assistant.rate_limits import QUESTIONS, SEARCHES
 from assistant.storable import storable
 from assistant.tools import Tool
+from assistant.tools.replies import Reply
 from corpus.errors import Ambiguous, RulesiteError
 from mcp_bridge.choosing import Chooser, choices_as_text
 from mcp_bridge.listing import find_tool, input_schema
@@ -44,8 +46,10 @@ def _run(visit: Visit, name: str, arguments: dict[str, Any]) -> types.CallToolRe
     if not visit.local and name in _LIMITS:
         _LIMITS[name].spend(visit.visitor)
     reply = tool.call(storable(_as_meant(tool, arguments)), visit)
+    pictures = reply.pictures if isinstance(reply, Reply) else []
+    images = [types.ImageContent(data=b64encode(data).decode(), mime_type="image/webp") for data in pictures]
     return types.CallToolResult(
-        content=[types.TextContent(text=reply.model_dump_json())],
+        content=[types.TextContent(text=reply.model_dump_json()), *images],
         structured_content=reply.model_dump(mode="json"),
     )
 

@@ -26,6 +26,7 @@ class Citation(Compact):
     quote: str
     note: str = ""
     url: str = ""
+    excerpt_url: str | None = Field(default=None, description="Of a picture of it as it is printed.")
     authority: str | None = None
     outside: bool = Field(default=False, description="It is not from the game's rules or rulings.")
 
@@ -55,7 +56,8 @@ def ask(
     if books is not None:
         scope = replace(scope, in_play=tuple(find_book(scope.game, name) for name in books))
     answer = asking.ask(scope, question, visitor=call.caller.visitor)
-    reply = Answer.of(answer, citations=fitting(Citation.of(citation) for citation in answer.citations))
+    cited = (Citation.of(citation, excerpt_url=citation.marked_excerpt_url) for citation in answer.citations)
+    reply = Answer.of(answer, citations=fitting(cited))
     if len(reply.citations) < len(answer.citations):
         reply.add_hint("Further citations did not fit. search_rules and list_rulings give them.")
     return reply

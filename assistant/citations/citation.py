@@ -3,7 +3,10 @@
 import datetime
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_serializer
+
+from assistant.lookups.figures import Figure
+from assistant.lookups.links import with_words_marked
 
 Kind = Literal["section", "ruling", "erratum", "card", "term", "legality", "patch_note", "page", "tool"]
 
@@ -39,3 +42,20 @@ class Citation(BaseModel):
     source_url: str = ""
     date: datetime.date | None = None
     outside: bool = Field(default=False, description="It is not from the game's rules or rulings.")
+    figures: list[Figure] = []
+    excerpt_url: str | None = Field(
+        default=None, description="Of a picture of it, cut from the PDF's page, with the highlight marked."
+    )
+    excerpt_note: str = Field(default="", description="Says so if the printed words have been changed since.")
+    doubtful: bool = Field(default=False, description="It may have been misread, and awaits proofreading.")
+
+    @property
+    def marked_excerpt_url(self) -> str | None:
+        if not (self.excerpt_url and self.highlight):
+            return self.excerpt_url
+        return with_words_marked(self.excerpt_url, self.quote[self.highlight.start : self.highlight.end])
+
+    # The highlight is chosen after the citation is made.
+    @field_serializer("excerpt_url")
+    def _with_highlight(self, _url: str | None) -> str | None:
+        return self.marked_excerpt_url

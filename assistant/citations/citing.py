@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 from assistant.citations import Citation
 from assistant.lookups.cards import Card, describe_cards
 from assistant.lookups.errata import Erratum, describe_errata
+from assistant.lookups.excerpts import excerpt_note, excerpt_url
+from assistant.lookups.figures import describe_figures
 from assistant.lookups.legality import Legality
 from assistant.lookups.patch_notes import PatchNote
 from assistant.lookups.rulings import Ruling, describe_rulings, rulings_in_force
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from assistant.search.matches import Match
 
 MAX_CHARS = 3000  # of a whole rule
+MAY_BE_MISREAD = "This text may have been misread from the file, and has not been proofread."
 CHANGED_SINCE = "A text that this ruling cites has changed since the ruling was last checked."
 STATUS_WORDS = {"not_legal": "not legal"}
 
@@ -50,6 +53,10 @@ def cite_rule(
     if edition not in scope.rules.editions:
         name += f", edition {edition.label}"
         notes.append("This edition is not in force.")
+    if doubtful := any(part.is_doubtful for part in shown):
+        notes.append(MAY_BE_MISREAD)
+    figures = {one.url: one for part in shown for one in describe_figures(scope, edition, part)}
+    excerpt = excerpt_url(scope, edition, shown)
     return Citation(
         kind="section",
         **_placed(rule, rules),
@@ -62,6 +69,10 @@ def cite_rule(
         note=" ".join(filter(None, notes)),
         url=scope.links.section(edition, rule.ref),
         authority="official",
+        figures=list(figures.values()),
+        excerpt_url=excerpt,
+        excerpt_note=excerpt_note(rules, shown) if excerpt else "",
+        doubtful=doubtful,
     )
 
 

@@ -1,12 +1,19 @@
 """The addresses of the public pages. The site's URL patterns match these."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from urllib.parse import quote, urlencode
 
 from django.conf import settings
 
 from corpus.models import Book, Edition, Game
+
+MAX_MARKED = 600  # characters of a quotation that its excerpt highlights
+
+
+def with_words_marked(excerpt_url: str, words: str) -> str:
+    return f"{excerpt_url.partition('?')[0]}?{urlencode({'words': words[:MAX_MARKED]})}"
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,19 @@ class Links:
 
     def patch_note(self, slug: str) -> str:
         return self._to("patch-notes", slug, "")
+
+    def figure(self, edition: Edition, digest: str) -> str:
+        return self._picture("figures", edition.book.slug, edition.slug, digest)
+
+    def icon(self, digest: str) -> str:
+        return self._picture("icons", digest)
+
+    def excerpt(self, edition: Edition, uids: Sequence[str]) -> str:
+        return self._picture("excerpts", edition.book.slug, edition.slug, "-".join(uids))
+
+    def _picture(self, *steps: str) -> str:
+        """It is the same on every day, so it has one address for a browser to keep."""
+        return replace(self, as_of=None)._to(*steps) + ".webp"
 
     def _to(self, *steps: str, query: dict[str, str] | None = None) -> str:
         query = (query or {}) | ({"as_of": self.as_of.isoformat()} if self.as_of else {})

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from pydantic import BaseModel, Field
 
 from assistant.lookups.errata import Erratum, describe_errata
+from assistant.lookups.excerpts import excerpt_note, excerpt_url
+from assistant.lookups.figures import Figure, describe_figures
 from assistant.lookups.games import find_editions
 from assistant.lookups.paging import FIRST, Listing, Window, listing
 from assistant.lookups.rules import RuleLink, find_rule, link_to, link_to_lineage, preview
@@ -60,8 +62,16 @@ class Section(Placed):
     children: list["Section"]
     truncated: bool = Field(description="Some descendants are left out: ask for a child by its ref.")
     needs_proofreading: bool = Field(description="Its text was read from a scan.")
+    doubts: list[str] = Field(description="Signs that it was misread, until an editor has proofread it.")
+    figures: list[Figure]
+    excerpt_url: str | None = Field(description="Of a picture of it, cut from the PDF's page.")
+    excerpt_note: str = Field(description="Says so if an erratum or an editor has changed the printed words.")
     deprecated: bool
     deprecation_note: str
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.needs_proofreading or bool(self.doubts)
 
 
 class SectionInContext(Section):
@@ -216,6 +226,7 @@ class _Builder:
         wording, tree, edition = rules.wording(rule), rules.tree(rule), rules.edition_of(rule)
         children = [self.build(child) for child in rule.children if child in self.shown]
         rulings = self.rulings.get(rule.lineage_id, [])
+        excerpt = excerpt_url(scope, edition, [rule])
         return Section(
             **dict(placed(scope, rule, rules)),
             text=wording.text,
@@ -242,6 +253,10 @@ class _Builder:
             truncated=len(children) < len(_standing(rule.children))
             or any(child.truncated for child in children),
             needs_proofreading=rule.needs_proofreading,
+            doubts=rule.doubts,
+            figures=describe_figures(scope, edition, rule, beside=self.shown),
+            excerpt_url=excerpt,
+            excerpt_note=excerpt_note(rules, [rule]) if excerpt else "",
             deprecated=rule.deprecated,
             deprecation_note=rule.deprecation_note,
         )

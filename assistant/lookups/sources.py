@@ -27,7 +27,7 @@ def picture_of_page(scope: Scope, edition: Edition, page: int, width: int) -> by
     from importing.documents.readers.pdf import render_page
 
     require_page(scope, edition, page)
-    return render_page(_data(edition), page, width)
+    return render_page(source_data(edition), page, width)
 
 
 def _count(edition: Edition) -> int:
@@ -35,11 +35,11 @@ def _count(edition: Edition) -> int:
     from importing.documents.readers.pdf.opening import PDFIUM_LOCK, opened
 
     try:
-        with opened(edition.source_name, _data(edition)) as pdf, PDFIUM_LOCK:
+        with opened(edition.source_name, source_data(edition)) as pdf, PDFIUM_LOCK:
             return len(pdf)
     except InvalidInput:
         return 0
 
 
-def _data(edition: Edition) -> bytes:
+def source_data(edition: Edition) -> bytes:
     return bytes(SourceFile.objects.get(pk=edition.source_id).data)

@@ -11,6 +11,7 @@ from django.core.exceptions import ImproperlyConfigured
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from assistant.lookups.games import Content
+from assistant.lookups.icons import with_icons_named
 from assistant.lookups.scope import Scope, open_scope
 from assistant.tools.replies import MAX_TEXT, Reply, cut_long_texts
 from corpus.actors import Actor
@@ -90,6 +91,8 @@ class Tool:
         call = Call(caller, **{name: given.pop(name) for name in _SHARED if name in given})
         reply = self.run(call, **given)
         if isinstance(reply, Reply):
+            # The site's own model must quote the text as it is stored, and is told the names beforehand.
+            reply = reply if caller.scope else with_icons_named(reply, lambda: call.scope.game)
             cut_long_texts(reply, start)
         return reply
 

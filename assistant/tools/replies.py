@@ -43,6 +43,12 @@ class Compact(BaseModel):
 
 class Reply(Compact):
     more: str = Field(default="", description="What was left out or not found, and what to do about it.")
+    _pictures: list[bytes] = PrivateAttr(default_factory=list)
+
+    @property
+    def pictures(self) -> list[bytes]:
+        """In WebP, for a client that can see them."""
+        return self._pictures
 
     def add_hint(self, hint: str) -> Self:
         self.more = f"{self.more} {hint}".strip()

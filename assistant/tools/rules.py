@@ -6,8 +6,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from assistant.citations.citing import cite_rule, cite_term
+from assistant.citations.citing import MAY_BE_MISREAD, cite_rule, cite_term
 from assistant.lookups import sections, terms
+from assistant.lookups.figures import picture_at
 from assistant.lookups.paging import EVERYTHING, Window, listing
 from assistant.lookups.rules import RuleLink, find_rule
 from assistant.lookups.rulings import describe_rulings, rulings_in_force
@@ -24,6 +25,7 @@ MAX_SECTIONS = 2 * MAX_REPLY  # for several together
 MAX_RULINGS = 10
 MAX_DEPTH = 10
 MAX_REFERENCES = 12
+MAX_PICTURES = 4
 
 InEdition = Annotated[
     str | None, Field(description="An edition's label, to read it in place of the one in force.")
@@ -35,11 +37,20 @@ class Neighbour(Compact):
     title: str = ""
 
 
+class Figure(Compact):
+    caption: str = ""
+    description: str = ""
+    page: int | None = None
+    url: str
+
+
 class Item(Compact):
     ref: str
     title: str = ""
     text: str = Field(default="", description="Its own text, with examples, errata applied.")
     page: int | None = Field(default=None, description="Below the top, given only where a new page starts.")
+    figures: list[Figure] = []
+    doubts: list[str] = Field(default=[], description="Signs that its text was misread from the file.")
     children: list["Item"] = []
     truncated: bool = Field(default=False, description="Something under it is left out: ask for it by ref.")
 
@@ -51,6 +62,7 @@ class Section(Item):
     book_kind: str | None = Field(default=None, description="Given for an expansion or tournament rules.")
     edition: str
     url: str
+    excerpt_url: str | None = Field(default=None, description="Of a picture of it as it is printed.")
     warning: str = Field(default="", description="Why this text is not, or may not be, the rule in force.")
     parent: Neighbour | None = None
     previous: Neighbour | None = None
@@ -103,11 +115,13 @@ def get_section(
     ],
     edition: InEdition = None,
     offset: Annotated[int, Field(ge=0, description="How many of its children to skip, to read on.")] = 0,
+    figure_offset: Annotated[int, Field(ge=0, description="How many of its figures' images to skip.")] = 0,
 ) -> Sections:
     """Use this when you have a rule's ref, from a search hit, a cross-reference or the user. Returns its
-    text in force with the rules under it, its parent, neighbours, cross-references, errata and rulings. A
-    long chapter is cut short, and `more` says how to read on. An unknown ref is an error that suggests
-    near ones. A ref that two books share is an error that lists them: repeat with `book`.
+    text in force with the rules under it, its parent, neighbours, cross-references, errata and rulings, and
+    its figures as images. A long chapter is cut short, and `more` says how to read on. An unknown ref is an
+    error that suggests near ones. A ref that two books share is an error that lists them: repeat with
+    `book`.
     """
     refs = list(dict.fromkeys([section_id] if isinstance(section_id, str) else section_id))
     found: list[Section] = []
@@ -125,7 +139,22 @@ def get_section(
     if not found:
         raise misses[0]
     more = " ".join([*map(str, misses), *hints])
-    return Sections.of(found[0], others=found[1:], more=more).citing(*found[0]._sources)
+    reply = Sections.of(found[0], others=found[1:], more=more).citing(*found[0]._sources)
+    if call.caller.scope is None:  # The site's own model is shown no pictures.
+        _attach_figures(call.scope, reply, found, figure_offset)
+    return reply
+
+
+def _attach_figures(scope: Scope, reply: Reply, found: list[Section], start: int) -> None:
+    def figures_in(item: Item) -> list[Figure]:
+        return [*item.figures, *(figure for child in item.children for figure in figures_in(child))]
+
+    urls = list(dict.fromkeys(figure.url for section in found for figure in figures_in(section)))
+    reply.pictures.extend(picture_at(scope, url) for url in urls[start : start + MAX_PICTURES])
+    if len(urls) > (end := start + MAX_PICTURES):
+        reply.add_hint(
+            f"The images are figures {start + 1} to {end} of {len(urls)}. Repeat with figure_offset={end}."
+        )
 
 
 @tool("Reading the contents", core=True)
@@ -212,6 +241,7 @@ def _section(
     section = Section.of(
         full,
         children=top.children,
+        figures=top.figures,
         book_kind=full.book_kind if full.book_kind != "core" else None,
         warning=_warning(full),
         **{name: _neighbour(getattr(full, name)) for name in ("parent", "previous", "next")},
@@ -238,7 +268,10 @@ def _item(scope: Scope, rules: RulesInForce, section: sections.Section, page: in
     for child in section.children:
         children.append(_item(scope, rules, child, before))
         before = child.page
-    item = Item.of(section, children=children, page=section.page if section.page != page else None)
+    figures = [Figure.of(figure) for figure in section.figures]
+    item = Item.of(
+        section, children=children, figures=figures, page=section.page if section.page != page else None
+    )
     rule = _rule_of(rules, section)
     return item if rule.deprecated else item.citing(cite_rule(scope, rule, rules=rules))
 
@@ -261,4 +294,4 @@ def _warning(section: sections.SectionInContext) -> str:
     if not section.in_force:
         today = f"Today this rule is {section.current.ref}." if section.current else section.deprecation_note
         return f"This wording is not in force. {today}".strip()
-    return "This text was read from a scan, and has not been proofread." if section.needs_proofreading else ""
+    return MAY_BE_MISREAD if section.is_doubtful else ""

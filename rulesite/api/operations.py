@@ -18,12 +18,14 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
+from assistant.lookups.icons import with_icons_named
 from assistant.lookups.paging import Listing
 from assistant.lookups.scope import Scope, open_scope
 from assistant.rate_limits import REQUESTS
 from assistant.storable import storable
 from corpus.actors import is_account
 from corpus.dates import today
+from corpus.naming import find_game
 from corpus.throttling import Limit, visitor
 from rulesite.api.errors import Error
 from rulesite.api.queries import Paged, Query
@@ -80,6 +82,8 @@ def operation(
             result = method(view, **arguments)
             if isinstance(result, HttpResponseBase):
                 return result
+            if "game" in path and not token:  # An editor's program must see the text as it is stored.
+                result = with_icons_named(result, lambda: find_game(path["game"], request.user))
             return _respond(view, result, arguments.get("query"), status)
 
         summary, _, description = inspect.cleandoc(method.__doc__ or "").partition("\n")

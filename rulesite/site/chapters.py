@@ -32,7 +32,7 @@ class Row:
     @property
     def has_notes(self) -> bool:
         section = self.section
-        return bool(section.errata or section.rulings or section.see_also or section.needs_proofreading)
+        return bool(section.errata or section.rulings or section.see_also or section.is_doubtful)
 
 
 @dataclass(frozen=True)

@@ -79,6 +79,9 @@ class Visit:
 
     def render(self, template: str, *, status: int = 200, **context: Any) -> HttpResponse:
         """The layout reads `title`, `description`, `tab` and `noindex` from the context."""
+        context |= {
+            key: self.typesetter.spelt(context[key]) for key in ("title", "description") if context.get(key)
+        }
         context |= {"visit": self, "game": self.game}
         return render(self.request, f"site/{template}.html", context, status=status)
 

@@ -15,6 +15,7 @@ from assistant.lookups.scope import Scope
 from assistant.lookups.sections import Section
 from assistant.lookups.terms import Term
 from corpus.models import Symbol
+from corpus.symbols import ICON, spell_icons
 from corpus.tree import tree_of
 from rulesite.site.text.glossary import Glossary, glossary_of
 from rulesite.site.text.markup import Markup, Range, Span
@@ -33,6 +34,12 @@ class Typesetter:
     def symbols_in(self, *texts: str) -> list[Symbol]:
         codes = [found[0] for text in texts for found in self._symbol_pattern.finditer(text)]
         return [self.symbols[code] for code in dict.fromkeys(codes)]
+
+    def spelt(self, text: str) -> str:
+        """For where no picture can stand, such as a page's title."""
+        if not ICON.search(text):
+            return text
+        return spell_icons(text, {code: symbol.meaning for code, symbol in self.symbols.items()})
 
     def line(self, text: str, marks: Iterable[Range] = ()) -> SafeString:
         """With no links, so that it can stand in one."""
@@ -139,15 +146,23 @@ class Typesetter:
 
     def _finish(self, markup: Markup, marks: Iterable[Range] = ()) -> Markup:
         for found in self._symbol_pattern.finditer(markup.text):
-            symbol = self.symbols[found[0]]
-            opening = format_html(
-                '<abbr class="symbol" role="img" title="{0}" aria-label="{0}">{1}',
-                symbol.meaning or symbol.code,
-                symbol.glyph or symbol.code,
-            )
-            markup.claim(Span(*found.span(), opening, "</abbr>", hidden=True))
+            markup.claim(Span(*found.span(), self._symbol(self.symbols[found[0]]), "</abbr>", hidden=True))
         markup.tint(marks)
         return markup
+
+    def _symbol(self, symbol: Symbol) -> str:
+        """All but the closing tag."""
+        if symbol.picture and not symbol.glyph:
+            return format_html(
+                '<abbr class="printed-icon" title="{0}"><img src="{1}" alt="{0}" loading="lazy">',
+                symbol.meaning or _("icon"),
+                self.scope.links.icon(symbol.picture).removeprefix(self.scope.links.root),
+            )
+        return format_html(
+            '<abbr class="symbol" role="img" title="{0}" aria-label="{0}">{1}',
+            symbol.meaning or symbol.code,
+            symbol.glyph or symbol.code,
+        )
 
 
 def _peek(start: int, end: int, url: str, kind: str = "xref") -> Span:

@@ -1,0 +1,53 @@
+"""The printed excerpt of some rules: where it is, and whether its words are still theirs."""
+
+from collections.abc import Sequence
+
+from assistant.lookups.scope import Scope
+from corpus.errors import NotFound
+from corpus.folding import fingerprint
+from corpus.models import Edition
+from corpus.printed import Box
+from corpus.tree import Rule, tree_of
+from rulings.in_force import RulesInForce
+
+MAX_RULES = 24
+BY_ERRATUM = "An erratum has changed these words since they were printed."
+BY_EDITOR = "An editor has changed these words since they were read from the page."
+
+
+def excerpt_url(scope: Scope, edition: Edition, parts: Sequence[Rule]) -> str | None:
+    """None unless the rules were read from a PDF."""
+    # A book of several files is kept as a ZIP file.
+    if not edition.source_id or edition.source_name.endswith(".zip"):
+        return None
+    uids = [rule.uid for rule in parts[:MAX_RULES] if _boxes([rule])]
+    return scope.links.excerpt(edition, uids) if uids else None
+
+
+def excerpt_note(rules: RulesInForce, parts: Sequence[Rule]) -> str:
+    """Why the excerpt's words are not the words in force, if they are not."""
+    shown = _with_their_items(parts)
+    corrected = any(rules.wording(rule).text != rule.printed for rule in shown)
+    edited = any(rule.imported != fingerprint(rule.title, rule.text, *rule.examples) for rule in shown)
+    return " ".join([BY_ERRATUM] * corrected + [BY_EDITOR] * edited)
+
+
+def excerpt_boxes(edition: Edition, uids: Sequence[str]) -> list[Box]:
+    wanted = set(uids[:MAX_RULES])
+    boxes = _boxes([rule for rule in tree_of(edition).rules if rule.uid in wanted])
+    if not boxes or not edition.source_id:
+        raise NotFound("This rule has no printed excerpt.")
+    return boxes
+
+
+def _boxes(parts: Sequence[Rule]) -> list[Box]:
+    return [box for rule in _with_their_items(parts) for box in rule.boxes]
+
+
+def _with_their_items(parts: Sequence[Rule]) -> list[Rule]:
+    """A heading with no words of its own stands for the unheaded rules under it."""
+    found: list[Rule] = []
+    for rule in parts:
+        items = [] if rule.printed or len(parts) > 1 else rule.children
+        found += [rule, *(part for item in items if not item.title for part in item.walk())]
+    return [rule for rule in found if rule in parts or not rule.deprecated][:MAX_RULES]

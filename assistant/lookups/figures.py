@@ -1,0 +1,79 @@
+"""A rule's figures, and the pictures of figures and icons that readers may be shown."""
+
+import re
+from collections.abc import Iterable
+
+from pydantic import BaseModel, Field
+
+from assistant.lookups.scope import Scope
+from corpus import printed
+from corpus.errors import NotFound
+from corpus.models import Edition, Picture, Section
+from corpus.tree import Rule, Tree, tree_of
+
+
+class Figure(BaseModel):
+    url: str = Field(description="Of a WebP picture.")
+    caption: str
+    description: str = Field(description="What it shows, if an editor or the file has said.")
+    page: int | None
+    width: int = Field(description="In pixels.")
+    height: int
+
+
+def describe_figures(
+    scope: Scope, edition: Edition, rule: Rule, *, beside: Iterable[Rule] = ()
+) -> list[Figure]:
+    """Its own, then those that it points to ("see Illustration C"), unless a rule `beside` it has them."""
+    tree = tree_of(edition)
+    figures = [*rule.figures, *(figure for holder, figure in _pointed_to(tree, rule) if holder not in beside)]
+    return [
+        Figure(
+            url=scope.links.figure(edition, figure["picture"]),
+            caption=figure["caption"],
+            description=figure["description"],
+            page=figure["page"],
+            width=size[0],
+            height=size[1],
+        )
+        for figure in figures
+        if (size := tree.picture_sizes.get(figure["picture"]))
+    ]
+
+
+def _pointed_to(tree: Tree, rule: Rule) -> list[tuple[Rule, printed.Figure]]:
+    return [
+        (holder, figure)
+        for label, (holder, figure) in tree.labelled_figures.items()
+        if holder is not rule and re.search(rf"\b{re.escape(label)}\b(?!\.\d)", rule.printed, re.IGNORECASE)
+    ]
+
+
+def figure_picture(scope: Scope, edition: Edition, digest: str) -> bytes:
+    """Only while one of the edition's sections has it."""
+    if digest not in tree_of(edition).picture_sizes:
+        raise NotFound("There is no such figure.")
+    return _data(scope, digest)
+
+
+def picture_at(scope: Scope, url: str) -> bytes:
+    """Of a `Figure` that was described in this scope."""
+    return _data(scope, url.rpartition("/")[2].removesuffix(".webp"))
+
+
+def icon_picture(scope: Scope, digest: str) -> bytes:
+    """An icon that only drafts use is as hidden as they are."""
+    symbol = scope.game.symbols.filter(picture=digest).first()
+    if symbol is None:
+        raise NotFound("There is no such icon.")
+    users = Section.objects.filter(edition__book__game=scope.game, text__contains=symbol.code)
+    if not users.filter(edition__status=Edition.Status.PUBLISHED).exists() and users.exists():
+        raise NotFound("There is no such icon.")
+    return _data(scope, digest)
+
+
+def _data(scope: Scope, digest: str) -> bytes:
+    data = Picture.objects.filter(game=scope.game, digest=digest).values_list("data", flat=True).first()
+    if data is None:
+        raise NotFound("There is no such picture.")
+    return bytes(data)
