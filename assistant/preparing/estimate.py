@@ -30,8 +30,9 @@ class Estimate:
     def __str__(self) -> str:
         tokens, count = self.tokens, len(self.subjects)
         lack = "1 passage lacks" if count == 1 else f"{count:,} passages lack"
+        model = settings.ANSWER_MODEL if settings.ANSWER_API_KEY else "A language model"
         work = (
-            f"{lack} questions. {settings.ANSWER_MODEL} would read about {tokens.input:,} tokens and write "
+            f"{lack} questions. {model} would read about {tokens.input:,} tokens and write "
             f"about {tokens.output:,}, in {self.requests:,} request{'s' * (self.requests != 1)}"
         )
         if settings.ANSWER_MODEL_IS_LOCAL:

@@ -1,6 +1,7 @@
 """One request for the questions of a batch of passages."""
 
 import logging
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -39,7 +40,9 @@ def write_questions(game: Game, batch: Sequence[Subject]) -> Written:
     """A reply that breaks off has been paid for, so what it did hold is returned."""
     said = prompt.message(game, batch)
     room = settings.ANSWER_CONTEXT_TOKENS - prompt.tokens_in(prompt.SYSTEM, said)
+    most = max(min(room, MOST_REPLY_TOKENS), prompt.REPLY_ROOM)
     reply: Message | None = None
+    started = time.monotonic()
     try:
         # The SDK's retries wait for as long as a rate limit says, which the job's own would not.
         with (
@@ -47,7 +50,7 @@ def write_questions(game: Game, batch: Sequence[Subject]) -> Written:
             .with_options(max_retries=2, timeout=TIME_LIMIT)
             .messages.stream(
                 model=settings.ANSWER_MODEL,
-                max_tokens=max(min(room, MOST_REPLY_TOKENS), prompt.REPLY_ROOM),
+                max_tokens=most,
                 system=prompt.SYSTEM,
                 messages=[{"role": "user", "content": said}],
                 **thinking_options(),
@@ -63,7 +66,8 @@ def write_questions(game: Game, batch: Sequence[Subject]) -> Written:
     if reply is None:
         raise ModelAway("The language model's server sent no reply.")
     text = "".join(block.text for block in reply.content if block.type == "text")
-    return Written(prompt.read_reply(text, batch, is_whole=reply.stop_reason == "end_turn"), tokens_of(reply))
+    questions = prompt.read_reply(text, batch, is_whole=reply.stop_reason == "end_turn")
+    return Written(questions, tokens_of(reply, time.monotonic() - started, most))
 
 
 def _explained(error: Exception) -> RulesiteError:
