@@ -12,9 +12,10 @@ from assistant.lookups.rulings import Authority, Cite
 from assistant.tools import Call, Tool, tool
 from assistant.tools.replies import MOST_ITEMS, Compact, Limit, Offset, Reply, fitting, page_hint
 from mcp_bridge.importing import get_imports, ingest_local, ingest_remote
+from mcp_bridge.preparing import list_unprepared_passages, save_prepared_questions
 from mcp_bridge.visits import Visit
 
-WRITING = {"ingest_rulebook", "propose_ruling"}
+WRITING = {"ingest_rulebook", "propose_ruling", "save_prepared_questions"}
 
 
 class Proposal(Reply):
@@ -103,7 +104,8 @@ def list_review_queue(call: Call, offset: Offset = 0, limit: Limit = 20) -> Queu
 def editors_tools(visit: Visit) -> list[Tool]:
     if not visit.editing:
         return []
-    return [ingest_local if visit.local else ingest_remote, get_imports, propose_ruling, list_review_queue]
+    importing = [ingest_local if visit.local else ingest_remote, get_imports]
+    return [*importing, propose_ruling, list_review_queue, list_unprepared_passages, save_prepared_questions]
 
 
 def _doubted(call: Call, item: review.ReviewItem) -> Waiting:

@@ -1,4 +1,4 @@
-"""The guides, the tables of contents and each section as resources, and the prompt."""
+"""The guides, the tables of contents and each section as resources, and the prompts."""
 
 import re
 from importlib.resources import files
@@ -9,6 +9,7 @@ from mcp import types
 from assistant.storable import storable
 from corpus.errors import InvalidInput, NotFound
 from corpus.models import Game
+from mcp_bridge import preparing
 from mcp_bridge.listing import find_tool
 from mcp_bridge.visits import Visit
 
@@ -84,15 +85,23 @@ def read_resource(visit: Visit, uri: str) -> types.TextResourceContents:
     return types.TextResourceContents(uri=uri, mime_type="application/json", text=reply.model_dump_json())
 
 
-def get_prompt(name: str, arguments: dict[str, str]) -> types.GetPromptResult:
-    if name != PROMPT.name:
-        raise NotFound(f"There is no prompt “{name[:80]}”.", [PROMPT.name])
-    if not (question := arguments.get("question", "").strip()):
-        raise InvalidInput(f"{name} needs a question.")
+def list_prompts(visit: Visit) -> list[types.Prompt]:
+    return [PROMPT, preparing.PROMPT] if visit.editing else [PROMPT]
+
+
+def get_prompt(visit: Visit, name: str, arguments: dict[str, str]) -> types.GetPromptResult:
+    prompts = {prompt.name: prompt for prompt in list_prompts(visit)}
+    if name not in prompts:
+        raise NotFound(f"There is no prompt “{name[:80]}”.", list(prompts))
     game = f"The game is {arguments['game']}.\n" if arguments.get("game") else ""
-    text = f"{guide('answering')}\n{game}The question: {question}"
+    if prompts[name] is preparing.PROMPT:
+        text = f"{preparing.LOOP}\n{game}"
+    elif question := arguments.get("question", "").strip():
+        text = f"{guide('answering')}\n{game}The question: {question}"
+    else:
+        raise InvalidInput(f"{name} needs a question.")
     return types.GetPromptResult(
-        description=PROMPT.description,
+        description=prompts[name].description,
         messages=[types.PromptMessage(role="user", content=types.TextContent(text=text))],
     )
 

@@ -30,7 +30,8 @@ rulesite://guides/answering has more."""
 FOR_EDITORS = """
 
 You act for an editor. ingest_rulebook and propose_ruling make drafts, which the public cannot see until an \
-editor publishes them in the admin. list_review_queue has what waits for an editor."""
+editor publishes them in the admin. list_review_queue has what waits for an editor. \
+list_unprepared_passages and save_prepared_questions teach search the questions that fans ask."""
 
 
 def build_server(visit: Visit, version: str) -> Server[Any]:
@@ -47,10 +48,10 @@ def build_server(visit: Visit, version: str) -> Server[Any]:
         return types.ReadResourceResult(contents=[await _answer(resources.read_resource, visit, params.uri)])
 
     async def on_list_prompts(context: Any, params: Any) -> types.ListPromptsResult:
-        return types.ListPromptsResult(prompts=[resources.PROMPT])
+        return types.ListPromptsResult(prompts=resources.list_prompts(visit))
 
     async def on_get_prompt(context: Any, params: types.GetPromptRequestParams) -> types.GetPromptResult:
-        return await _answer(resources.get_prompt, params.name, params.arguments or {})
+        return await _answer(resources.get_prompt, visit, params.name, params.arguments or {})
 
     async def on_completion(context: Any, params: types.CompleteRequestParams) -> types.CompleteResult:
         return types.CompleteResult(completion=await _answer(resources.complete, visit, params.argument))

@@ -101,6 +101,8 @@ def test_every_tool_works(site, clients, transport):
         "get_imports",
         "propose_ruling",
         "list_review_queue",
+        "list_unprepared_passages",
+        "save_prepared_questions",
     ]
 
 

@@ -17,6 +17,7 @@ from mcp import MCPError
 
 from assistant.answers import ask
 from assistant.catalogue import all_tools
+from assistant.preparing.lacking import lacking_questions
 from corpus.actions.items import save_item
 from corpus.actions.tokens import issue_token
 from corpus.actors import OPERATOR
@@ -98,6 +99,8 @@ TABLE = [
     tool("ingest_rulebook", members=True, books=[{"text": "1. Retreat."}], wait=0),
     tool("propose_ruling", members=True, answer="No."),
     tool("list_review_queue", members=True),
+    tool("list_unprepared_passages", members=True),
+    tool("save_prepared_questions", members=True, passages=[{"id": "{passage}", "questions": ["Why?"]}]),
     Row("tool", "get_imports", {"ids": ["{run}"]}, members=True),
     Row("resource", "rulesite://games/{game}/sections"),
     Row("resource", "rulesite://games/{game}/books/{book}/sections/{ref}"),
@@ -123,6 +126,7 @@ def furnish(game, word):
         "term": save_item(Term(game=game, name="Ambush", definition=f"A trap {word}."), by=OPERATOR).pk,
         "ruling": making.add_ruling(book, "4.1", [card], answer=f"An ambush wins {word}.").pk,
         "erratum": making.add_erratum(rule, "quick", f"swift {word}").pk,
+        "passage": lacking_questions(game)[0].id,
         "run": Import.objects.filter(game=game).latest("pk").pk,
         "answer": ask(making.scope(game, reader=OPERATOR), "What does rule 4.1 say?").id,
     }
