@@ -1,10 +1,11 @@
-"""What changed between two editions, rule by rule."""
+"""What changed between two editions, rule by rule and term by term."""
 
 from dataclasses import dataclass
 from typing import Literal
 
-from corpus.folding import plain
-from corpus.tree import Rule, Tree
+from corpus.folding import name_key, plain
+from corpus.models import Edition, Term
+from corpus.tree import Rule, Tree, tree_of
 
 ChangeKind = Literal["added", "removed", "edited", "moved", "moved_and_edited"]
 
@@ -19,6 +20,17 @@ class RuleChange:
     @property
     def is_renumbering(self) -> bool:
         return self.change == "moved" or self.references_only
+
+
+@dataclass(frozen=True)
+class TermChange:
+    name: str
+    old: str | None  # the definition
+    new: str | None
+
+    @property
+    def change(self) -> Literal["added", "removed", "edited"]:
+        return "added" if self.old is None else "removed" if self.new is None else "edited"
 
 
 def compare(old: Tree, new: Tree) -> list[RuleChange]:
@@ -36,6 +48,28 @@ def compare(old: Tree, new: Tree) -> list[RuleChange]:
             changes.append(change)
         changes += removed_after.get(rule.lineage_id, [])
     return changes
+
+
+def compare_glossaries(old: Edition, new: Edition) -> list[TermChange]:
+    """By name. A definition in which only the numbers of rules have changed has not."""
+    before, after = _glossary(old), _glossary(new)
+    changes = []
+    for key in sorted(before.keys() | after.keys()):
+        was, now = (terms[key].definition if key in terms else None for terms in (before, after))
+        if was is None or now is None or not _say_the_same(was, tree_of(old), now, tree_of(new)):
+            changes.append(TermChange((after.get(key) or before[key]).name, was, now))
+    return changes
+
+
+def _glossary(edition: Edition) -> dict[str, Term]:
+    """An imported entry's key tells it from a namesake."""
+    return {term.key or name_key(term.name): term for term in edition.terms.defer("imported")}
+
+
+def _say_the_same(was: str, old: Tree, now: str, new: Tree) -> bool:
+    return plain(was) == plain(now) or plain(old.without_numbers(old.rules[0], was)) == plain(
+        new.without_numbers(new.rules[0], now)
+    )
 
 
 def change_of(lineage_id: int, old: Tree, new: Tree) -> RuleChange | None:

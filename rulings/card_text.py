@@ -46,20 +46,25 @@ class CardInForce:
 
     def _value(self, name: str, stored: Any) -> Any:
         field = self.fields[name]
-        if field.text == field.printed or field.printed != _as_text(stored):
+        if field.text == _as_text(stored) or printed_fields(self.card)[name] != _as_text(stored):
             return stored
         if isinstance(stored, list):
             return field.text.split(", ")
         return int(field.text) if isinstance(stored, int) and field.text.isdecimal() else field.text
 
 
-def card_in_force(card: Card, errata: Sequence[Erratum], day: date) -> CardInForce:
+def card_in_force(
+    card: Card, errata: Sequence[Erratum], day: date, known_day: date = date.max
+) -> CardInForce:
     """`errata` are all the published ones on the card, in date order."""
     printed = printed_fields(card)
     on_field: dict[str, list[Erratum]] = {}
     for erratum in errata:
         on_field.setdefault(field_of(erratum, card) or TEXT, []).append(erratum)
-    fields = {name: correct(text, on_field.get(name, []), day, rewind=True) for name, text in printed.items()}
+    fields = {
+        name: correct(text, on_field.get(name, []), day, known_day=known_day, rewind=True)
+        for name, text in printed.items()
+    }
     return CardInForce(card, fields)
 
 

@@ -97,7 +97,7 @@ class Citer:
         """
         if ruling.statement == former:
             return []
-        checker = self._checker(max(today(), ruling.date or today()))
+        checker = self._checker(ruling.review_day)
         checked = [citation for citation in citations if citation.accepted]
         for citation in checked:
             citation.ruling = ruling

@@ -25,11 +25,13 @@ class Fit(StrEnum):
 @dataclass(frozen=True)
 class Corrected:
     text: str  # in force
-    printed: str
+    printed: str  # as it stood then, before the errata in force were applied
     errata: Sequence[tuple[Erratum, Fit]] = ()  # those in force, in the order in which they apply
 
 
-def correct(printed: str, errata: Sequence[Erratum], day: date, *, rewind: bool = False) -> Corrected:
+def correct(
+    printed: str, errata: Sequence[Erratum], day: date, *, known_day: date = date.max, rewind: bool = False
+) -> Corrected:
     """The text in force on `day`. `errata` are all the published ones on it, of any date, in date order.
 
     An edition stays as printed, but a card list has only its latest wording. `rewind` takes out of such a
@@ -41,11 +43,11 @@ def correct(printed: str, errata: Sequence[Erratum], day: date, *, rewind: bool 
     text = printed
     if rewind:
         for erratum in reversed(errata):
-            if erratum in absorbed and not erratum.applies_on(day):
+            if erratum in absorbed and not erratum.applies_on(day, known_day):
                 text = _unapply(text, erratum)
     start, outcomes = text, []
     for erratum in errata:
-        if erratum.applies_on(day):
+        if erratum.applies_on(day, known_day):
             outcome = fit(text, erratum)
             # An earlier erratum may have brought back the very words that this one strikes out.
             if erratum in absorbed and (outcome != Fit.APPLIED or occurrences(erratum.before, start)):
@@ -53,7 +55,7 @@ def correct(printed: str, errata: Sequence[Erratum], day: date, *, rewind: bool 
             if outcome == Fit.APPLIED:
                 text = _replace(text, sides(text, erratum)[0][0], erratum.after)
             outcomes.append((erratum, outcome))
-    return Corrected(text, printed, outcomes)
+    return Corrected(text, start, outcomes)
 
 
 def fit(text: str, erratum: Erratum) -> Fit:

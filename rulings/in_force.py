@@ -5,8 +5,9 @@ from datetime import date
 from functools import cached_property
 
 from corpus.actors import OPERATOR, Actor
+from corpus.dates import today
 from corpus.models import Book, Card, Edition, Game
-from corpus.models.disclosure import disclosed_until
+from corpus.models.disclosure import disclosed_day
 from corpus.timeline import periods
 from corpus.tree import Rule, Tree, tree_of
 from rulings.card_text import CardInForce, card_in_force
@@ -42,8 +43,9 @@ class RulesInForce:
         return sorted(found, key=lambda one: (not one.book.is_default, -one.book.priority, one.book.slug))
 
     @cached_property
-    def disclosed_until(self) -> date:
-        return disclosed_until(self.game, self.reader)
+    def known_day(self) -> date:
+        """The latest date that a ruling or erratum may have, to count for this reader on this day."""
+        return disclosed_day(self.game, self.day, self.reader)
 
     def with_edition(self, edition: Edition) -> "RulesInForce":
         """As things stood, or will, under this edition, on the day of its term nearest to this one."""
@@ -75,11 +77,13 @@ class RulesInForce:
 
     def wording(self, rule: Rule) -> Corrected:
         """Its own text and examples."""
-        return correct(rule.printed, self.errata_by_lineage.get(rule.lineage_id, []), self.day)
+        return correct(
+            rule.printed, self.errata_by_lineage.get(rule.lineage_id, []), self.day, known_day=self.known_day
+        )
 
     @cached_property
     def errata_by_lineage(self) -> dict[int, list[Erratum]]:
-        """Every published erratum on a rule, of whatever date."""
+        """Every published erratum on a rule, of whatever date, whether or not the reader may know of it."""
         grouped: dict[int, list[Erratum]] = {}
         for erratum in Erratum.objects.published().filter(game=self.game, lineage__isnull=False):
             grouped.setdefault(erratum.lineage_id or 0, []).append(erratum)
@@ -87,7 +91,7 @@ class RulesInForce:
 
     def cards(self, cards: Sequence[Card]) -> list[CardInForce]:
         self.load_card_errata(cards)
-        return [card_in_force(card, self._card_errata[card.pk], self.day) for card in cards]
+        return [card_in_force(card, self._card_errata[card.pk], self.day, self.known_day) for card in cards]
 
     def card(self, card: Card) -> CardInForce:
         return self.cards([card])[0]
@@ -100,3 +104,11 @@ class RulesInForce:
             for erratum in errata.filter(card__in=list(unread)) if len(unread) < 500 else errata:
                 unread.get(erratum.card_id or 0, []).append(erratum)
             self._card_errata |= unread
+
+
+def has_undisclosed(game: Game) -> bool:
+    """Whether any published ruling or erratum is known only to members so far."""
+    return (
+        game.rulings.published().filter(date__gt=today()).exists()
+        or game.errata.published().filter(effective_date__gt=today()).exists()
+    )

@@ -19,11 +19,16 @@ WITH_CITATIONS = Prefetch(
 
 @dataclass(frozen=True)
 class Doubt:
-    """A cited wording that is no longer the one that was checked."""
+    """A cited wording that the ruling, as it reads, has not been checked against."""
 
     citation: Citation
     rule: Rule | None  # where it is now
     now: str  # empty if the rule is gone; what was checked is `citation.checked_wording`
+
+    @property
+    def is_of_the_ruling(self) -> bool:
+        """The wording is the one last checked, but the ruling said something else then."""
+        return self.now == self.citation.checked_wording
 
 
 class Checker:
@@ -128,7 +133,7 @@ def rulings_to_review(rules: RulesInForce) -> list[RulingToReview]:
 def errata_to_review(rules: RulesInForce) -> list[ErratumToReview]:
     """Those in force that do not fit their text, unless an editor has chosen to keep them beside it."""
     published = Erratum.objects.published().filter(game=rules.game).select_related("card")
-    errata = [erratum for erratum in published if erratum.applies_on(rules.day)]
+    errata = [erratum for erratum in published if erratum.applies_on(rules.day, rules.known_day)]
     rules.load_card_errata(erratum.card for erratum in errata if erratum.card)
     found = []
     for erratum in errata:
@@ -140,7 +145,7 @@ def errata_to_review(rules: RulesInForce) -> list[ErratumToReview]:
 
 def fit_in_force(erratum: Erratum, rules: RulesInForce) -> tuple[Fit | None, str]:
     """How it fits, or None if it is not in force, and the text in force that it concerns."""
-    if not erratum.is_public or not erratum.applies_on(rules.day):
+    if not erratum.is_public or not erratum.applies_on(rules.day, rules.known_day):
         return None, ""
     rule = rules.locate(erratum.lineage_id)
     texts = (

@@ -12,8 +12,8 @@ from assistant.lookups.paging import FIRST, Listing, Window, listing
 from assistant.lookups.rules import find_rule
 from assistant.lookups.rulings import Ruling, describe_rulings
 from assistant.lookups.scope import Scope
-from corpus import models
-from corpus.comparing import ChangeKind, RuleChange, change_of, compare, full_wording
+from corpus import comparing, models
+from corpus.comparing import ChangeKind, RuleChange, change_of, compare, compare_glossaries, full_wording
 from corpus.errors import Ambiguous, Choice, NotFound
 from corpus.matching import word_diff
 from corpus.timeline import periods, predecessor
@@ -38,11 +38,21 @@ class Change(BaseModel):
     url: str
 
 
+class TermChange(BaseModel):
+    change: Literal["added", "removed", "edited"]
+    name: str
+    old_text: str | None
+    new_text: str | None
+    words: list[Words] = Field(description="The word-level difference, for an edit.")
+
+
 class Diff(Listing[Change]):
     old: Edition
     new: Edition
     counts: dict[str, int] = Field(description="By kind of change, before any filter.")
     renumberings: int
+    terms: list[TermChange] = Field(description="The changes to the book's glossary, all on the first page.")
+    term_count: int
     url: str
 
 
@@ -62,7 +72,7 @@ class RuleHistory(BaseModel):
     book: str
     permalink: str
     wordings: list[Wording] = Field(description="From the earliest edition that has the rule.")
-    errata: list[Erratum] = Field(description="Revoked and upcoming ones too.")
+    errata: list[Erratum] = Field(description="Revoked ones too, and for members upcoming ones.")
     rulings: list[Ruling] = Field(description="Superseded ones too.")
 
 
@@ -83,6 +93,7 @@ def compare_editions(
     changes = compare(tree_of(earlier), tree_of(later))
     wanted = [change for change in changes if renumberings or not change.is_renumbering]
     page = listing(wanted, window, lambda rows: [_describe(scope, row, earlier, later) for row in rows])
+    terms = compare_glossaries(earlier, later)
     kinds = [change.change for change in changes]
     return Diff(
         count=page.count,
@@ -91,6 +102,8 @@ def compare_editions(
         new=describe_edition(scope, later),
         counts={kind: kinds.count(kind) for kind in sorted(set(kinds))},
         renumberings=sum(change.is_renumbering for change in changes),
+        terms=[] if window.offset else list(map(_describe_term, terms)),
+        term_count=len(terms),
         url=scope.links.diff(later.book, earlier, later),
     )
 
@@ -158,13 +171,17 @@ def _describe(scope: Scope, change: RuleChange, earlier: models.Edition, later: 
     )
 
 
+def _describe_term(term: comparing.TermChange) -> TermChange:
+    words = _redline(term.old or "", term.new or "") if term.change == "edited" else []
+    return TermChange(change=term.change, name=term.name, old_text=term.old, new_text=term.new, words=words)
+
+
 def _words(change: RuleChange) -> list[Words]:
-    if "edited" not in change.change:
-        return []
-    return [
-        Words(op=piece.op, text=piece.text)
-        for piece in word_diff(full_wording(change.old), full_wording(change.new))
-    ]
+    return _redline(full_wording(change.old), full_wording(change.new)) if "edited" in change.change else []
+
+
+def _redline(old: str, new: str) -> list[Words]:
+    return [Words(op=piece.op, text=piece.text) for piece in word_diff(old, new)]
 
 
 def _heading(rule: Rule) -> str:

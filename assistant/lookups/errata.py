@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Sequence
 from typing import Literal
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q
 from pydantic import BaseModel, Field
 
 from assistant.lookups.paging import FIRST, Listing, Window, listing
@@ -66,15 +66,15 @@ def list_errata(
 
 
 def get_erratum(scope: Scope, pk: int) -> Erratum:
-    """Revoked and upcoming ones too."""
+    """Revoked ones too, and for members upcoming ones."""
     found = list(published_errata(scope).filter(pk=pk)) if 0 < pk < 2**63 else []
     if not found:
         raise NotFound(f"There is no erratum {pk}.")
     return describe_errata(scope, found)[0]
 
 
-def published_errata(scope: Scope) -> QuerySet[models.Erratum]:
-    return _of(scope).published().readable_by(scope.reader)
+def published_errata(scope: Scope) -> ErratumQuerySet:
+    return _of(scope).known_to(scope.reader)
 
 
 def describe_errata(

@@ -72,7 +72,7 @@ def contents(games: QuerySet[models.Game]) -> set[Content]:
     editions = models.Edition.objects.published().filter(book__game__in=games)
     kinds: dict[Content, QuerySet] = {
         "rules": editions,
-        "rulings": Ruling.objects.filter(game__in=games, status__in=["published", "superseded"]),
+        "rulings": Ruling.objects.published().filter(game__in=games),
         "errata": Erratum.objects.published().filter(game__in=games),
         "cards": models.Card.objects.filter(game__in=games),
         "terms": models.Term.objects.filter(game__in=games).exclude(edition__status="draft"),

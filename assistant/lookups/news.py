@@ -17,6 +17,7 @@ from assistant.lookups.patch_notes import list_patch_notes
 from assistant.lookups.rules import preview
 from assistant.lookups.rulings import rulings_in_force
 from assistant.lookups.scope import Scope
+from corpus.matching.diff import describe_change
 from corpus.models import ChangeEvent, Legality
 
 
@@ -82,7 +83,7 @@ def _legality(scope: Scope, limit: int) -> Iterator[News]:
 
 
 def _errata(scope: Scope, limit: int) -> Iterator[News]:
-    begun = published_errata(scope).exclude(effective_date__gt=scope.day)
+    begun = published_errata(scope).begun(scope.day, scope.reader)
     newest = begun.order_by(F("effective_date").desc(nulls_last=True), "-pk")[:limit]
     revoked = begun.filter(revoked_date__lte=scope.day).order_by("-revoked_date")[:limit]
     rows = list({*newest, *begun.filter(effective_date=None).order_by("-pk")[:limit], *revoked})
@@ -94,7 +95,7 @@ def _errata(scope: Scope, limit: int) -> Iterator[News]:
         shared = {
             "key": str(erratum.id),
             "title": erratum.card or erratum.ref or erratum.cited_as,
-            "summary": f"“{preview(erratum.before)}” → “{preview(erratum.after)}”",
+            "summary": describe_change(erratum.before, erratum.after, 100),
             "url": erratum.url,
         }
         if day := erratum.date or first_seen.get(erratum.id):

@@ -127,7 +127,7 @@ def _describe(scope: Scope, ruling: models.Ruling, checker: Checker) -> Ruling:
                 links.append(Link(kind="mention", text=citation.cited_as, target=rule.ref, url=url))
             else:
                 links.append(Link(kind="rule", text=rule.ref, target=rule.ref, url=url))
-    replacement = ruling.replacement_on(min(scope.day, scope.rules.disclosed_until))
+    replacement = ruling.replacement_on(scope.rules.known_day)
     copied = (
         "id",
         "kind",

@@ -9,8 +9,9 @@ from assistant.lookups.links import Links
 from corpus.actors import Actor
 from corpus.dates import parse_day, today
 from corpus.models import Book, Edition, Game
+from corpus.models.disclosure import sees_ahead
 from corpus.naming import find_book, find_game
-from rulings.in_force import RulesInForce
+from rulings.in_force import RulesInForce, has_undisclosed
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,14 @@ class Scope:
             return book == self.book
         return self.in_play is None or not book.is_optional or book in self.in_play
 
+    @cached_property
+    def sees_undisclosed(self) -> bool:
+        """The only way in which two readers of a game see different things."""
+        return sees_ahead(self.game, self.reader) and has_undisclosed(self.game)
+
     @property
     def cache_key(self) -> str:
-        """Differs whenever the same read could give another result. All who may read a game see the same."""
+        """Differs whenever the same read could give another result."""
         books = "all" if self.in_play is None else "+".join(sorted(str(book.pk) for book in self.in_play))
         parts = [
             self.game.pk,
@@ -55,6 +61,7 @@ class Scope:
             self.book and self.book.pk,
             books,
             self.links.root,
+            *["undisclosed"] * self.sees_undisclosed,
         ]
         return ":".join(map(str, parts))
 

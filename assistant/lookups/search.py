@@ -14,6 +14,7 @@ from corpus.models import Book, Term
 from corpus.naming import find_book
 from corpus.tree import Rule
 from rulings.card_text import CardInForce
+from rulings.glossary import GlossaryChecker
 from rulings.models import Erratum, Ruling
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ class Hit(BaseModel):
     cards: list[str] = Field([], description="The cards that a ruling or erratum is about.")
     source_name: str = ""
     needs_review: bool = Field(
-        False, description="A text that the ruling cites has changed since it was checked."
+        False, description="A text that the ruling or term rests on has changed since it was checked."
     )
     score: float = Field(description="Higher is better. It compares hits within one search only.")
 
@@ -146,6 +147,7 @@ def describe_matches(scope: Scope, matches: Sequence["Match"]) -> list[Hit]:
     """A hit for each, in the same order."""
     rows = [match.item for match in matches if isinstance(match.item, Ruling)]
     rulings = {ruling.id: ruling for ruling in describe_rulings(scope, rows)}
+    glossary = GlossaryChecker(scope.rules)
     hits = []
     for match in matches:
         item, passage, links = match.item, match.passage, scope.links
@@ -172,7 +174,7 @@ def describe_matches(scope: Scope, matches: Sequence["Match"]) -> list[Hit]:
             fields |= {"id": item.card.code, "url": links.card(item.card.code), "title": item.name}
             fields["text"] = "\n".join(filter(None, boxes))
         else:
-            fields |= _term(scope, item)
+            fields |= _term(scope, item) | {"needs_review": bool(glossary.doubts(item))}
         hits.append(Hit(**fields))
     return hits
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from django.db.models import Q
 from pydantic import BaseModel, Field
 
 from assistant.lookups.paging import FIRST, Listing, Window, listing
@@ -13,6 +12,7 @@ from corpus.errors import NotFound
 from corpus.folding import name_key
 from corpus.models.terms import TermQuerySet
 from corpus.naming import near
+from rulings.glossary import GlossaryChecker
 
 
 class Term(BaseModel):
@@ -26,12 +26,12 @@ class Term(BaseModel):
     book: str | None = Field(description="The book in whose glossary it stands.")
     edition: str | None
     page: int | None
+    needs_review: bool = Field(description="It repeats a wording of a rule that an erratum has changed.")
     url: str
 
 
 def terms_in_force(scope: Scope) -> TermQuerySet:
-    of_books = Q(edition=None) | Q(edition__in=[edition.pk for edition in scope.editions])
-    return models.Term.objects.readable_by(scope.reader).filter(of_books, game=scope.game).defer("imported")
+    return scope.game.terms.readable_by(scope.reader).under(scope.editions).defer("imported")
 
 
 def list_terms(
@@ -67,6 +67,7 @@ def get_term(scope: Scope, pk: int) -> Term:
 
 def describe_terms(scope: Scope, terms: Sequence[models.Term]) -> list[Term]:
     editions = {edition.pk: edition for edition in scope.rules.editions}
+    checker = GlossaryChecker(scope.rules)
     return [
         Term(
             **{
@@ -76,6 +77,7 @@ def describe_terms(scope: Scope, terms: Sequence[models.Term]) -> list[Term]:
             rule=link_to_lineage(scope, term.lineage_id),
             book=editions[term.edition_id].book.slug if term.edition_id else None,
             edition=editions[term.edition_id].label if term.edition_id else None,
+            needs_review=bool(checker.doubts(term)),
             url=scope.links.term(term.pk),
         )
         for term in terms

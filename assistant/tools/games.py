@@ -12,7 +12,7 @@ from assistant.lookups import changes, games, patch_notes
 from assistant.lookups.paging import Window
 from assistant.lookups.scope import Scope
 from assistant.tools.definition import Call, tool
-from assistant.tools.replies import MOST_ITEMS, Compact, Limit, Offset, Reply, fitting, page_hint
+from assistant.tools.replies import MAX_REPLY, MOST_ITEMS, Compact, Limit, Offset, Reply, fitting, page_hint
 from assistant.tools.rulings import OnCard, OnSection
 from corpus.comparing import ChangeKind
 from corpus.naming import find_book
@@ -78,11 +78,19 @@ class Change(Compact):
     new_text: str | None = None
 
 
+class TermChange(Compact):
+    change: ChangeKind
+    name: str
+    old_text: str | None = None
+    new_text: str | None = None
+
+
 class Changes(Reply):
     book: str
     old: str
     new: str
     counts: dict[str, int] = Field(description="By kind of change, renumberings included.")
+    terms: list[TermChange] = Field(default=[], description="Changes to the glossary, in the first reply.")
     count: int
     results: list[Change]
     url: str
@@ -163,15 +171,27 @@ def compare_editions(
     before, after = (
         scope.rules.with_edition(games.find_editions(scope, one.slug)[0]) for one in (diff.old, diff.new)
     )
+    terms = fitting(map(TermChange.of, diff.terms), MAX_REPLY // 2)
     shown = fitting(
-        Change.of(change, old_text=None if change.change == "moved" else change.old_text).citing(
-            *_cited(scope, change.old_ref, before), *_cited(scope, change.new_ref, after)
-        )
-        for change in diff.results
+        (
+            Change.of(change, old_text=None if change.change == "moved" else change.old_text).citing(
+                *_cited(scope, change.old_ref, before), *_cited(scope, change.new_ref, after)
+            )
+            for change in diff.results
+        ),
+        MAX_REPLY - sum(len(term.model_dump_json()) for term in terms),
     )
-    hint = page_hint(len(shown), diff.count, offset, "No wording changed.")
+    hint = page_hint(len(shown), diff.count, offset, "No rule's wording changed.")
+    if len(terms) < len(diff.terms):
+        hint = f"{hint} The rest of the glossary's {diff.term_count} changes are at {diff.url}".strip()
     return Changes.of(
-        diff, book=diff.new.book, old=diff.old.label, new=diff.new.label, results=shown, more=hint
+        diff,
+        book=diff.new.book,
+        old=diff.old.label,
+        new=diff.new.label,
+        results=shown,
+        terms=terms,
+        more=hint,
     )
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, Prefix
 
 # A symbol such as {T} or [click], a number such as 702.19b or a word such as "can't" changes as a whole.
 _TOKEN = re.compile(r"\{[^\s{}]{1,12}\}|\[[^\s\[\]]{1,20}\]|\s+|\w+(?:[.'’]\w+)*|.", re.DOTALL)
@@ -39,6 +39,21 @@ def word_diff(old: str, new: str) -> list[Piece]:
         same += [after, old[old_start:old_end]]
         old_at, new_at = old_end, new_end
     return [piece for piece in [*pieces, Piece("same", "".join(same))] if piece.text]
+
+
+def describe_change(old: str, new: str, length: int) -> str:
+    """“old” → “new”, each cut to about `length` characters that include where they first differ."""
+    old, new = " ".join(old.split()), " ".join(new.split())
+    same = Prefix.similarity(old, new)
+    start = 0
+    if max(len(old), len(new)) > length and same > length // 2:
+        earliest = same - length // 2
+        start = old.find(" ", earliest, same) + 1 or earliest
+    cut = (
+        "…" * bool(start) + one[start : start + length] + "…" * (len(one) > start + length)
+        for one in (old, new)
+    )
+    return "“{}” → “{}”".format(*cut)
 
 
 def _trim(old: str, new: str) -> tuple[str, str, str, str]:

@@ -6,6 +6,7 @@ from corpus.models.jobs import Job, Schedule
 from corpus.models.legality import Format, Legality
 from corpus.models.members import ApiToken, Invitation, Membership
 from corpus.models.pictures import Picture
+from corpus.models.receipts import Receipt
 from corpus.models.terms import Term
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "PatchNote",
     "Picture",
     "Printing",
+    "Receipt",
     "Role",
     "Schedule",
     "Section",

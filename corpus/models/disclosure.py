@@ -10,14 +10,17 @@ from corpus.dates import today
 from corpus.models.games import Game
 
 
-def disclosed_until(game: Game, reader: Actor) -> date:
-    """The latest date that a ruling or erratum may have for this reader to know of it."""
-    is_member = is_unrestricted(reader) or Game.objects.managed_by(reader).filter(pk=game.pk).exists()
-    return date.max if is_member else today()
+def sees_ahead(game: Game, reader: Actor) -> bool:
+    return is_unrestricted(reader) or Game.objects.managed_by(reader).filter(pk=game.pk).exists()
+
+
+def disclosed_day(game: Game, day: date, reader: Actor) -> date:
+    """`day`, or today for a reader who cannot look that far."""
+    return day if day <= today() or sees_ahead(game, reader) else today()
 
 
 def as_disclosed(holds_on: Callable[[date], Q], day: date, reader: Actor) -> Q:
-    """The same rule as a filter, for the rows of any game: other readers cannot look past today."""
+    """`disclosed_day` as a filter, for the rows of any game."""
     if day <= today():
         return holds_on(day)
     member = Q(game__in=Game.objects.managed_by(reader).values("pk"))

@@ -3,7 +3,7 @@ from typing import Self
 
 from django.core.exceptions import ValidationError
 from django.db import models
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 
 from corpus.actors import Actor
@@ -36,10 +36,19 @@ class LegalityQuerySet(ItemQuerySet["Legality"]):
 
     def in_force(self, day: date, reader: Actor) -> Self:
         """The latest entry for each card in each format."""
-        same_card = Q(card=OuterRef("card")) | Q(card=None, card_name=OuterRef("card_name"))
-        after = Q(start__gt=OuterRef("start")) | Q(start=OuterRef("start"), pk__gt=OuterRef("pk"))
-        later = Legality.objects.begun(day).filter(same_card, after, format=OuterRef("format"))
-        return self.readable_by(reader).begun(day).filter(~Exists(later))
+        return self.readable_by(reader).begun(day).filter(~Exists(_later(day)))
+
+    def with_ends(self) -> Self:
+        """`ends_on` is the day on which the next entry takes over, or None."""
+        following = _later(date.max).order_by("start").values("start")[:1]
+        return self.begun(date.max).annotate(ends_on=Subquery(following))
+
+
+def _later(day: date) -> LegalityQuerySet:
+    """As a subquery: the entries for the same card and format that take over by that day."""
+    same_card = Q(card=OuterRef("card")) | Q(card=None, card_name=OuterRef("card_name"))
+    after = Q(start__gt=OuterRef("start")) | Q(start=OuterRef("start"), pk__gt=OuterRef("pk"))
+    return Legality.objects.begun(day).filter(same_card, after, format=OuterRef("format"))
 
 
 class Legality(ImportedItem):
@@ -68,7 +77,7 @@ class Legality(ImportedItem):
 
     class Meta:
         verbose_name = "legality entry"
-        verbose_name_plural = "legality"
+        verbose_name_plural = "legality entries"
         indexes = [models.Index(fields=["format", "card"]), models.Index(fields=["format", "card_name"])]
 
     def __str__(self) -> str:

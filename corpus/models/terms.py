@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from datetime import date
 from typing import Self
 
@@ -18,8 +19,15 @@ def lookup_keys(*names: str) -> str:
 
 class TermQuerySet(ItemQuerySet["Term"]):
     def in_force(self, day: date, reader: Actor) -> Self:
-        current = Q(edition=None) | Q(edition__in=Edition.objects.in_force(day, reader))
-        return self.readable_by(reader).filter(current)
+        return self.readable_by(reader).on(day)
+
+    def on(self, day: date) -> Self:
+        """In force, whoever may read them."""
+        return self.under(Edition.objects.on(day))
+
+    def under(self, editions: Iterable[Edition]) -> Self:
+        """Those of these editions' glossaries, and those that belong to none."""
+        return self.filter(Q(edition=None) | Q(edition__in=editions))
 
     def named(self, name: str) -> Self:
         """By name or alias."""
@@ -45,7 +53,7 @@ class Term(ImportedItem):
         Lineage, models.RESTRICT, null=True, blank=True, related_name="terms", verbose_name="defining rule"
     )
     page = models.PositiveIntegerField(null=True, blank=True)
-    # Fingerprints of the errata to its rule that an editor found to leave this definition right.
+    # Fingerprints of the corrected rules that an editor found it to agree with. See `rulings.glossary`.
     accepted = models.JSONField(default=list, blank=True, editable=False)
     keys = models.TextField(editable=False, blank=True)
 

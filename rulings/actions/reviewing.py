@@ -22,7 +22,7 @@ def rules_for_review(
     game: Game, edition: Edition | None = None, ruling: Ruling | None = None
 ) -> RulesInForce:
     """Today's, or an edition's. A ruling that has yet to start is held against those of its first day."""
-    rules = RulesInForce(game, max(today(), (ruling and ruling.date) or today()))
+    rules = RulesInForce(game, ruling.review_day if ruling else today())
     return rules.with_edition(Edition.objects.get(pk=edition.pk)) if edition else rules
 
 

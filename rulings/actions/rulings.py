@@ -42,7 +42,7 @@ def save_ruling(
     """Add or change a ruling, its status included. `rules` or `cards` left out stay as they are.
 
     Citations that are still unresolved stay too. `checked` says that it is right under today's wording.
-    New words for a sound ruling count as right under it too, unless `vouched` is false.
+    New citations, and new words for a sound ruling, count as checked too, unless `vouched` is false.
     """
     stored = begin_edit(ruling, by=by)
     was = stored.status if stored else ""
@@ -53,7 +53,7 @@ def save_ruling(
     if ruling.status == Status.SUPERSEDED and was != Status.SUPERSEDED and not ruling.superseded_by:
         raise InvalidItem({"status": ["Use “supersede”, which names the ruling that replaces this one."]})
     if ruling.status == Status.PUBLISHED:  # A withdrawn one still leads from those before it to those after.
-        ruling.superseded_by = ruling.superseded_on = None
+        ruling.superseded_by = None
     if ruling.status != was:
         ruling.status_note = reason if ruling.status in (Status.WITHDRAWN, Status.SUPERSEDED) else ""
     if ruling.status == Status.PUBLISHED:
@@ -71,9 +71,9 @@ def save_ruling(
     if stored:
         restated = citer.restate(ruling, stored.citations.all(), stored.statement, vouched=vouched)
         Citation.objects.bulk_update(restated, CHECKED)
-    _cite(citer, ruling, stored, rules, cards)
+    _cite(citer, ruling, stored, rules, cards, vouched)
     if checked:
-        _accept(ruling, RulesInForce(ruling.game, max(today(), ruling.date or today())))
+        _accept(ruling, RulesInForce(ruling.game, ruling.review_day))
     return ruling
 
 
@@ -105,11 +105,7 @@ def supersede_ruling(ruling: Ruling, replacement: Ruling, *, by: Actor, reason: 
     if replacement.status != Status.PUBLISHED or replacement.date is None:
         replacement.date = replacement.date or today()
         publish_ruling(replacement, by=by, reason=f"Replaces ruling {ruling.pk}")
-    ruling.status, ruling.superseded_by, ruling.superseded_on = (
-        Status.SUPERSEDED,
-        replacement,
-        replacement.date,
-    )
+    ruling.status, ruling.superseded_by = Status.SUPERSEDED, replacement
     return save_ruling(ruling, by=by, reason=reason or f"Superseded by ruling {replacement.pk}")
 
 
@@ -120,7 +116,7 @@ def confirm_ruling(
     """“Still correct” under today's wording, or under `rules`, such as those of an upcoming edition."""
     require(by, Role.EDITOR, ruling.game)
     save_item(ruling, by=by, reason=reason or "Still correct", action="confirmed")
-    _accept(ruling, rules or RulesInForce(ruling.game, today()))
+    _accept(ruling, rules or RulesInForce(ruling.game, ruling.review_day))
     return ruling
 
 
@@ -148,6 +144,7 @@ def _cite(
     stored: Ruling | None,
     rules: Sequence[Lineage | RuleNumber] | None,
     cards: Sequence[Card] | None,
+    vouched: bool,
 ) -> None:
     """Citations that stay keep the wording that they were checked against."""
     existing = list(Citation.objects.filter(ruling=ruling))
@@ -164,7 +161,10 @@ def _cite(
     for citation in [*wanted, *citer.mentions(ruling, wanted)]:
         kept.setdefault(_identity(citation), known.get(_identity(citation), citation))
     Citation.objects.filter(pk__in=[old.pk for old in existing if old not in kept.values()]).delete()
-    Citation.objects.bulk_create(citation for citation in kept.values() if citation.pk is None)
+    added = [citation for citation in kept.values() if citation.pk is None]
+    for citation in () if vouched else added:
+        citation.accepted = []
+    Citation.objects.bulk_create(added)
     getattr(ruling, "_prefetched_objects_cache", {}).pop("citations", None)
 
 

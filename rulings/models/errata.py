@@ -7,9 +7,15 @@ from django.db import models
 from django.db.models import F, Q
 
 from corpus.actors import Actor
+from corpus.matching.diff import describe_change
 from corpus.models import Book, Card, Game, ImportedItem, Lineage, PatchNote
 from corpus.models.base import LinkField, history
+from corpus.models.disclosure import as_disclosed
 from corpus.models.games import ItemQuerySet
+
+
+def _begun(day: date) -> Q:
+    return Q(effective_date=None) | Q(effective_date__lte=day)
 
 
 class ErratumQuerySet(ItemQuerySet["Erratum"]):
@@ -18,9 +24,11 @@ class ErratumQuerySet(ItemQuerySet["Erratum"]):
 
     def begun(self, day: date, reader: Actor) -> Self:
         """In force, or revoked since."""
-        return (
-            self.readable_by(reader).published().filter(Q(effective_date=None) | Q(effective_date__lte=day))
-        )
+        return self.readable_by(reader).published().filter(as_disclosed(_begun, day, reader))
+
+    def known_to(self, reader: Actor) -> Self:
+        """Past and present ones, and for a member those to come."""
+        return self.begun(date.max, reader)
 
     def in_force(self, day: date, reader: Actor) -> Self:
         return self.begun(day, reader).filter(Q(revoked_date=None) | Q(revoked_date__gt=day))
@@ -62,7 +70,7 @@ class Erratum(ImportedItem):
         constraints = [models.CheckConstraint(condition=Q(lineage=None) | Q(card=None), name="one_target")]
 
     def __str__(self) -> str:
-        return f"“{self.before[:40]}” → “{self.after[:40]}”"
+        return describe_change(self.before, self.after, 40)
 
     def clean(self) -> None:
         if self.lineage_id and self.card_id:
@@ -70,10 +78,10 @@ class Erratum(ImportedItem):
         if self.effective_date and self.revoked_date and self.revoked_date < self.effective_date:
             raise ValidationError({"revoked_date": "It cannot be revoked before it takes effect."})
 
-    def applies_on(self, day: date) -> bool:
-        return (self.effective_date or date.min) <= day and not (
-            self.revoked_date and self.revoked_date <= day
-        )
+    def applies_on(self, day: date, known_day: date = date.max) -> bool:
+        """`ErratumQuerySet.in_force` for one that is loaded. The reader knows of none after `known_day`."""
+        has_begun = (self.effective_date or date.min) <= min(day, known_day)
+        return has_begun and not (self.revoked_date and self.revoked_date <= day)
 
     @property
     def position(self) -> tuple[date, float]:

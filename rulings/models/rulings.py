@@ -9,6 +9,7 @@ from django.db.models import F, Q
 from django.db.models.expressions import RawSQL
 
 from corpus.actors import Actor
+from corpus.dates import today
 from corpus.folding import fingerprint, name_key
 from corpus.models import Book, Card, Game, ImportedItem, Lineage
 from corpus.models.base import LinkField, history
@@ -115,7 +116,6 @@ class Ruling(ImportedItem):
     superseded_by = models.ForeignKey(
         "self", models.RESTRICT, null=True, editable=False, related_name="replaces"
     )
-    superseded_on = models.DateField(null=True, editable=False)
     published_at = models.DateTimeField(null=True, editable=False)
     created_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, editable=False, related_name="+"
@@ -139,6 +139,11 @@ class Ruling(ImportedItem):
     def statement(self) -> str:
         """The fingerprint of what it says. A confirmation holds for that alone."""
         return fingerprint(self.question, self.answer)
+
+    @property
+    def review_day(self) -> datetime.date:
+        """The day whose rules it is held against: today, or its first if it has yet to start."""
+        return max(today(), self.date or date.min)
 
     @property
     def successors(self) -> list["Ruling"]:

@@ -9,8 +9,10 @@ from assistant.citations.citing import cite_card, cite_ruling, cite_term, cite_w
 from assistant.lookups.cards import describe_cards
 from assistant.lookups.scope import Scope
 from assistant.lookups.terms import Term, find_terms, terms_in_force
+from rulings.glossary import GlossaryChecker
 
 MAX_RULINGS = 3
+OUTDATED = "The glossary has this term, but an erratum has changed the rule that it repeats. Go by the rule."
 
 _FORMS = forms(
     r"what (?:does|do) (?:the (?:term|word|keyword) )?(?P<x>.+?) (?:mean|do|say)",
@@ -26,9 +28,10 @@ def term(inquiry: Inquiry) -> Answer | None:
     for match in matches(_FORMS, inquiry.phrase):
         for name in filter(None, dict.fromkeys([*spellings(match["x"]), match["x"].removesuffix("s")])):
             if terms_in_force(scope).named(name).exists():
-                citations = [
-                    one for found in find_terms(scope, name) for one in cite_definition(scope, found)
-                ]
+                terms = find_terms(scope, name)
+                citations = [one for found in terms for one in cite_definition(scope, found)]
+                if any(found.needs_review for found in terms):
+                    return compose("closest", OUTDATED, _corrected_first(scope, terms, citations))
                 return compose("answered", "", citations) if citations else None
     return None
 
@@ -60,3 +63,10 @@ def cite_definition(scope: Scope, found: Term) -> list[Citation]:
     if rules and entry.quote in rules[0].quote:
         return rules if len(rules[0].quote) > len(entry.quote) else [entry]
     return [one for one in [entry, *rules] if one.quote]
+
+
+def _corrected_first(scope: Scope, terms: list[Term], citations: list[Citation]) -> list[Citation]:
+    checker, stored = GlossaryChecker(scope.rules), scope.game.terms.filter(pk__in=[one.id for one in terms])
+    rules = dict.fromkeys(doubt.rule for term in stored for doubt in checker.doubts(term))
+    corrected = [cite_whole(scope, rule)[0] for rule in rules]
+    return [*corrected, *(one for one in citations if one not in corrected)]

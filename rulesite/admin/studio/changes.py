@@ -7,7 +7,7 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 
 from corpus.admin.pages import Tone, admin_url, ids_in
-from corpus.comparing import RuleChange, compare, full_wording
+from corpus.comparing import RuleChange, compare, compare_glossaries, full_wording
 from corpus.matching import Piece, word_diff
 from corpus.models import Edition
 from corpus.timeline import predecessor
@@ -87,6 +87,7 @@ def changes_view(request: HttpRequest, edition: Edition) -> HttpResponse:
     listed = [one for one in changes if (kind_of(one) == show if show else not one.is_renumbering)]
     shown = Paginator(listed, PER_PAGE).get_page(request.GET.get("page"))
     counts = tally(changes)
+    terms = [] if show or shown.has_previous() else compare_glossaries(base, edition)
     return edition_page(
         request,
         edition,
@@ -99,6 +100,7 @@ def changes_view(request: HttpRequest, edition: Edition) -> HttpResponse:
         reworded=len(changes) - counts.get(RENUMBERED, 0),
         shown=shown,
         entries=[_entry(request, change, edition, base, fallout) for change in shown],
+        terms=[(term, _KINDS[term.change], word_diff(term.old or "", term.new or "")) for term in terms],
         fallout=fallout,
         review_url=review_url(edition=edition),
     )
