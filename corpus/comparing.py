@@ -67,8 +67,8 @@ def _glossary(edition: Edition) -> dict[str, Term]:
 
 
 def _say_the_same(was: str, old: Tree, now: str, new: Tree) -> bool:
-    return plain(was) == plain(now) or plain(old.without_numbers(old.rules[0], was)) == plain(
-        new.without_numbers(new.rules[0], now)
+    return plain(was) == plain(now) or plain(old.without_numbers(None, was)) == plain(
+        new.without_numbers(None, now)
     )
 
 

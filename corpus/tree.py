@@ -3,7 +3,7 @@
 import re
 import threading
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -61,11 +61,21 @@ class Rule:
     def trail(self) -> list[str]:
         return [ancestor.ref for ancestor in self.ancestors]
 
+    @property
+    def parts(self) -> list["Rule"]:
+        """The children that are read with it. A deprecated rule is read for the record, with them all."""
+        return self.children if self.deprecated else standing(self.children)
+
     def walk(self) -> Iterator["Rule"]:
         """Itself and its descendants, in the book's order."""
         yield self
         for child in self.children:
             yield from child.walk()
+
+
+def standing(rules: Iterable[Rule]) -> list[Rule]:
+    """Those that hold while their edition does: neither deprecated, nor under a rule that is."""
+    return [rule for rule in rules if not rule.deprecated]
 
 
 class Tree:
@@ -113,6 +123,11 @@ class Tree:
                 if not rule.deprecated and (label := _FIGURE_LABEL.match(figure["caption"])):
                     found.setdefault(label[0], []).append((rule, figure))
         return {label: holders[0] for label, holders in found.items() if len(holders) == 1}
+
+    def family(self, rule: Rule) -> list[Rule]:
+        """The rule among the siblings that stand."""
+        siblings = rule.parent.children if rule.parent else self.roots
+        return [other for other in siblings if other is rule or not other.deprecated]
 
     def find(self, typed: str) -> Rule | None:
         """By its ref, in any of the ways that people write one."""

@@ -6,7 +6,7 @@ from django.db.models import Prefetch
 
 from corpus.folding import fingerprint
 from corpus.models import Card
-from corpus.tree import Rule
+from corpus.tree import Rule, standing
 from rulings.card_text import TEXT
 from rulings.errata import Fit
 from rulings.in_force import RulesInForce
@@ -105,7 +105,7 @@ class Checker:
 
 
 def _standing(rule: Rule | None) -> list[Rule]:
-    return [part for part in rule.walk() if not part.deprecated] if rule else []
+    return standing(rule.walk()) if rule else []
 
 
 @dataclass(frozen=True)

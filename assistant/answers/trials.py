@@ -19,6 +19,7 @@ from assistant.citations.citing import cite_whole
 from assistant.language_model import model_obstacle
 from assistant.lookups.scope import Scope
 from corpus.errors import InvalidInput
+from corpus.tree import standing
 
 T = TypeVar("T")
 
@@ -88,7 +89,7 @@ def _from_memory(inquiry: Inquiry, written: list[str]) -> Answer | None:
         return compose("not_covered", NOT_COVERED)
     named = [text[one.start : one.end] for one in mentions.mentions_in(scope, text, "")]
     rules = [rule for name in [*named, *re.findall(r"\[(.+?)\]", text)] for rule in scope.rules.find(name)]
-    sources = [cite_whole(scope, rule)[0] for rule in dict.fromkeys(rules) if not rule.deprecated]
+    sources = [cite_whole(scope, rule)[0] for rule in standing(dict.fromkeys(rules))]
     checked = verifying.check(scope, sources, inquiry.question, text)
     conversation.count_problems(inquiry, checked)
     if checked.problems:

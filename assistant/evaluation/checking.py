@@ -12,7 +12,7 @@ from assistant.lookups.scope import Scope
 from corpus.errors import InvalidInput, NotFound, RulesiteError
 from corpus.models import Book
 from corpus.naming import find_book, matching_book
-from corpus.tree import Rule
+from corpus.tree import Rule, standing
 from importing.limits import MAX_TEXT_BYTES, check_size
 
 
@@ -80,7 +80,7 @@ def check_set(name: str, data: bytes, scope: Scope, *, force: bool = False) -> Q
 
 def unstated_facts(scope: Scope, question: Question) -> list[list[str]]:
     """Those that ought to be in its gold rules or their items, and are not."""
-    rules = [rule for gold in question.gold for rule in gold.rule.walk() if not rule.deprecated]
+    rules = [rule for gold in question.gold for rule in standing(gold.rule.walk())]
     texts = [text for rule in rules for text in (rule.title, scope.rules.wording(rule).text)]
     return [] if question.inferred else missing_facts(question.facts, texts)
 

@@ -52,15 +52,17 @@ def find_rule(scope: Scope, ref: str, edition: str | None = None) -> tuple[Rule,
     raise NotFound(f"{where} has no rule “{ref[:80]}”.", list(dict.fromkeys(near))[:5])
 
 
-def follow_rule(scope: Scope, uid: str) -> tuple[Rule, RulesInForce]:
-    """A rule by its identity: in force, or else in the latest published edition that has it."""
+def follow_rule(scope: Scope, uid: str, edition: str = "") -> tuple[Rule, RulesInForce]:
+    """A rule by its identity: in the edition of that slug, or in force, or else in the latest that has it."""
     lineage = Lineage.objects.filter(book__game=scope.game, uid=uid).first()
-    if lineage and (rule := scope.rules.locate(lineage.pk)):
+    if lineage and not edition and (rule := scope.rules.locate(lineage.pk)):
         return rule, scope.rules
     if lineage:
-        published = lineage.book.editions.published().readable_by(scope.reader)
-        if edition := published.filter(sections__lineage=lineage).newest_first().first():
-            return tree_of(edition).by_lineage[lineage.pk], scope.rules.with_edition(edition)
+        printings = (
+            lineage.book.editions.published().readable_by(scope.reader).filter(sections__lineage=lineage)
+        )
+        if found := (printings.filter(slug=edition) if edition else printings).newest_first().first():
+            return tree_of(found).by_lineage[lineage.pk], scope.rules.with_edition(found)
     raise NotFound("There is no such rule.")
 
 

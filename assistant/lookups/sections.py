@@ -12,7 +12,7 @@ from assistant.lookups.paging import FIRST, Listing, Window, listing
 from assistant.lookups.rules import RuleLink, find_rule, link_to, link_to_lineage, preview
 from assistant.lookups.rulings import Ruling, describe_rulings, rulings_in_force
 from assistant.lookups.scope import Scope
-from corpus.tree import Rule, tree_of
+from corpus.tree import Rule, standing, tree_of
 from rulings.in_force import RulesInForce
 from rulings.models import Citation
 
@@ -110,14 +110,10 @@ def describe_section(
     max_rulings: int = MAX_RULINGS,
     offset: int = 0,
 ) -> SectionInContext:
-    children = _standing(rule.children)
+    children = rule.parts
     shown = _fitting(rule, children[max(offset, 0) :], max_chars)
     section = _Builder(scope, rules, shown, max_rulings).build(rule)
-    siblings = [
-        other
-        for other in (rule.parent.children if rule.parent else rules.tree(rule).roots)
-        if other is rule or not other.deprecated
-    ]
+    siblings = rules.tree(rule).family(rule)
     at, reached = siblings.index(rule), max(offset, 0) + len(section.children)
     in_force = rules.edition_of(rule) in scope.rules.editions
     return SectionInContext(
@@ -142,11 +138,14 @@ def list_sections(
     """The top level of each book, or a parent's children, with `depth` levels in the book's order."""
     if parent:
         rule, rules = find_rule(scope, parent, edition)
-        tops = [(rule.children, rules)]
+        tops = [(rule.parts, rules)]
     elif edition:
-        tops = [(tree_of(one).roots, scope.rules.with_edition(one)) for one in find_editions(scope, edition)]
+        tops = [
+            (standing(tree_of(one).roots), scope.rules.with_edition(one))
+            for one in find_editions(scope, edition)
+        ]
     else:
-        tops = [(tree_of(one).roots, scope.rules) for one in scope.editions]
+        tops = [(standing(tree_of(one).roots), scope.rules) for one in scope.editions]
     found = [(rule, rules) for top, rules in tops for rule in _levels(top, depth)]
     return listing(
         found,
@@ -171,19 +170,15 @@ def placed(scope: Scope, rule: Rule, rules: RulesInForce) -> Placed:
         title=rule.title,
         page=rule.page,
         url=scope.links.section(edition, rule.ref),
-        child_count=len(_standing(rule.children)),
+        child_count=len(rule.parts),
     )
 
 
-def _standing(rules: Sequence[Rule]) -> list[Rule]:
-    return [rule for rule in rules if not rule.deprecated]
-
-
 def _levels(rules: Sequence[Rule], depth: int) -> Iterator[Rule]:
-    for rule in _standing(rules):
+    for rule in rules:
         yield rule
         if depth > 1:
-            yield from _levels(rule.children, depth - 1)
+            yield from _levels(rule.parts, depth - 1)
 
 
 def _fitting(rule: Rule, children: Sequence[Rule], room: int) -> set[Rule]:
@@ -199,7 +194,7 @@ def _fitting(rule: Rule, children: Sequence[Rule], room: int) -> set[Rule]:
             return shown
         shown.add(child)
     level = list(children)
-    while level := [child for part in level for child in _standing(part.children)]:
+    while level := [child for part in level for child in part.parts]:
         room -= sum(map(size, level))
         if room < 0:
             break
@@ -244,14 +239,13 @@ class _Builder:
             ],
             see_also=[
                 link_to(scope, other, rules)
-                for other in _standing([tree.by_ref[ref] for ref in rule.see_also if ref in tree.by_ref])
+                for other in standing([tree.by_ref[ref] for ref in rule.see_also if ref in tree.by_ref])
             ],
             errata=describe_errata(scope, [erratum for erratum, _ in wording.errata], rules),
             rulings=rulings[: self.max_rulings],
             ruling_count=len(rulings),
             children=children,
-            truncated=len(children) < len(_standing(rule.children))
-            or any(child.truncated for child in children),
+            truncated=len(children) < len(rule.parts) or any(child.truncated for child in children),
             needs_proofreading=rule.needs_proofreading,
             doubts=rule.doubts,
             figures=describe_figures(scope, edition, rule, beside=self.shown),

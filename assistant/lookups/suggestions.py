@@ -14,7 +14,7 @@ from assistant.lookups.scope import Scope
 from assistant.lookups.terms import terms_in_force
 from corpus.folding import fold, name_key
 from corpus.models import Card
-from corpus.tree import Rule, tree_of
+from corpus.tree import Rule, standing, tree_of
 
 MAX_TYPED = 100
 _OF_A_KIND = 4
@@ -52,14 +52,13 @@ def _numbered(scope: Scope, typed: str) -> Iterator[Suggestion]:
     longer = [
         rule for tree in trees for rule in tree.rules if rule.label and rule.ref.lower().startswith(start)
     ]
-    for rule in dict.fromkeys([*exact, *sorted(longer, key=lambda rule: len(rule.ref))]):
-        if not rule.deprecated:
-            yield _rule(scope, rule)
+    for rule in standing(dict.fromkeys([*exact, *sorted(longer, key=lambda rule: len(rule.ref))])):
+        yield _rule(scope, rule)
 
 
 def _headings(scope: Scope, key: str) -> list[Suggestion]:
     rules = [rule for edition in scope.editions for rule in tree_of(edition).rules if rule.title]
-    found = [rule for rule in rules if f" {key}" in f" {name_key(rule.title)}" and not rule.deprecated]
+    found = [rule for rule in standing(rules) if f" {key}" in f" {name_key(rule.title)}"]
     return [_rule(scope, rule) for rule in sorted(found, key=lambda rule: len(rule.title))[:_OF_A_KIND]]
 
 

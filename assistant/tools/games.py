@@ -16,6 +16,7 @@ from assistant.tools.replies import MAX_REPLY, MOST_ITEMS, Compact, Limit, Offse
 from assistant.tools.rulings import OnCard, OnSection
 from corpus.comparing import ChangeKind
 from corpus.naming import find_book
+from corpus.tree import standing
 from rulings.in_force import RulesInForce
 
 
@@ -197,4 +198,4 @@ def compare_editions(
 
 def _cited(scope: Scope, ref: str | None, rules: RulesInForce) -> list[Citation]:
     found = rules.find(ref, [scope.book]) if ref and scope.book else []
-    return [cite_rule(scope, rule, rules=rules) for rule in found if not rule.deprecated]
+    return [cite_rule(scope, rule, rules=rules) for rule in standing(found)]

@@ -97,6 +97,7 @@ class Term(Compact):
     category: str = ""
     book: str | None = None
     ref: str | None = Field(default=None, description="The rule that defines it, for get_section.")
+    needs_review: bool = Field(default=False, description="An erratum has changed its rule: trust the rule.")
     url: str
 
 

@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from django.utils.formats import date_format
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
+from assistant.lookups.errata import Erratum
 from assistant.lookups.links import Links
 from assistant.lookups.rules import preview
 from assistant.lookups.scope import Scope
 from assistant.lookups.sections import Section
-from corpus.tree import Rule
+from corpus.tree import Rule, standing
 from rulesite.site.text.typesetter import Typesetter
 from rulings.in_force import RulesInForce
 
@@ -79,7 +81,14 @@ def citation(scope: Scope, section: Section) -> str:
     source = book if scope.game.name.casefold() in book.casefold() else f"{scope.game.name}, {book}"
     place = section.ref if section.label or not section.title else f"“{section.title}”"
     page = ", " + _("p. %(page)s") % {"page": section.page} if section.page else ""
-    return f"{source} ({section.edition}), {place}{page}"
+    corrections = "".join(f", {_corrected_by(one)}" for one in section.errata if one.state == "applied")
+    return f"{source} ({section.edition}), {place}{page}{corrections}"
+
+
+def _corrected_by(erratum: Erratum) -> str:
+    named = _("as corrected by the erratum of %(day)s") if erratum.date else _("as corrected by an erratum")
+    words = named % {"day": date_format(erratum.date) if erratum.date else ""}
+    return f"{words} ({erratum.source_name})" if erratum.source_name else words
 
 
 @dataclass(frozen=True)
@@ -98,8 +107,7 @@ class Guide:
         """These rules, with the headings under them to `depth` levels in all."""
         return [
             self.branch(rule, self.contents(_headings(rule.children), depth - 1))
-            for rule in (rules if depth else ())
-            if not rule.deprecated
+            for rule in standing(rules if depth else ())
         ]
 
     def way_to(self, current: Rule) -> list[Branch]:
@@ -116,12 +124,11 @@ class Guide:
         return opened(self.rules.tree(current).roots)
 
     def neighbours(self, rule: Rule) -> list[Branch]:
-        family = rule.parent.children if rule.parent else self.rules.tree(rule).roots
-        standing = [other for other in family if other is rule or not other.deprecated]
-        at = standing.index(rule)
-        near = standing[max(at - NEIGHBOURS, 0) : at + NEIGHBOURS + 1]
+        family = self.rules.tree(rule).family(rule)
+        at = family.index(rule)
+        near = family[max(at - NEIGHBOURS, 0) : at + NEIGHBOURS + 1]
         return [self.branch(other, is_current=other is rule) for other in near] if len(near) > 1 else []
 
 
 def _headings(rules: Sequence[Rule]) -> list[Rule]:
-    return [rule for rule in rules if rule.title and not rule.deprecated][:MAX_BRANCHES]
+    return [rule for rule in standing(rules) if rule.title][:MAX_BRANCHES]

@@ -27,7 +27,7 @@ class Submission(models.Model):
     lineage = models.ForeignKey(
         Lineage, models.SET_NULL, null=True, blank=True, related_name="+", verbose_name="rule"
     )
-    # The edition that the fan was reading, if it was not the one in force.
+    # The edition in which the fan was reading that rule.
     edition = models.ForeignKey(Edition, models.SET_NULL, null=True, blank=True, related_name="+")
     card = models.ForeignKey(Card, models.SET_NULL, null=True, blank=True, related_name="+")
     # The ruling that is reported, or the one that a suggestion became.

@@ -14,7 +14,7 @@ from assistant.lookups.scope import Scope
 from corpus.errors import Ambiguous, NotFound
 from corpus.refs.lookup import steps_of
 from corpus.refs.words import LEVEL_WORD
-from corpus.tree import Rule, tree_of
+from corpus.tree import Rule, standing, tree_of
 
 MAX_RULINGS = 3
 LONGEST = 60  # characters in a number, however it is written
@@ -69,7 +69,7 @@ def is_number(scope: Scope, typed: str) -> bool:
 def which_book(scope: Scope, typed: str, question: str) -> Answer:
     """`question` has a place for the book's name and the number."""
     found = scope.rules.find(typed, [edition.book for edition in scope.editions])
-    rules = [rule for rule in found if not rule.deprecated]
+    rules = standing(found)
     choices = [
         Choice(
             field="book",
@@ -99,7 +99,7 @@ def _rule(scope: Scope, rule: Rule) -> Answer:
 
 
 def _no_such_rule(scope: Scope, typed: str, missing: NotFound) -> Answer:
-    if elsewhere := [rule for rule in scope.rules.find(typed) if not rule.deprecated]:
+    if elsewhere := standing(scope.rules.find(typed)):
         book = book_label(scope.rules.edition_of(elsewhere[0]).book)
         return compose("not_covered", f"Rule {elsewhere[0].ref} is in {book}, which is not being searched.")
     prefix = f"{scope.book.name} " if scope.book else ""

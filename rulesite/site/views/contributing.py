@@ -10,6 +10,7 @@ from assistant.lookups.rules import follow_rule, link_to, preview
 from assistant.lookups.rulings import get_ruling
 from corpus.errors import InvalidInput, Throttled
 from corpus.naming import find_card
+from corpus.receipts import once
 from corpus.throttling import visitor
 from rulesite.site.chapters import Branch
 from rulesite.site.game_pages import compressed_page
@@ -44,12 +45,14 @@ def contribute(visit: Visit) -> HttpResponse:
     form = SubmissionForm(posted, instance=submission, initial={"question": visit.param("q")[:1000]})
     form.fields["text"].label = _("What is wrong?") if is_report else _("The ruling that you suggest")
     status = 200 if posted is None else 400
+
+    def send() -> HttpResponse:
+        submit(submission, reader=visit.request.user, visitor=visitor(visit.request))
+        return _thank(visit)
+
     if form.is_valid():
         try:
-            if not form.cleaned_data["website"]:
-                submit(submission, reader=visit.request.user, visitor=visitor(visit.request))
-            about = {name: visit.param(name) for name in ("rule", "card", "ruling")}
-            return redirect(visit.url("contribute", sent=1, **about))
+            return _thank(visit) if form.cleaned_data["website"] else once(visit.request, send)
         except (InvalidInput, Throttled) as error:  # The form comes back with all that was typed.
             form.add_error(None, str(error))
             status = error.status
@@ -68,13 +71,20 @@ def contribute(visit: Visit) -> HttpResponse:
     )
 
 
+def _thank(visit: Visit) -> HttpResponse:
+    about = {name: visit.param(name) for name in ("rule", "edition", "card", "ruling")}
+    return redirect(visit.url("contribute", sent=1, **about))
+
+
 def _aim(visit: Visit, submission: Submission) -> Branch | None:
     """Point the submission at the rule, card or ruling that the address names, and say which that is."""
     if uid := visit.param("rule"):
-        rule, rules = follow_rule(visit.scope, uid)
+        rule, rules = follow_rule(visit.scope, uid, visit.param("edition"))
         submission.lineage_id = rule.lineage_id
+        submission.edition = edition = rules.edition_of(rule)
         link = link_to(visit.scope, rule, rules)
-        return Branch(rule.ref if rule.label else "", link.title, link.url)
+        title = link.title if edition in visit.scope.rules.editions else f"{link.title} ({edition})"
+        return Branch(rule.ref if rule.label else "", title, link.url)
     if code := visit.param("card"):
         submission.card = card = find_card(visit.game, code)
         return Branch("", card.name, visit.scope.links.card(card.code))

@@ -21,7 +21,7 @@ from assistant.lookups.scope import Scope
 from assistant.lookups.terms import terms_in_force
 from corpus.errors import NotFound
 from corpus.models import Game
-from corpus.tree import tree_of
+from corpus.tree import standing, tree_of
 from rulesite.site.game_pages import compressed_page
 from rulesite.site.visits import Visit, absolute
 from rulesite.site.wording import NEWS_KINDS
@@ -79,8 +79,8 @@ def _addresses(scope: Scope) -> Iterator[str]:
     yield links.home()
     for edition in scope.editions:
         yield links.edition(edition)
-        for rule in tree_of(edition).rules:
-            if (rule.title or not rule.parent) and not rule.deprecated:
+        for rule in standing(tree_of(edition).rules):
+            if rule.title or not rule.parent:
                 yield links.section(edition, rule.ref)
     yield from map(links.ruling, rulings_in_force(scope).values_list("pk", flat=True))
     yield from map(links.term, terms_in_force(scope).values_list("pk", flat=True))
