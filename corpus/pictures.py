@@ -6,12 +6,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from corpus.errors import InvalidInput
+
 if TYPE_CHECKING:
     from PIL.Image import Image
 
     from corpus.models import Game
 
 LONGEST_SIDE = 1400  # pixels
+MAX_UPLOAD_BYTES = 10 * 2**20
+MAX_UPLOAD_PIXELS = 40_000_000
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,26 @@ def encode(image: "Image") -> Encoded:
     out = io.BytesIO()
     image.save(out, "WEBP", quality=80)
     return Encoded(out.getvalue(), *image.size)
+
+
+def read_upload(name: str, data: bytes) -> Encoded:
+    """Its size is checked before it is unpacked, and nothing of the file is kept but its pixels."""
+    from PIL import Image, ImageOps
+
+    if len(data) > MAX_UPLOAD_BYTES:
+        raise InvalidInput(f"{name} is over {MAX_UPLOAD_BYTES // 2**20} MB. Save a smaller copy.")
+    too_large = InvalidInput(
+        f"{name} has over {MAX_UPLOAD_PIXELS // 10**6} million pixels. Save a smaller copy."
+    )
+    try:
+        with Image.open(io.BytesIO(data), formats=["PNG", "JPEG", "WEBP", "GIF"]) as image:
+            if image.width * image.height > MAX_UPLOAD_PIXELS:
+                raise too_large
+            return encode(ImageOps.exif_transpose(image))
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except (OSError, SyntaxError, ValueError):
+        raise InvalidInput(f"{name} is damaged, or is not a PNG, JPEG, WebP or GIF picture.") from None
 
 
 def keep_pictures(game: "Game", pictures: Iterable[Encoded]) -> None:

@@ -9,7 +9,12 @@ from corpus.models import Edition, SourceFile
 
 def shown_pages(scope: Scope, edition: Edition) -> int:
     """How many pages readers may see: none unless the owner allows it and the source is a PDF."""
-    if not (scope.game.show_source_pages and edition.is_public and edition.source_id):
+    return count_pages(edition) if scope.game.show_source_pages and edition.is_public else 0
+
+
+def count_pages(edition: Edition) -> int:
+    """0 unless its source is a PDF."""
+    if not edition.source_id:
         return 0
     return cache.get_or_set(f"source-pages:{edition.source_id}", lambda: _count(edition), None) or 0
 

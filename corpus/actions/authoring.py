@@ -68,8 +68,7 @@ def start_next_edition(current: Edition, label: str, *, by: Actor, effective: da
     reason = f"Copied from {current.label}"
     draft = start_edition(current.book, label, by=by, effective=effective, reason=reason)
     current = _stored(current)
-    # Page numbers are those of the old file.
-    write_rows(draft, [replace(row, page=None) for row in rows_of(current)], by=by, reason=reason)
+    write_rows(draft, [_off_the_page(row) for row in rows_of(current)], by=by, reason=reason)
     terms = list(current.terms.all())
     for term in terms:
         term.pk, term.uid, term.version, term.edition, term.page = None, new_stamp(), 1, draft, None
@@ -78,6 +77,11 @@ def start_next_edition(current: Edition, label: str, *, by: Actor, effective: da
     Edition.objects.filter(pk=draft.pk).update(manuscript=draft.manuscript)
     draft.touch()
     return draft
+
+
+def _off_the_page(row: Row) -> Row:
+    """Its page and its place on it are those of the old file."""
+    return replace(row, page=None, boxes=[], figures=[figure | {"page": None} for figure in row.figures])
 
 
 @transaction.atomic
@@ -144,6 +148,7 @@ def _keep_the_unwritten(rows: Sequence[Row], stored: dict[int | None, Row]) -> N
     for row in rows:
         if was := stored.get(row.lineage_id):
             row.page, row.imported, row.needs_proofreading = was.page, was.imported, was.needs_proofreading
+            row.boxes, row.figures, row.doubts = was.boxes, was.figures, was.doubts
             row.deprecated, row.deprecation_note = was.deprecated, was.deprecation_note
             row.see_also, row.keywords = was.see_also, was.keywords
             if row.ref == was.ref:

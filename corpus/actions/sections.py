@@ -1,4 +1,4 @@
-"""Adding a rule that an import missed, deleting one, and giving one an alias."""
+"""Adding a rule that an import missed, deleting one, proofreading one, and giving one an alias."""
 
 from django.db import transaction
 from django.db.models import RESTRICT, F
@@ -50,6 +50,12 @@ def refuse_if_cited(section: Section) -> None:
     ]
     if holders:
         raise Conflict(f"“{section}” cannot be deleted: {cited_by(holders)}")
+
+
+def mark_proofread(section: Section, *, by: Actor) -> Section:
+    """With whatever corrections it has been given."""
+    section.needs_proofreading, section.doubts = False, []
+    return save_item(section, by=by, reason="Proofread")
 
 
 @transaction.atomic

@@ -9,6 +9,7 @@ from corpus.admin import (  # noqa: F401
     members,
     rules,
     sections,
+    symbols,
     terms,
     tokens,
 )

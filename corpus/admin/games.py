@@ -1,4 +1,4 @@
-"""Games, with their fan words and symbols."""
+"""Games, with their fan words."""
 
 from typing import Any
 
@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from corpus.access import may_add_games
 from corpus.actions.games import create_game, delete_game
 from corpus.actions.items import save_item
+from corpus.admin.figures import picture_view
 from corpus.admin.forms import AskingForm
 from corpus.admin.items import ItemAdmin
 from corpus.admin.pages import Link, Panel, admin_url, ask, badge, shorten
@@ -112,7 +113,7 @@ class GameAdmin(ItemAdmin):
         return [*archived, Panel("In this game", content)]
 
     def row_views(self) -> dict[str, View]:
-        return {"archive": self.archive_view}
+        return {"archive": self.archive_view, "picture": picture_view}
 
     def archive_view(self, request: HttpRequest, game: Game) -> HttpResponse:
         if not self.has_change_permission(request, game):
@@ -162,12 +163,3 @@ class VocabularyAdmin(ItemAdmin):
     @admin.display(description="Fans say")
     def fans_say(self, entry: VocabularyEntry) -> str:
         return shorten(", ".join(entry.instead_of))
-
-
-@admin.register(Symbol)
-class SymbolAdmin(ItemAdmin):
-    introduction = "Codes in the rules and on cards, and what readers should see in their place."
-    list_display = ["code", "glyph", "meaning", "game"]
-    list_select_related = ["game"]
-    search_fields = ["code", "meaning"]
-    fields = ["game", "code", "glyph", "meaning"]

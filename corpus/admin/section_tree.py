@@ -67,7 +67,7 @@ def tree_page(request: HttpRequest) -> HttpResponse:
         branch=top_branch(edition, shown),
         shown=shown,
         total=len(tree.rules),
-        to_proofread=sum(rule.needs_proofreading for rule in tree.rules),
+        to_proofread=sum(rule.is_doubtful for rule in tree.rules),
     )
 
 

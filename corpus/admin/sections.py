@@ -3,13 +3,15 @@
 from typing import Any
 
 from django.contrib import admin
+from django.core.exceptions import PermissionDenied
 from django.db.models import Case, QuerySet, When
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from corpus.actions.items import EditConflict, save_item
-from corpus.actions.sections import add_section, delete_section, refuse_if_cited
+from corpus.actions.sections import add_section, delete_section, mark_proofread, refuse_if_cited
 from corpus.admin import section_tree
 from corpus.admin.editions import standings
+from corpus.admin.figures import figures_view
 from corpus.admin.forms import ItemForm
 from corpus.admin.history import Version
 from corpus.admin.items import ItemAdmin
@@ -21,6 +23,7 @@ from corpus.admin.scoped import View
 from corpus.admin.text_fields import ParagraphsField
 from corpus.models import Edition, Lineage, Role, Section
 from corpus.models.base import LinesFormField
+from corpus.models.books import DOUBTFUL
 from corpus.tree import tree_of
 
 
@@ -48,18 +51,29 @@ class EditionFilter(admin.SimpleListFilter):
         return queryset.filter(edition__in=ids_in([self.value()])) if self.value() else queryset
 
 
+class ProofreadingFilter(admin.SimpleListFilter):
+    title = "proofreading"
+    parameter_name = "proofreading"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("waiting", "Waiting")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.filter(DOUBTFUL) if self.value() else queryset
+
+
 @admin.register(Section)
 class SectionAdmin(ItemAdmin):
     form = SectionForm
     add_role = Role.CONTRIBUTOR
     list_display = ["ref", "wording", "marks", "edition", "game"]
-    list_filter = [EditionFilter, "needs_proofreading", "deprecated"]
+    list_filter = [EditionFilter, ProofreadingFilter, "deprecated"]
     search_fields = ["ref", "title", "text", "lineage__aliases"]
     search_help_text = "Number or words"
     actions = ["mark_proofread"]
     deletion_note = "The rules under it go with it."
     fieldsets = [
-        (None, {"fields": ["title", "text", "examples", "aliases", "needs_proofreading"]}),
+        (None, {"fields": ["title", "text", "examples", "aliases"]}),
         ("Number and page", {"fields": [("ref", "label", "page")]}),
         (
             "More",
@@ -79,6 +93,14 @@ class SectionAdmin(ItemAdmin):
 
     def list_views(self) -> dict[str, View]:
         return {"branch": section_tree.branch_view}
+
+    def row_views(self) -> dict[str, View]:
+        return super().row_views() | {"figures": self.figures_view}
+
+    def figures_view(self, request: HttpRequest, section: Section) -> HttpResponse:
+        if not self.has_change_permission(request, section):
+            raise PermissionDenied
+        return figures_view(request, section)
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet[Any], search_term: str) -> Any:
         """The rule of that number comes before those that mention it."""
@@ -133,14 +155,14 @@ class SectionAdmin(ItemAdmin):
         return sorted([*super().versions(item), *aliases], key=lambda one: one.when, reverse=True)
 
     def links(self, request: HttpRequest, item: Section) -> list[Link]:
-        mend = (
-            admin_url(item.edition, "mend", section=item.pk)
-            if self.has_change_permission(request, item)
-            else ""
-        )
+        tools = [
+            Link("Merge, split or move", admin_url(item.edition, "mend", section=item.pk), "construction"),
+            Link("Proofread", admin_url(item.edition, "proofread", section=item.pk), "spellcheck"),
+            Link("Figures", admin_url(item, "figures"), "image"),
+        ]
         return [
             Link("Show in the book", _in_tree(item), "account_tree"),
-            Link("Merge, split or move", mend, "construction"),
+            *(tools if self.has_change_permission(request, item) else []),
             *related_links(item.lineage),
         ]
 
@@ -169,17 +191,16 @@ class SectionAdmin(ItemAdmin):
     @admin.action(description="Mark as proofread", permissions=["change"])
     def mark_proofread(self, request: HttpRequest, sections: QuerySet[Section]) -> None:
         def mark(section: Section) -> None:
-            section.needs_proofreading = False
-            save_item(section, by=request.user, reason="Proofread")
+            mark_proofread(section, by=request.user)
 
-        run_each(request, sections.filter(needs_proofreading=True), mark, "Marked as proofread:", "section")
+        run_each(request, sections.filter(DOUBTFUL), mark, "Marked as proofread:", "section")
 
     def wording(self, section: Section) -> str:
         return shorten(" — ".join(filter(None, [section.title, section.text])), 140)
 
     @admin.display(description="")
     def marks(self, section: Section) -> str:
-        if section.needs_proofreading:
+        if section.needs_proofreading or section.doubts:
             return badge("To proofread", "warning")
         return badge("Deprecated") if section.deprecated else ""
 

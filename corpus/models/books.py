@@ -210,6 +210,9 @@ class Lineage(Item):
         return False  # Readers see its sections, never the lineage itself.
 
 
+DOUBTFUL = Q(needs_proofreading=True) | ~Q(doubts=[])  # of sections: `Rule.is_doubtful`, for queries
+
+
 class Section(Item):
     game_path = "edition__book__game"
 

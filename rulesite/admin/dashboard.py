@@ -13,7 +13,9 @@ from corpus.access import may_add_games
 from corpus.admin.editions import standings
 from corpus.admin.pages import Link, admin_url, counted
 from corpus.admin.roles import acts_as, games_of, roles_of
+from corpus.admin.symbols import unnamed_icons
 from corpus.models import Edition, Game, Import, Job, Role, Section
+from corpus.models.books import DOUBTFUL
 from rulesite.admin import health
 from rulings.admin.filters import unresolved_citations
 from rulings.admin.review import review_count, review_counts, review_url
@@ -30,6 +32,7 @@ class Chore:
     icon: str
     query: dict[str, object]  # that narrows the model's list to them
     role: Role = Role.EDITOR
+    view: str = ""  # a page of the model's other than its list
 
 
 @dataclass(frozen=True)
@@ -75,13 +78,7 @@ def chores() -> list[Chore]:
             "fact_check",
             {"result": "broken"},
         ),
-        Chore(
-            Section.objects.filter(needs_proofreading=True),
-            "scanned section needs proofreading",
-            "scanned sections need proofreading",
-            "spellcheck",
-            {"needs_proofreading__exact": 1},
-        ),
+        Chore(unnamed_icons(), "icon needs a name", "icons need a name", "emoji_symbols", {}, view="name"),
         Chore(
             Ruling.objects.filter(status=Ruling.Status.DRAFT),
             "ruling is still a draft",
@@ -139,9 +136,15 @@ def _tasks(request: HttpRequest, games: list[Game]) -> dict[int, list[Link]]:
             Link(label, review_url(game), "rule") for label, number in labels.items() if number
         ]
     by_id = {game.pk: game for game in games}
+    doubtful = Section.objects.filter(DOUBTFUL, edition__book__game__in=games, deprecated=False)
+    to_proofread = dict(doubtful.order_by().values_list("edition").annotate(Count("pk")))
     for edition, standing in standings(Edition.objects.filter(book__game__in=games)).items():
         game = by_id[edition.book.game_id]
         url = admin_url(edition) or admin_url(Section, edition=edition.pk)
+        role = Role.CONTRIBUTOR if standing == "draft" else Role.EDITOR
+        if edition.pk in to_proofread and standing != "past" and acts_as(request, role, game):
+            label = f"Proofread {counted(to_proofread[edition.pk], 'section')} of {edition}"
+            tasks[game.pk].append(Link(label, admin_url(edition, "proofread"), "spellcheck"))
         if standing == "draft":
             tasks[game.pk].append(Link(f"{edition} is still a draft", url, "draft"))
         elif standing == "upcoming" and edition.effective_date:
@@ -155,7 +158,7 @@ def _tasks(request: HttpRequest, games: list[Game]) -> dict[int, list[Link]]:
             **{f"{path}__in": [game for game in games if acts_as(request, chore.role, game)]}
         )
         for pk, number in rows.order_by().values_list(path).annotate(Count("pk")):
-            url = admin_url(chore.rows.model, game=pk, **chore.query)
+            url = admin_url(chore.rows.model, chore.view, game=pk, **chore.query)
             tasks[pk].append(Link(counted(number, chore.one, chore.several), url, chore.icon))
     return tasks
 

@@ -99,6 +99,10 @@ def _append(kept: Row, lost: Row, keep_number: bool) -> None:
         kept.text = (" " if runs_on else "\n\n").join(filter(None, [kept.printed, words]))
         kept.examples = lost.examples
     kept.needs_proofreading |= lost.needs_proofreading
+    kept.boxes = kept.boxes + [box for box in lost.boxes if box not in kept.boxes]
+    kept.doubts = list(dict.fromkeys(kept.doubts + lost.doubts))
+    pictures = {figure["picture"] for figure in kept.figures}
+    kept.figures = kept.figures + [figure for figure in lost.figures if figure["picture"] not in pictures]
 
 
 @transaction.atomic
@@ -114,6 +118,7 @@ def split_section(
     second = replace(
         first, ref=ref, label=ref, title=title, lineage_id=None, imported="", see_also=[], keywords=[]
     )
+    second.figures = []  # They stay with the first. Both keep the boxes, which cannot be cut at a word.
     first.text, first.examples, second.text, second.examples = _cut(first, at)
     for opening in (ref, title):  # They were misread as the first words of the text.
         if opening and (found := re.match(rf"{re.escape(opening)}[.):]?(?:\s+|$)", second.text)):

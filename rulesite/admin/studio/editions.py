@@ -17,7 +17,7 @@ from corpus.models import Edition, Import, Role, Section
 from corpus.models.books import NEWEST_FIRST
 from corpus.tree import tree_of
 from importing.report import EditionReport
-from rulesite.admin.studio import changes, matches, mending, publishing, writing
+from rulesite.admin.studio import changes, matches, mending, proofreading, publishing, writing
 from rulesite.admin.studio.frame import edition_page, overview_of, standing_badge, start_of, upkeep_of
 from rulesite.admin.studio.reports import shown_report
 
@@ -52,6 +52,8 @@ class EditionAdmin(ItemAdmin):
             "details": lambda request, edition: self.changeform_view(request, str(edition.pk)),
             "outline": self.outline_view,
             "mend": mending.mend_view,
+            "proofread": proofreading.proofread_view,
+            "page": proofreading.page_view,
             "changes": changes.changes_view,
             "match": matches.match_view,
             "publish": publishing.publish_view,

@@ -9,7 +9,9 @@ from django.utils.formats import date_format
 from corpus.admin.editions import Standing, standings
 from corpus.admin.pages import Link, Tone, admin_url, badge, counted, page
 from corpus.admin.roles import acts_as
-from corpus.models import Edition, Import, Role, Section
+from corpus.admin.symbols import unnamed_icons
+from corpus.models import Edition, Import, Role, Symbol
+from corpus.models.books import DOUBTFUL
 from corpus.timeline import predecessor
 from corpus.tree import tree_of
 from rulesite.admin.studio.reports import dangling_references
@@ -37,6 +39,8 @@ def edition_page(
 ) -> HttpResponse:
     """`tab` is the view whose tab is marked."""
     tabs = {"change": "Overview", "outline": "Outline", "changes": "Changes"}
+    if may_change(request, edition) and (tab == "proofread" or edition.sections.filter(DOUBTFUL).exists()):
+        tabs["proofread"] = "Proofreading"
     if not edition.is_public:
         tabs["write"] = "Markdown"
     return page(
@@ -66,13 +70,12 @@ def overview_of(request: HttpRequest, edition: Edition) -> dict[str, Any]:
             counted(len(tree.rules), "section"),
         )
     ]
-    if scanned := sum(rule.needs_proofreading for rule in tree.rules):
-        proofreading = admin_url(Section, edition=edition.pk, needs_proofreading__exact=1)
-        steps.append(
-            Link(
-                "Proofread what was read from a scan", proofreading, "spellcheck", counted(scanned, "section")
-            )
-        )
+    if may_change(request, edition) and (doubtful := sum(rule.is_doubtful for rule in tree.rules)):
+        url = admin_url(edition, "proofread")
+        steps.append(Link("Proofread what may be misread", url, "spellcheck", counted(doubtful, "section")))
+    if acts_as(request, Role.EDITOR, game) and (icons := unnamed_icons().filter(game=game).count()):
+        url = admin_url(Symbol, "name", game=game.pk)
+        steps.append(Link("Name its icons", url, "emoji_symbols", counted(icons, "icon")))
     if earlier:
         steps.append(
             Link(f"See what changed since {earlier.label}", admin_url(edition, "changes"), "difference")

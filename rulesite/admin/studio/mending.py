@@ -12,7 +12,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from corpus.actions.items import InvalidItem
 from corpus.actors import Actor
 from corpus.admin.forms import dress
-from corpus.admin.pages import admin_url, ids_in, show_refusal
+from corpus.admin.pages import admin_url, ids_in, return_url, show_refusal
 from corpus.errors import Conflict, RulesiteError
 from corpus.models import Edition, Section
 from corpus.rows import MAX_REF
@@ -167,7 +167,7 @@ def mend_view(request: HttpRequest, edition: Edition) -> HttpResponse:
             show_refusal(form, error)
         else:
             messages.success(request, outcome)
-            return HttpResponseRedirect(in_outline(edition, shown.pk))
+            return HttpResponseRedirect(return_url(request, in_outline(edition, shown.pk)))
         # The page now shows the section as it stands, so sending the form again is an informed choice.
         form.data = request.POST.dict() | fresh
     dress(form, request)
@@ -186,7 +186,7 @@ def mend_view(request: HttpRequest, edition: Edition) -> HttpResponse:
         previous=previous,
         to_review=section.lineage.citations.filter(kind="rule").count() if keeps_both else 0,
         sentences=_sentences(subject.rule),
-        back=in_outline(edition, section.pk),
+        back=return_url(request, in_outline(edition, section.pk)),
         section_url=admin_url(section),
         match_url=admin_url(edition, "match", section=section.pk) if base else "",
     )

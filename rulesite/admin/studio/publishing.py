@@ -81,7 +81,7 @@ def publish_view(request: HttpRequest, edition: Edition) -> HttpResponse:
         earlier=earlier,
         counts=tally(compare(tree_of(earlier), tree)) if earlier else {},
         total=len(tree.rules),
-        to_proofread=sum(rule.needs_proofreading for rule in tree.rules),
+        to_proofread=sum(rule.is_doubtful for rule in tree.rules),
         fallout=fallout_of(edition),
     )
 
