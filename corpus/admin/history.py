@@ -60,6 +60,10 @@ def describe_fields(stored: list[Any]) -> list[dict[str, str]]:
         names = _names(field, values)
         for labels, value in zip(described, values, strict=True):
             labels[capfirst(field.verbose_name)] = _as_text(names.get(value, value) if names else value)
+    for labels, past in zip(described, stored, strict=True):
+        figures = getattr(past, "figures", [])
+        said = [f"Picture {one['picture'][:6]} {one['caption']} {one['description']}" for one in figures]
+        labels |= {"Figures": "\n".join(said)} if hasattr(past, "figures") else {}
     return described
 
 

@@ -73,7 +73,7 @@ class SectionAdmin(ItemAdmin):
     actions = ["mark_proofread"]
     deletion_note = "The rules under it go with it."
     fieldsets = [
-        (None, {"fields": ["title", "text", "examples", "aliases"]}),
+        (None, {"fields": ["title", "text", "examples", "aliases", "needs_proofreading"]}),
         ("Number and page", {"fields": [("ref", "label", "page")]}),
         (
             "More",

@@ -8,7 +8,7 @@ from django.utils import timezone
 from corpus.actions.items import save_item
 from corpus.actors import Actor
 from corpus.errors import Conflict, NotFound
-from corpus.models import Card, Item, Lineage
+from corpus.models import Card, Item, Lineage, Section
 from rulings.actions.errata import save_erratum
 from rulings.actions.rulings import save_ruling
 from rulings.models import Erratum, Ruling
@@ -28,6 +28,8 @@ def revert_item(item: Item, history_id: int, *, by: Actor) -> Item:
             if field.is_relation and value and not field.related_model.objects.filter(pk=value).exists():
                 raise Conflict(f"That version's {field.verbose_name} has been deleted since.")
             setattr(item, field.attname, value)
+    if isinstance(item, Section):
+        item.figures = past.figures
     reason = f"Reverted to the version of {timezone.localtime(past.history_date):%Y-%m-%d %H:%M}"
     if isinstance(item, Ruling) and past.cited is not None:
         rules = list(Lineage.objects.filter(pk__in=past.cited["rules"]))

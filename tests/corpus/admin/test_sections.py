@@ -84,7 +84,7 @@ def test_scanned_sections_are_listed_for_proofreading(game, sections):
     Section.objects.filter(ref="1.2").update(needs_proofreading=True)
     editor = desk(game)
 
-    assert [row[0] for row in editor.open("").follow("1 scanned section needs proofreading").rows] == ["1.2"]
+    assert [row[0] for row in editor.open("corpus/section/", proofreading="waiting").rows] == ["1.2"]
     editor.act(Section, "mark_proofread", sections.values())
     assert not Section.objects.filter(needs_proofreading=True).exists()
 

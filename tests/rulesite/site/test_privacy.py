@@ -1,10 +1,13 @@
 import pytest
 from django.test import Client
 
+from assistant.lookups.links import Links
 from corpus.actions.items import save_item
+from corpus.actions.tokens import issue_token
 from corpus.actors import OPERATOR
 from corpus.models import Edition
 from tests.making import add_book, add_erratum, add_game, add_member, add_ruling, lineage, publish
+from tests.picturing import ICON, add_icon, figure_on, printed_edition
 from tests.rulesite.site.pages import crawl, visit
 from tests.rulesite.site.scenes import entrances, furnish
 
@@ -67,3 +70,37 @@ def test_drafts_never_show_even_to_an_owner(db, client):
         f"errata/{erratum.pk}/",
     ]:
         assert client.get(f"/games/skirmish/{url}").status_code == 404, url
+
+
+def picture_urls(book, **options):
+    edition, links = printed_edition(book, last=f"Pay one {ICON}.", **options), Links(book.game)
+    section = edition.sections.get(ref="1.1")
+    return [
+        links.figure(edition, figure_on(section)),
+        links.icon(add_icon(book.game).picture),
+        links.excerpt(edition, [section.lineage.uid]),
+    ]
+
+
+def test_pictures_of_a_members_only_game_open_to_its_members_and_their_tokens(db, client):
+    game = add_game(visibility="members")
+    member, stranger = add_member(game, "contributor"), add_member(add_game("other"), "owner")
+
+    for url in picture_urls(add_book(game)):
+        replies = [
+            client.get(url, headers={"Authorization": f"Bearer {issue_token(user, 'Test', by=user)[1]}"})
+            for user in (member, stranger)
+        ]
+        assert [reply.status_code for reply in [*replies, client.get(url)]] == [200, 404, 404], url
+        assert "private" in replies[0]["Cache-Control"]
+        assert client.get(url, headers={"If-None-Match": replies[0]["ETag"]}).status_code == 404
+        assert client.get(url.replace("/skirmish/", "/other/")).status_code == 404
+
+
+def test_pictures_of_a_draft_never_show_even_to_an_owner(book, client):
+    published = publish(book, "2024", {"1": "Draw a card."})
+    client.force_login(add_member(book.game, "owner"))
+
+    for url in picture_urls(book, draft=True):
+        assert client.get(url).status_code == 404, url
+        assert client.get(url.replace("/2025/", f"/{published.slug}/")).status_code == 404, url

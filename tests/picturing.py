@@ -1,0 +1,58 @@
+"""A small printed book with figures and icons, for tests of what shows them."""
+
+import io
+
+from PIL import Image
+
+from corpus.actions.figures import add_figure
+from corpus.actors import OPERATOR
+from corpus.models import Section, SourceFile, Symbol
+from corpus.pictures import encode, keep_pictures
+from tests.making import publish
+from tests.pdf_making import HEIGHT, WIDTH, draw_pdf, put
+
+ICON = "[icon-1a2b3c]"
+SAILING = "Ships sail at dawn. They return at dusk."
+
+
+def png(colour="teal", size=(300, 200)):
+    Image.new("RGB", size, colour).save(out := io.BytesIO(), "PNG")
+    return out.getvalue()
+
+
+def opened(data):
+    return Image.open(io.BytesIO(data)).convert("RGB")
+
+
+def printed_edition(book, last="Rest in port.", **options):
+    """Each rule is one line of a PDF, 72 points from its left edge and 100 below the one before."""
+    rules = {"1": ("Sailing", ""), "1.1": SAILING, "1.2": last}
+    edition = publish(book, "2025", rules, **options)
+    lines = ["Sailing", SAILING, last]
+    pdf = draw_pdf(lambda canvas: [put(canvas, line, 72, 100 * n) for n, line in enumerate(lines, 1)])
+    edition.source, edition.source_name = SourceFile.objects.keep(pdf), "rules.pdf"
+    edition.save()
+    for n, ref in enumerate(rules, 1):
+        down = {"top": (100 * n - 10) / HEIGHT, "bottom": (100 * n + 4) / HEIGHT}
+        box = {"page": 1, "left": 72 / WIDTH, "right": 260 / WIDTH, **down}
+        edition.sections.filter(ref=ref).update(page=1, boxes=[box])
+    edition.touch()
+    return edition
+
+
+def doubt(edition, *refs):
+    edition.sections.filter(ref__in=refs).update(doubts=["words may be missing"])
+    edition.touch()
+
+
+def figure_on(section, colour="teal", **words):
+    """Returns its digest."""
+    picture = encode(opened(png(colour)))
+    add_figure(Section.objects.get(pk=section.pk), picture, by=OPERATOR, **words)
+    return picture.digest
+
+
+def add_icon(game):
+    picture = encode(opened(png("gold", (32, 32))))
+    keep_pictures(game, [picture])
+    return Symbol.objects.create(game=game, code=ICON, picture=picture.digest)
