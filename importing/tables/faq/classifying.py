@@ -26,7 +26,7 @@ _IN_DOUBT_IF_IT_SAYS_BOTH = 0.15  # "Rules and FAQ"
 def classify(name: str, document: Document) -> Literal["faq", "rules", "unclear"]:
     """Where it is unclear, the editor must be asked."""
     opening = " ".join([name, document.title, *(line.text[:100] for line in document.lines[:2])])
-    says_faq = markers.SAYS_FAQ.search(opening) or markers.SAYS_ERRATA.search(opening)
+    says_faq = markers.names_part(opening)
     says_rules = _SAYS_RULES.search(opening)
     total = sum(len(line.text) for line in document.lines if not line.heading)
     if not says_faq and _signs(document) * _CHARACTERS_PER_SIGN < total:

@@ -123,6 +123,8 @@ class _Walk:
         )
         self.openings = [markers.opening(line) for line in lines]
         named = [found for found in self.openings if found and (found.dashed or found.stands_out)]
+        labelled = [found for found in self.openings if found and not (found.dashed or found.stands_out)]
+        self.labels_name = len(labelled) >= max(_FEWEST_OF_A_FORM, len(named) + 1)  # plain "Ember: …"
         self.has_names = len(named) >= _FEWEST_OF_A_FORM or not (marked or asking)
         self.names_stand_out = sum(found.stands_out for found in named) * 2 > len(named)
 
@@ -143,7 +145,8 @@ class _Walk:
             elif self._is_heading(index):
                 self._head(line)
             elif self._starts_instruction(index):
-                self._open(Form.HEADED, entry.name if entry else self._heading, line)
+                goes_on = entry and not markers.names_place(line.text)
+                self._open(Form.HEADED, entry.name if entry and goes_on else self._heading, line)
             elif line.text.startswith("©"):
                 self.found.other.append(line)
             elif entry:
@@ -164,7 +167,7 @@ class _Walk:
     def _heading(self) -> str:
         """The nearest heading, if it may be a name."""
         title = self.headings[-1][1] if self.headings else ""
-        return "" if markers.SAYS_FAQ.search(title) or markers.SAYS_ERRATA.search(title) else title
+        return "" if markers.names_part(title) else title
 
     def _open(self, form: Form, name: str, line: Line) -> Entry:
         self.entry = Entry(form, self._titles, name=name, answer=[line], answering=True)
@@ -250,8 +253,8 @@ class _Walk:
             in_style = found.dashed and (found.stands_out or not self.names_stand_out)
             return found if in_style and self.has_names and entry.is_question else None
         if located or _among_errata(self._titles):
-            return found if located or found.dashed or found.stands_out else None
-        return found if self.has_names and (found.dashed or found.stands_out) else None
+            return found
+        return found if self.labels_name or (self.has_names and (found.dashed or found.stands_out)) else None
 
     def _is_location(self, index: int) -> bool:
         """A line such as "Page 26 – Charging", which heads what follows in whatever type it is set."""
@@ -263,15 +266,17 @@ class _Walk:
         found = self.openings[index]
         following = self.lines[index + 1].text if index + 1 < len(self.lines) else ""
         instructs = is_instruction(found.text if found else line.text, located=True)
-        return not instructs and (_stands_out(line) or is_instruction(following, located=True))
+        heads = is_instruction(following, located=True) or self._starts_question(index + 1)
+        in_answer = self.entry and self.entry.is_question  # which may end with the page that it rests on
+        paged = markers.PAGE.match(line.text) and not in_answer and not line.text.endswith(":")
+        return not instructs and bool(_stands_out(line) or heads or paged)
 
     def _starts_instruction(self, index: int) -> bool:
         entry, text = self.entry, self.lines[index].text
         if self._awaits_words():
             return False
         if entry and not entry.instructs:
-            names_place = markers.PAGE.search(text) or markers.RULE.search(text)
-            return bool(names_place) and is_instruction(text)
+            return bool(markers.names_place(text)) and is_instruction(text)
         if entry:
             quoting = "".join(line.text for line in entry.answer[1:])
             in_quotation = quoting.startswith("“") and not quoting.rstrip(".").endswith("”")
@@ -283,8 +288,8 @@ class _Walk:
         name, above = self._heading, " ".join(self._titles[1:2])
         if not name or markers.is_aside(name) or not re.search(r"[.!:”\"]", self.lines[index].text):
             return False
-        listed = markers.SAYS_FAQ.search(above) or markers.SAYS_ERRATA.search(above)
-        return bool(listed) or markers.is_location(name)
+        listed = markers.names_part(above)
+        return listed or markers.is_location(name)
 
     def _drop_preambles(self) -> None:
         """Among questions, prose under a heading only introduces those that follow it."""
@@ -327,7 +332,7 @@ class _Walk:
     def _head(self, line: Line) -> None:
         depth = line.heading or 1000 - round(line.size) - line.bold / 2 - line.text.isupper() / 4
         # Plain text has no type to tell a part of the FAQ from the pages and names in it.
-        if not line.heading and (markers.SAYS_FAQ.search(line.text) or markers.SAYS_ERRATA.search(line.text)):
+        if not line.heading and markers.names_part(line.text):
             depth -= 0.125
         while self.headings and self.headings[-1][0] >= depth:
             self.headings.pop()

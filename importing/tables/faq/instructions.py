@@ -1,14 +1,14 @@
 """Errata that are written as instructions: what one says to do, and which words of a text it means."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from rulings.errata import Span, occurrences
 
 _QUOTED = re.compile(r"“([^“”]*)”|\"([^\"]*)\"|(?<!\w)[‘']([^‘’']*)[’'](?!\w)")
 _VERBS = r"replace|change|amend|reword|add|insert|append|delete|remove|strike|ignore"
-_OPENS = re.compile(rf"(?:[-*•] )?(?:(?:in|on|under|at)\b[^.]{{1,80}}?,? )?(?:{_VERBS})\b", re.I)
+_OPENS = re.compile(rf"(?:[-*•] )?(?:(?:in|on|under|at)\b(?:[^.]|\.(?= ?\d)){{1,80}}? )?(?:{_VERBS})\b", re.I)
 _OF_WORDING = re.compile(r"[“\"‘]|\b(?:sentences?|paragraphs?|words?|wording|text|following|bullet)\b", re.I)
 _SHOULD_READ = re.compile(
     r"\b(?:should|now)(?: now| instead)? (?:reads?|says?)\b|[”\"’] should be [“\"‘]", re.I
@@ -25,7 +25,10 @@ _SCOPE = r"(?:(?:in|on|under|at) (?P<scope>[^<]+?),? )?"
 _FOLLOWING = r"(?: (?:the following(?: \w+)*|as follows|this))?"
 _NEW = r"(?: <(?P<new>\d+)>(?: (?:in|on|under) (?P<where>[^<]+))?)?"
 _FORMS: list[tuple[Literal["replace", "delete", "add"], str]] = [
-    ("replace", rf"(?:replace|change|amend|reword) (?P<target>.+?) (?:with|by|to read|to){_FOLLOWING}{_NEW}"),
+    (
+        "replace",
+        rf"(?:replace|change|amend|reword) (?:(?P<target>.+?) )??(?:with|by|to read|to){_FOLLOWING}{_NEW}",
+    ),
     ("replace", rf"(?P<target>.*?) ?(?:should|now)(?: now| instead)? (?:reads?|says?|be){_FOLLOWING}{_NEW}"),
     (
         "replace",
@@ -56,6 +59,7 @@ _COUNTED = re.compile(
     rf"the (?P<ordinal>{'|'.join(_ORDINALS)})(?: (?P<count>two|three))? (?P<unit>sentence|paragraph)s?"
     r"(?: (?:of|in) (?P<within>.+))?"
 )
+_COUNTED_PART = re.compile(rf"\b(?:{'|'.join(_ORDINALS)}) (?:sentence|paragraph)\b", re.I)
 _WHOLE = re.compile(
     r"(?:it|(?:the|this|its) (?:existing |entire |whole |\w+[’']s )?"
     r"(?:entry|description|definition|(?P<paragraph>paragraph)|text|rule|section|card|ability))?"
@@ -139,6 +143,14 @@ class Instruction:
         return _find(self.target, text, scope) if scope else None
 
 
+def can_count_in(where: str) -> bool:
+    """Not in "Page 26, 2nd column", nor in a rule's "third bullet": only a person sees where those begin."""
+    parts = (
+        r"\b(?:column|bullet|box|example|table|diagram|line|step|item|sidebar|sentence|para(?:graph)?)s?\b"
+    )
+    return not re.search(parts, _COUNTED_PART.sub("", where), re.I)
+
+
 def is_instruction(text: str, *, located: bool = False) -> bool:
     """ "Add 2 to your score" is a ruling, unless it stands under a page or a rule's number."""
     first = text.partition("\n")[0][:400]
@@ -146,7 +158,16 @@ def is_instruction(text: str, *, located: bool = False) -> bool:
     return bool(opens or _SHOULD_READ.search(first) or _OLD_AND_NEW.match(text[:4000]))
 
 
-def read_instruction(text: str) -> Instruction:
+def read_instruction(text: str, where: str = "") -> Instruction:
+    """`where` may narrow it down, as "Page 12, Charging, second paragraph" does."""
+    instruction = _read(text)
+    parts = [found[0].lower() for found in _COUNTED_PART.finditer(where)]
+    parts.sort(key=lambda part: "paragraph" in part)
+    scopes = [instruction.scope, *(f"the {part}" for part in parts)]
+    return replace(instruction, scope=" of ".join(filter(None, scopes)))
+
+
+def _read(text: str) -> Instruction:
     if pair := _OLD_AND_NEW.match(text[:4000]):
         new = _unquoted(text[pair.start("new") :])
         return Instruction("", new, "replace", "<0>", quotations=(_unquoted(pair["old"]),))

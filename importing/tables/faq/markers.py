@@ -34,10 +34,11 @@ ENDS_SENTENCE = re.compile(r"[.!?,;。？！][\"”’')\]]*$")
 
 PAGE = re.compile(r"\b(?:pages?|pgs?\.?|pp?\.|p(?=\d)|seite|página)\s*(\d{1,4})\b(?:\s?[-–]\s?\d+\b)?", re.I)
 RULE = re.compile(
-    r"(?:\b(?i:rule|section|article|law|regel)\s+|§\s*|^(?=\d+\.\d))([A-Z]?\d+(?:[.-]\w+)*(?:\(\w{1,4}\))*)"
+    r"(?:\b(?i:rule|section|article|art\.|law|regel)\s+|§\s*|^(?=\d+\.\d))([A-Z]?\d+(?:[.-]\w+)*(?:\(\w{1,4}\))*)"
 )
 SAYS_FAQ = re.compile(
-    r"(?<![a-z])(faqs?|q ?& ?as?|rulings|clarifications?|case ?book|situations|situation.handbook)(?![a-z])"
+    r"(?<![a-z])(faqs?|q ?& ?as?|rulings|clarifications?|interpretations|case ?book|situations|"
+    r"situation.handbook)(?![a-z])"
     r"|frequently.asked|questions.and.answers",
     re.I,
 )
@@ -73,6 +74,8 @@ def opening(line: Line) -> Opening | None:
     text = line.text.removeprefix("* ").removeprefix("- ").removeprefix("• ")
     lead = line.lead.strip(" *•-—–:.")
     splits = [found for pattern in (_DASHED, _LABELLED) if (found := pattern.fullmatch(text))]
+    if lead and (run_in := re.fullmatch(rf"(?P<name>{re.escape(lead)})\.? (?P<text>[A-Z“].*)", text, re.S)):
+        splits += [run_in] if not (ASKS.search(lead) or lead[0] in '“"') else []
     for found in sorted(splits, key=lambda found: (found["name"] != lead, len(found["name"]))):
         name, dashed = found["name"].strip(), found.re is _DASHED
         short = len(name.split()) <= _MOST_WORDS_IN_A_NAME and not re.search(r"[.!?;:] ", name)
@@ -90,3 +93,15 @@ def is_aside(name: str) -> bool:
 def is_location(name: str) -> bool:
     """ "Page 26, 2nd column", "Charging (p. 12)" or "Rule 4.2"."""
     return bool(PAGE.match(name) or RULE.match(name) or re.search(rf"[(,] ?{PAGE.pattern}\)?$", name, re.I))
+
+
+def names_place(instruction: str) -> str:
+    """The rule or page that an instruction gives outside its quotations: "rule 4.2" or "page 5"."""
+    said = re.sub(r"“[^”]*”|\"[^\"]*\"|:\s.*", "", instruction[:1000], flags=re.S)
+    found = RULE.search(said) or PAGE.search(said)
+    return found[0] if found else ""
+
+
+def names_part(heading: str) -> bool:
+    """It says what kind of entries follow, and not what they are about."""
+    return bool(SAYS_FAQ.search(heading) or SAYS_ERRATA.search(heading))

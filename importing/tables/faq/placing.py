@@ -9,8 +9,9 @@ from corpus.models import Book, Card, Edition, Game
 from corpus.naming import matching_book, matching_cards
 from corpus.tree import Rule, tree_of
 from importing.tables.faq import markers
+from importing.tables.faq.instructions import can_count_in
 from importing.tables.faq.reading import InstructionRecord, NamedRuling
-from importing.tables.records import Records, RuleRef
+from importing.tables.records import CardRef, Records, RuleRef
 from rulings.citations import Citer
 from rulings.errata import occurrences
 
@@ -21,7 +22,6 @@ _NAMES_BOOK = re.compile(
     r".*\b(?:errata|changes|corrections) (?:to|for|in) (.+)|(.+) (?:rule ?book|expansion)", re.I
 )
 _ANY_BOOK = {"the", "rulebook", "rule", "rules", "book", "core", "base", "main", "game", "cards", "printed"}
-_COUNTS_ON_THE_PAGE = re.compile(r"column|on (?:the|this) page|paragraph of", re.I)
 
 
 def place_entries(records: Records, game: Game, book: str = "") -> None:
@@ -34,27 +34,37 @@ def place_entries(records: Records, game: Game, book: str = "") -> None:
         if record.date not in shelves:
             shelves[record.date] = _Shelf(game, citer.rules_on(record.date).editions, book)
         shelf = shelves[record.date]
-        cards = matching_cards(game, record.subject) if record.subject else []
+        named = shelf.named(record.subject, record.headings)
+        cards = _cards_named(game, record.subject, in_part=not named)
         if isinstance(record, InstructionRecord):
-            _place_erratum(record, cards, shelf)
-        elif not (cards or record.rules) and (rule := shelf.named(record.subject, record.headings)):
-            record.rules = [shelf.ref(rule)]
+            _place_erratum(record, cards, named, shelf)
+        elif len(cards) == 1:
+            record.cards = [CardRef(cards[0].name, cards[0].code)]
+        elif named and not (cards or record.rules):
+            record.rules = [shelf.ref(named)]
 
 
-def _place_erratum(record: InstructionRecord, cards: list[Card], shelf: "_Shelf") -> None:
-    instruction = record.instruction
-    if record.card and cards:
-        if len(cards) == 1:
-            _word(record, cards[0].text, counting=True)
+def _cards_named(game: Game, subject: str, *, in_part: bool) -> list[Card]:
+    """`in_part` allows "Page 14 – Ember" and "Ember (Core 12)"."""
+    if not subject or markers.RULE.match(subject):
+        return []
+    bare = re.sub(r"\([^()]*\)", "", markers.PAGE.sub("", subject)).strip(" ,:–—-")
+    return matching_cards(game, subject) or (matching_cards(game, bare) if in_part and bare else [])
+
+
+def _place_erratum(record: InstructionRecord, cards: list[Card], named: Rule | None, shelf: "_Shelf") -> None:
+    instruction, countable = record.instruction, can_count_in(record.subject)
+    if len(cards) == 1:
+        record.card, record.unplaced = CardRef(cards[0].name, cards[0].code), ""
+        _word(record, cards[0].text, counting=countable)
+    if cards:
         return
-    named = shelf.named(record.subject, record.headings)
     rule = shelf.quoting(instruction.quoted, named, record.subject, record.headings) or named
     rule = rule or shelf.alone_on_page(record.subject, record.headings)
     if rule:
         record.card, record.rule, record.unplaced = None, shelf.ref(rule), ""
-        certain = rule is named and not rule.children and not rule.doubts
-        on_the_page = _COUNTS_ON_THE_PAGE.search(record.subject) or "page" in instruction.target
-        _word(record, rule.printed, counting=certain and not on_the_page)
+        certain = rule is named and not rule.children and not rule.is_doubtful
+        _word(record, rule.printed, counting=certain and countable)
 
 
 def _word(record: InstructionRecord, text: str, *, counting: bool) -> None:
@@ -100,7 +110,8 @@ class _Shelf:
     def quoting(self, quoted: str, named: Rule | None, subject: str, headings: list[str]) -> Rule | None:
         """The one rule that has the quoted words: under the named rule, on the page, or anywhere."""
         words = max(re.split(r"…|\.\.\.", quoted), key=len).strip()
-        if not words or (not named and markers.RULE.search(subject)):
+        # Under a name that the game lacks, the words may be those of a card that is yet to be imported.
+        if not words or not (named or not subject or markers.PAGE.search(subject)):
             return None
         everywhere = (rule for edition in self._meant(headings) for rule in tree_of(edition).rules)
         found = [rule for rule in (named.walk() if named else everywhere) if occurrences(words, rule.printed)]

@@ -82,7 +82,7 @@ def _ruling(place: Place, entry: Entry, document: Document, options: TableOption
     headings = [
         title for title in entry.headings if title != document.title or not markers.SAYS_FAQ.search(title)
     ]
-    topics = [title for title in headings if not markers.SAYS_FAQ.search(title) and title != entry.name]
+    topics = [title for title in headings if not markers.names_part(title) and title != entry.name]
     subject = entry.name or next(filter(markers.is_location, headings[:1]), "")
     number = markers.RULE.match(subject)
     return NamedRuling(
@@ -110,12 +110,11 @@ def _rules(number: str, entry: Entry, options: TableOptions) -> list[RuleRef]:
 
 def _erratum(place: Place, entry: Entry, document: Document, options: TableOptions) -> InstructionRecord:
     text = joined(entry.answer)
-    instruction = read_instruction(text)
+    instruction = read_instruction(text, entry.name)
     subject = entry.name
-    if not markers.is_location(subject):
-        said = re.sub(r"“[^”]*”|\"[^\"]*\"", "", instruction.said)
-        if where := markers.RULE.search(said) or (not subject and markers.PAGE.search(said)):
-            subject = where[0]
+    named = "" if markers.is_location(subject) else markers.names_place(instruction.said)
+    if named and (not subject or (instruction.action and markers.RULE.match(named))):
+        subject = named
     worded = instruction.old or (instruction.new and instruction.action)
     record = InstructionRecord(
         place,

@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from textwrap import indent
 from typing import Any, get_args
 
+from assistant.lookups.icons import with_icons_named
 from assistant.lookups.search import Hit, Kind, clean_query, search
 from assistant.search.state import catch_up
 from rulesite.management.base import ReadCommand, progress_bar
@@ -22,7 +23,7 @@ class Command(ReadCommand):
         scope, query = self.scope(options), clean_query(" ".join(options["query"]))
         with progress_bar() as progress:
             catch_up(scope.game, progress)
-        found = search(scope, query, options["k"], options["kind"])
+        found = with_icons_named(search(scope, query, options["k"], options["kind"]), lambda: scope.game)
         if found.notice:
             self.warn(found.notice)
         if options["json"]:

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from textwrap import indent
 from typing import Any
 
+from assistant.lookups.icons import with_icons_named
 from assistant.lookups.rulings import Ruling
 from assistant.lookups.sections import Section, get_section
 from rulesite.management.base import ReadCommand
@@ -17,7 +18,9 @@ class Command(ReadCommand):
         super().add_arguments(parser)
 
     def handle(self, **options: Any) -> None:
-        section = get_section(self.scope(options), " ".join(options["ref"]), edition=options["edition"])
+        scope = self.scope(options)
+        section = get_section(scope, " ".join(options["ref"]), edition=options["edition"])
+        section = with_icons_named(section, lambda: scope.game)
         if options["json"]:
             self.say_json(section)
             return
@@ -41,6 +44,10 @@ class Command(ReadCommand):
 def _lines(section: Section) -> Iterator[str]:
     heading = f"{section.ref}  {section.title}".strip()
     yield f"{heading}\n{section.text}".strip() if section.title else f"{heading}  {section.text}".strip()
+    yield from (
+        f"  Figure: {figure.caption or figure.description or figure.url}" for figure in section.figures
+    )
+    yield from (f"  It may have been misread: {doubt}" for doubt in section.doubts)
     for erratum in section.errata:
         fit = {"absorbed": ", already in the printed text", "conflict": ", which does not fit this text"}
         dated = f" of {erratum.date}" if erratum.date else ""

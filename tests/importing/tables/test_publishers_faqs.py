@@ -99,6 +99,7 @@ def test_an_instruction_that_cannot_be_placed_is_kept_until_it_can(ingest, game,
         ("Changes to the Winter Annual", "Page 4, Charging: Replace the first sentence with: “Shout first.”"),
         ("Errata", "Page 40, Charging: Replace the first sentence with: “Shout first.”"),
         ("Errata", "Page 4, 2nd column, Charging: Replace the first sentence with: “Shout first.”"),
+        ("Errata", "Page 4, Charging, third bullet: Replace the first sentence with: “Shout first.”"),
         ("Errata", "Rule 1: Replace the brackets in the first sentence with: “Shout first.”"),
     ],
 )
@@ -107,6 +108,32 @@ def test_words_are_never_changed_on_a_guess(ingest, game, printed, heading, entr
 
     assert rule_text(game, "1") == CHARGING
     assert [after for _where, after in waiting(game)] == ["Shout first."]
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "Page 4 – Charging, second paragraph\n\nChange the first sentence to:\n\n"
+        "‘A failed charge moves 3 hexes.’",
+        "Page 4 – Charging, last sentence\n\nReplace with:\n\n“A failed charge moves 3 hexes.”",
+        "- In rule 2, delete the word “three”.\n- On page 4, replace “2” with “3”.",
+        "### Charging\n\nOld text: moves 2\n\nNew text: moves 3",
+    ],
+)
+def test_the_ways_to_say_where(ingest, game, printed, entry):
+    ingest("errata.md", f"# Errata\n\n{entry}\n")
+
+    assert (rule_text(game, "1"), waiting(game)) == (CHARGING.replace("2", "3"), [])
+
+
+def test_a_card_may_be_named_with_its_set_or_its_page(ingest, game, cards):
+    ingest(
+        "faq.md",
+        "# Card errata\n\n## Ember (Core 12)\n\nThis card’s ability should read: “Deal 2 damage.”\n\n"
+        "# Clarifications\n\n**Page 9 – Frost**\n\nIt is cold.\n",
+    )
+
+    assert (card_text(game, "A-1"), cards_of(game.rulings.get())) == ("Deal 2 damage.", ["A-2"])
 
 
 def test_a_printing_that_has_the_change_already_is_left_alone(ingest, game, printed):
@@ -182,7 +209,7 @@ def test_a_document_is_an_faq_a_rulebook_or_unclear(name, text, kind):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "name, rulings, errata",
-    [("dune-imperium", 45, 3), ("mordheim-review", 23, 64), ("iihf-situations", 27, 0)],
+    [("dune-imperium", 45, 3), ("mordheim-review", 23, 63), ("iihf-situations", 27, 0)],
 )
 def test_real_faqs(ingest, game, data, name, rulings, errata):
     ingest("download.pdf", (data / "faqs" / f"{name}.pdf").read_bytes())
