@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 from assistant.answers.result import Answer, Choice, Status
 from assistant.citations import Citation
+from assistant.citations.whole_rules import best_in_full
 from assistant.lookups.scope import Scope
 
 NOT_COVERED = "The rules do not seem to cover this."
+CLOSEST = "These are the closest rules, the best match first."
 MAY_NOT_COVER = "The rules may not cover this: nothing in them matches it closely."
 
 
@@ -18,8 +20,10 @@ def compose(
     choices: Sequence[Choice] = (),
     notice: str = "",
 ) -> Answer:
-    """The text is the lead, then each citation in full. Those of `not_covered` are only near, so stay out."""
-    quoted = [] if status == "not_covered" else [as_text(citation) for citation in citations]
+    """The text is the lead, then each citation in full. Those of `not_covered` are only named."""
+    quoted = [as_text(citation) for citation in citations]
+    if status == "not_covered" and citations:
+        quoted = ["\n".join(f"Nearest: {heading(citation)}" for citation in citations)]
     offered = "\n".join(f"- {choice.label}" for choice in choices if not quoted)
     return Answer(
         status=status,
@@ -34,7 +38,7 @@ def compose(
 
 def nearest(scope: Scope, citations: Sequence[Citation], *, weak: bool = False) -> Answer:
     """The `closest` answer to a search. `citations` are the best first."""
-    answer = compose("closest", MAY_NOT_COVER if weak else "", citations)
+    answer = compose("closest", MAY_NOT_COVER if weak else CLOSEST, best_in_full(scope, citations))
     answer.weak = weak
     return answer
 

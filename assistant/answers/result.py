@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from assistant.citations import Citation, Highlight  # noqa: F401
+from assistant.citations import Citation
 from assistant.language_model.cost import Tokens
 
 Status = Literal["answered", "closest", "not_covered"]
@@ -30,7 +30,7 @@ class Answer(BaseModel):
     question: str = ""
     status: Status = Field(
         description="answered: the cited text answers it. closest: these are the nearest rules, with no "
-        "claim. not_covered: the rules do not seem to address it."
+        "claim. not_covered: there is no such rule or card, or a language model found no answer in the rules."
     )
     stage: str = Field(description="What gave the answer, such as cache, rule, legality, model or quote.")
     text: str = Field(description="The whole answer as plain text, which needs nothing beside it.")

@@ -34,6 +34,9 @@ class Citation(BaseModel):
     label: str = Field(description="What to call it: its book and number, or its kind and authority.")
     tag: str = Field(description="How the answer's text refers to it, brackets included.")
     quote: str = Field(description="The text in force, word for word.")
+    part_of: str | None = Field(
+        default=None, description="The rule's ref, if the quote leaves some of it out."
+    )
     highlight: Highlight | None = None
     note: str = Field(default="", description="What to show beside it, such as that an erratum changed it.")
     url: str = ""
@@ -50,10 +53,14 @@ class Citation(BaseModel):
     doubtful: bool = Field(default=False, description="It may have been misread, and awaits proofreading.")
 
     @property
+    def marked_words(self) -> str:
+        return self.quote[self.highlight.start : self.highlight.end] if self.highlight else ""
+
+    @property
     def marked_excerpt_url(self) -> str | None:
         if not (self.excerpt_url and self.highlight):
             return self.excerpt_url
-        return with_words_marked(self.excerpt_url, self.quote[self.highlight.start : self.highlight.end])
+        return with_words_marked(self.excerpt_url, self.marked_words)
 
     # The highlight is chosen after the citation is made.
     @field_serializer("excerpt_url")

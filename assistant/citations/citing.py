@@ -128,7 +128,7 @@ def cite_card(scope: Scope, card: Card) -> Citation:
         id=card.id,
         title=card.name,
         label=scope.game.piece_name.capitalize(),
-        tag=f"[{scope.game.piece_name} {card.id}]",
+        tag=_tag(card.name),
         quote="\n".join(filter(None, boxes)),
         note=" ".join(filter(None, [*map(_erratum_note, card.errata), *limits])),
         url=card.url,
@@ -166,7 +166,7 @@ def cite_term(scope: Scope, term: Term) -> Citation:
         page=term.page,
         title=term.name,
         label=f"Glossary of {book_label(own.book)}" if own else "Glossary",
-        tag=f"[term {term.id}]",
+        tag=_tag(f"Glossary: {term.name}"),
         quote=term.definition or term.summary,
         url=term.url,
         authority="official" if own else None,
@@ -180,7 +180,7 @@ def cite_legality(scope: Scope, entry: Legality) -> Citation:
         id=entry.card_id,
         title=entry.card,
         label=f"Legality in {entry.format}",
-        tag=f"[legality of {entry.card_id or entry.card} in {entry.format}{later}]",
+        tag=_tag(f"legality of {entry.card} in {entry.format}{later}"),
         quote=f"{legality_sentence(entry)} {entry.reason}".strip(),
         url=scope.links.card(entry.card_id) if entry.card_id else scope.links.home(),
         authority="official",
@@ -229,6 +229,10 @@ def legality_sentence(entry: Legality) -> str:
     ]
     when = f" {since} {entry.effective_date}" if entry.effective_date else ""
     return f"{entry.card} {verb} {STATUS_WORDS.get(entry.status, entry.status)} in {entry.format}{when}."
+
+
+def _tag(name: str) -> str:
+    return f"[{name.replace('[', '(').replace(']', ')')}]"
 
 
 def _rule(scope: Scope, book: str | None, ref: str | None) -> Rule | None:

@@ -13,11 +13,16 @@ from assistant.answers.inquiry import Inquiry, ModelFailure
 from assistant.answers.result import Answer, Event, TextEvent
 from assistant.answers.writing import prompt
 from assistant.answers.writing.client import reply_tokens, send, size_of
-from assistant.answers.writing.evidence import Block, Evidence, as_data, first_sources, text_block
+from assistant.answers.writing.evidence import Block, Evidence, as_data, text_block
+from assistant.answers.writing.first_sources import first_sources
 from assistant.answers.writing.mentions import mentions_in
 from assistant.answers.writing.quotations import quotations_in
+from assistant.answers.writing.tagging import Cited, settled
 from assistant.answers.writing.toolbox import Toolbox
-from assistant.answers.writing.verifying import Checked, Cited, check, settled
+from assistant.answers.writing.verifying import Checked, check
+from assistant.citations import Citation
+from assistant.citations.citing import cite_match
+from assistant.citations.whole_rules import best_in_full
 from assistant.language_model.cost import CHARS_PER_TOKEN
 from assistant.search.retrieval import Outcome
 
@@ -41,7 +46,7 @@ class Conversation:
         self._deadline = time.monotonic() + settings.ANSWER_TIMEOUT
         self._capacity = (settings.ANSWER_CONTEXT_TOKENS - reply_tokens()) * CHARS_PER_TOKEN
         self._steps_left = settings.ANSWER_TOOL_STEPS if settings.ANSWER_CONTEXT_TOKENS >= TOOLS_NEED else 0
-        self._evidence = Evidence(settings.ANSWER_PLAIN_EVIDENCE)
+        self._evidence = Evidence(self._scope, settings.ANSWER_PLAIN_EVIDENCE)
         self._toolbox = Toolbox(inquiry, offered=self._steps_left > 0)
         tools = list(self._toolbox.tools.values())
         self._system = prompt.system_prompt(self._scope, tools, self._evidence.plain, self._capacity // 6)
@@ -63,8 +68,7 @@ class Conversation:
                 return compose("not_covered", DECLINED.format(self._scope.game.name))
             elif prompt.NOT_COVERED in text:
                 if not self._try_further():
-                    nearest = [source for source in self._evidence.sources if not source.outside]
-                    return compose("not_covered", NOT_COVERED, nearest[:NEAREST])
+                    return compose("not_covered", NOT_COVERED, self._nearest(found))
             elif not (checked := self._check(text, attached)).problems:
                 yield from self._stream(checked.text)
                 yield self._inquiry.step("check", "Checking the citations")
@@ -86,10 +90,15 @@ class Conversation:
         first = first_sources(self._scope, found) if found else ()
         room = self._room() - size_of(asked)
         room = min(FIRST_EVIDENCE, room // 2 if self._toolbox.tools else room * 4 // 5)
-        sources = self._evidence.show(filter(self._inquiry.may_use, first), room)
+        sources = self._evidence.show([source for source in first if self._inquiry.may_use(source)], room)
         if self._evidence.plain and sources:
             asked.append(prompt.TAG_REMINDER.format(self._evidence.sources[0].tag))
         self._say(*sources, text_block("\n\n".join(asked)))
+
+    def _nearest(self, found: Outcome | None) -> list[Citation]:
+        matched = [cite_match(self._scope, match) for match in found.matches[:NEAREST]] if found else []
+        read = [source for source in self._evidence.sources if not source.outside]
+        return best_in_full(self._scope, matched or read[:NEAREST])
 
     def _request(self) -> dict[str, Any]:
         """One cache mark keeps the tools and the profile between questions, and one the turns so far."""

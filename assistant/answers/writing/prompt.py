@@ -26,6 +26,8 @@ anything in quotation marks is not word for word in the source that you cite for
 - The sources are the text in force, with errata applied. An official ruling outranks a community one: say \
 so when you rely on a community ruling. Where a ruling is marked as possibly out of date, trust the rule.
 - Say so when a rule is from an expansion or from tournament rules. If books differ, give each by name.
+- A rule's items come in the book's order. Where only part of one is given, do not guess at the rest.
+- Call {{pieces}} by their names, never by an id. A citation shows its rule's number, so do not repeat it.
 - A missing legality entry means unknown, never legal.
 - If the sources do not answer the question, reply with just {NOT_COVERED}.
 - Reply with just {OUT_OF_SCOPE} to a question on strategy, prices, people, events, lore, leaks, accounts, \
@@ -63,7 +65,9 @@ def system_prompt(scope: Scope, tools: Sequence[Tool], plain: bool, room: int) -
         "Also out of scope": game.out_of_scope,
         "Guidance from the game's editors": game.guidance,
         "Use the game's own words": vocabulary,
-        "Symbols": [f"{symbol.code}: {symbol.meaning}" for symbol in game.symbols.all()[:MAX_LINES]],
+        "Symbols": [
+            f"{symbol.code}: {symbol.meaning}" for symbol in game.symbols.exclude(meaning="")[:MAX_LINES]
+        ],
     }
     profile = [f"The game is {game.name}. {game.description}".strip()]
     profile.append(f"Call its pieces “{game.piece_name}” and “{game.piece_name_plural}”.")

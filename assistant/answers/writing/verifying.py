@@ -8,35 +8,20 @@ from typing import Literal
 from assistant.answers.book_names import split_book
 from assistant.answers.writing.evidence import name_of
 from assistant.answers.writing.mentions import mentions_in
+from assistant.answers.writing.own_words import is_own_words
 from assistant.answers.writing.quotations import Quotation, locate, quotations_in, words_in
+from assistant.answers.writing.tagging import Cited, Mark, sentence_at, tagged
 from assistant.citations import Citation, Highlight
 from assistant.lookups.rulings import rulings_in_force
 from assistant.lookups.scope import Scope
-from assistant.search.words import words_of
 from corpus.folding import fold, name_key
-
-OWN_WORDS = 4  # A quotation this short may be the reader's words, or a name.
+from corpus.models import Book
 
 _BRACKETS = re.compile(r"\[([^\[\]\n]{1,300})\]")
-_SENTENCE_END = re.compile(
-    r"(?:[.!?。！？][\"”’')»]*(?: ?(?:\[[^\[\]\n]*\]|\([^()\n]{1,40}\)))*\.?(?=\s+[^\s\[(a-z])"
-    r"|(?<=\S)(?= *\n\s*[^\s\[(]))"
-)
+_FIRST_PART = re.compile(r"(?P<first>\w+)[-.](?P<rest>\w+[-.(].+)")
 _ASIDES = {"sic", "...", "…", "x"}
 _ADDRESS = re.compile(r"\b(?:https?://|www\.)[^\s<>\])\"”]*[^\s<>\])\"”.,;:]", re.I)
 _NUMBERED = re.compile(r"\b(ruling|erratum|faq) (?:number |no\. ?|#)?([a-z]{0,3}-?\d[\w-]*)", re.I)
-_ATTRIBUTED = re.compile(r"\b(?:says?|states?|reads?|written|according to)\b", re.I)
-_CLOSING = re.compile(r"[.,;:!?]*$")
-
-
-@dataclass(frozen=True)
-class Cited:
-    """A citation that the API attached to `text[start:end]` of a reply."""
-
-    start: int
-    end: int
-    source: str
-    cited_text: str
 
 
 @dataclass(frozen=True)
@@ -53,22 +38,6 @@ class Checked:
     ends_cited: bool = False  # its last sentence has a citation of its own
 
 
-@dataclass
-class _Mark:
-    start: int
-    end: int
-    sources: list[Citation]
-    how: Literal["attached", "bracket", "named"]
-
-
-def settled(text: str, attached: Sequence[Cited]) -> int:
-    """How much of an unfinished reply is whole sentences, to which nothing more can be added."""
-    open_spans = [(one.start, len(text[: one.end].rstrip())) for one in attached]
-    open_spans += [(one.start, one.end + (not one.closed)) for one in quotations_in(text)]
-    ends = [found.end() for found in _SENTENCE_END.finditer(text)]
-    return max((end for end in ends if not any(start < end < stop for start, stop in open_spans)), default=0)
-
-
 def check(
     scope: Scope, sources: Sequence[Citation], question: str, text: str, attached: Sequence[Cited] = ()
 ) -> Checked:
@@ -80,7 +49,7 @@ class _Check:
         self.scope, self.sources, self.question, self.text = scope, sources, question, text
         self.read = "\n".join(f"{one.title}\n{one.quote}\n{one.note}" for one in sources)
         self.quotations = quotations_in(text)
-        self.marks: list[_Mark] = []
+        self.marks: list[Mark] = []
         self.problems: list[Problem] = []
         self.places: dict[int, tuple[int, int]] = {}  # the words relied on, by the `id` of their source
 
@@ -97,8 +66,8 @@ class _Check:
         self._still_in_force(citations)
         if not citations and not self.problems:
             self.problems.append(Problem("uncited", "It cites no source."))
-        last = self._sentence(len(self.text.rstrip()) - 1)
-        return Checked(self._tagged(), citations, self.problems, bool(self._cited_in(*last)))
+        last = sentence_at(self.text, len(self.text.rstrip()) - 1)
+        return Checked(tagged(self.text, self.marks), citations, self.problems, bool(self._cited_in(*last)))
 
     def _refuse(self, name: str) -> None:
         self.problems.append(Problem("ref", f"“{name[:80]}” is not among the sources that you were given."))
@@ -114,25 +83,33 @@ class _Check:
                 Problem("quotation", f"{cited.source} does not say “{cited.cited_text[:200]}”.")
             )
         else:
-            self.marks.append(_Mark(cited.start, cited.end, holding[:1], "attached"))
+            self.marks.append(Mark(cited.start, cited.end, holding[:1], "attached"))
             if place := locate(cited.cited_text, holding[0].quote):
                 self.places.setdefault(id(holding[0]), place)
 
     def _bracket(self, found: re.Match[str]) -> bool:
         """False if it is no citation, but one of the game's symbols or part of a quotation."""
         inner = found[1].strip()
-        if fold(found[0]) in fold(self.read) or inner in _ASIDES:
-            return False
-        names = [inner] if self._named(inner) else [name.strip() for name in re.split("[;,]| and ", inner)]
-        named = [self._named(name) for name in names]
         quoted = any(one.start < found.start() < one.end for one in self.quotations)
+        is_a_card = not quoted and any(one.kind == "card" and one.tag == found[0] for one in self.sources)
+        if not is_a_card and (fold(found[0]) in fold(self.read) or inner in _ASIDES):
+            return False
+        names = [inner] if self._named(inner) else self._listed(inner)
+        named = [self._named(name) for name in names]
         if all(named):
-            self.marks.append(_Mark(*found.span(), [one for sources in named for one in sources], "bracket"))
+            self.marks.append(Mark(*found.span(), [one for sources in named for one in sources], "bracket"))
         elif quoted or self.scope.game.symbols.filter(code=found[0]).exists():
             return False
         else:
             self._refuse(next(name for name, sources in zip(names, named, strict=True) if not sources))
         return True
+
+    def _listed(self, inner: str) -> list[str]:
+        """A card's name may have a comma or an "and" of its own."""
+        tags = sorted({name_of(one) for one in self.sources}, key=len, reverse=True)
+        whole = "".join(f"{re.escape(tag)}(?=[;,]| and |$)|" for tag in tags)
+        names = re.findall(rf"(?:^|[;,]| and ) *({whole}(?:(?! and )[^;,])*)", inner)
+        return [name.strip() for name in names]
 
     def _named(self, name: str) -> list[Citation]:
         """By its tag, or by anything else that can mean only one source."""
@@ -144,7 +121,7 @@ class _Check:
             book, typed = split_book([edition.book for edition in self.scope.rules.editions], name)
             rules = self.scope.rules.find(typed, [book] if book else None)
             meant = {(self.scope.rules.edition_of(rule).book.slug, rule.ref) for rule in rules}
-            found = self._showing(meant) or self._under(meant)
+            found = self._showing(meant) or self._under(meant) if meant else self._ending_in(typed, book)
             return found if len({one.book for one in found}) == 1 else []
         return found if len({one.tag for one in found}) == 1 else []
 
@@ -155,6 +132,21 @@ class _Check:
             for one in self.sources
             if one.kind == "section" and (one.book, one.ref) in rules and (one.book, one.edition) in current
         ]
+
+    def _ending_in(self, typed: str, book: Book | None = None) -> list[Citation]:
+        """The one rule of which this is all but the first part, as II-H-2 is of C-II-H-2.
+
+        Where that part is a number, the rest could be of any rule, so the reply must cite this one too.
+        """
+        cited = {source.tag for mark in self.marks for source in mark.sources}
+        found = [
+            one
+            for one in self.sources
+            if one.kind == "section" and (book is None or one.book == book.slug)
+            if (parts := _FIRST_PART.fullmatch(one.ref or "")) and parts["rest"] == typed
+            if parts["first"].isalpha() or one.tag in cited
+        ]
+        return found if len({one.tag for one in found}) == 1 else []
 
     def _under(self, rules: set[tuple[str, str]]) -> list[Citation]:
         """A heading was shown with the rules under it."""
@@ -168,10 +160,10 @@ class _Check:
         prose = _ADDRESS.sub(lambda address: " " * len(address[0]), prose)
         for mention in mentions_in(self.scope, prose, self.read):
             typed = self.text[mention.start : mention.end]
-            shown = self._showing(mention.rules)
+            shown = self._showing(mention.rules) if mention.rules else self._ending_in(typed)
             past = any(f"{typed}, edition " in one.tag and one.ref == typed for one in self.sources)
             if len({one.tag for one in shown}) == 1:
-                self.marks.append(_Mark(mention.start, mention.end, shown, "named"))
+                self.marks.append(Mark(mention.start, mention.end, shown, "named"))
             elif not (shown or past or self._under(mention.rules)):
                 self._refuse(typed)
         known = {word for one in self.sources if one.id for word in name_key(f"{one.id} {one.label}").split()}
@@ -182,33 +174,20 @@ class _Check:
     def _quotation(self, quotation: Quotation, words: str) -> None:
         if not words_in(words):
             return
-        start, end = self._sentence(quotation.start)[0], self._sentence(quotation.end - 1)[1]
+        start, end = sentence_at(self.text, quotation.start)[0], sentence_at(self.text, quotation.end - 1)[1]
         cited = self._cited_in(start, end) or self._cited_in(0, len(self.text))
         # A long rule is shown in stretches, and a citation of one is a citation of the rule.
         for source in [one for one in self.sources if one.tag in {other.tag for other in cited}]:
             if place := locate(words, source.quote):
                 self.places[id(source)] = place
-                self.marks.append(_Mark(quotation.start, quotation.start, [source], "named"))
+                self.marks.append(Mark(quotation.start, quotation.start, [source], "quoted"))
                 return
         if any(locate(words, f"{one.label}\n{one.title}\n{one.note}") for one in cited):
             return
-        if not self._is_a_name(words, self.text[start : quotation.start]):
+        before, after = self.text[start : quotation.start], self.text[quotation.end : end]
+        if not is_own_words(words, before, after, self.question, self.sources):
             message = f"These words are not in the source cited for them: {words.strip()[:200]}"
             self.problems.append(Problem("quotation", message))
-
-    def _is_a_name(self, words: str, before: str) -> bool:
-        """A heading, a card's name or the reader's own term, which is put in quotes but not attributed."""
-        said = words_in(words)
-        titles = [words_in(part) for one in self.sources for part in one.title.split(" > ")]
-        if said in titles or _ATTRIBUTED.search(before):
-            return said in titles
-        numeric = any(word[0].isdigit() for word in words_of(words))
-        return len(said) <= OWN_WORDS and not numeric and locate(words, self.question) is not None
-
-    def _sentence(self, place: int) -> tuple[int, int]:
-        ends = [found.end() for found in _SENTENCE_END.finditer(self.text)]
-        start = max((end for end in ends if end <= place), default=0)
-        return start, min((end for end in ends if end > place), default=len(self.text))
 
     def _cited_in(self, start: int, end: int) -> list[Citation]:
         inside = [
@@ -237,30 +216,6 @@ class _Check:
             standing = set(rulings_in_force(self.scope).filter(pk__in=cited).values_list("pk", flat=True))
             for pk in cited.keys() - standing:
                 self.problems.append(Problem("ref", f"{cited[pk].tag} has been withdrawn."))
-
-    def _tagged(self) -> str:
-        """The text with tags that code wrote, so that an optional book or an outside source always shows."""
-        pieces, done, here = [], 0, set[str]()
-        for start, end, mark in sorted(
-            ((*self._place(mark), mark) for mark in self.marks), key=lambda at: at[:2]
-        ):
-            pieces.append(self.text[done:start].rstrip(" "))
-            done, here = max(end, done + len(pieces[-1])), set() if pieces[-1] else here
-            for source in mark.sources:
-                silent = mark.how == "named" and (mark.start == mark.end or name_of(source) == source.ref)
-                if not silent and source.tag not in here:
-                    here.add(source.tag)
-                    pieces.append(f" {source.tag}")
-        return ("".join(pieces) + self.text[done:]).replace("**", "").strip()
-
-    def _place(self, mark: _Mark) -> tuple[int, int]:
-        """The stretch of the text that its tags take the place of."""
-        if mark.how == "bracket":
-            return mark.start, mark.end
-        end = len(self.text[: mark.end].rstrip())
-        inside = [one.end for one in self.quotations if one.start < end <= one.end]
-        end = inside[0] if inside else len(_CLOSING.sub("", self.text[:end]))
-        return end, end
 
 
 def _other_names(source: Citation) -> set[str]:

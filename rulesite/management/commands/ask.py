@@ -102,10 +102,10 @@ class Command(ReadCommand):
         if answer.lead:
             rest = answer.lead[len(streamed) :] if answer.lead.startswith(streamed) else f"\n\n{answer.lead}"
             self.say(rest, "")
+        if answer.status == "not_covered" and answer.citations:
+            self.say("The nearest rules:", "")
         for citation in answer.citations:
-            if answer.status == "not_covered":
-                self.say(f"Nearest: {heading(citation)}")
-            elif citation.quote not in answer.lead or answer.generated:
+            if citation.quote not in answer.lead or answer.generated:
                 self._print_citation(citation, tagged=answer.generated)
         self.say(*(f"{number}. {choice.label}" for number, choice in enumerate(answer.choices, 1)))
         if answer.notice:
@@ -116,7 +116,8 @@ class Command(ReadCommand):
         lines, mark = citation.quote, citation.highlight
         if mark and mark.end - mark.start < len(lines) and self.stdout.isatty():
             lines = f"{lines[: mark.start]}»{lines[mark.start : mark.end]}«{lines[mark.end :]}"
-        self.say(indent(lines, "  "), *[f"  ({citation.note})"] * bool(citation.note), "")
+        notes = [citation.note, citation.part_of and f"This is part of {citation.part_of}."]
+        self.say(indent(lines, "  "), *(f"  ({note})" for note in notes if note), "")
 
 
 def _chosen(line: str, offered: Sequence[str]) -> str:

@@ -6,7 +6,7 @@ from assistant.citations.citing import cite_rule
 from corpus.actors import OPERATOR
 from rulings.actions.rulings import withdraw_ruling
 from tests.fake_claude import cites, last_said, says
-from tests.making import scope
+from tests.making import publish, scope
 
 BLOCKING = "Can a tapped unit block?"
 
@@ -35,6 +35,10 @@ GOOD = [
     'It is 1.5" wide and lasts 4.9 seconds, or 9.8 for two. It resets to 4.9. Pay [1] to move it [800].',
     "With 2-3 players, a 2/2 with a +1/+1 counter deals 3 damage [300.2].",
     "It has 40 cards [Rules 100.1].",
+    'A "when you attack" ability does not help [300.2.b].',
+    "“Whenever this blocks” effects never happen in that game state [300.2.b].",
+    'That is a "triggered ability" [300.2.b].',
+    'Only a unit that has "Guard" goes first, and not when tapped [300.2.b].',
 ]
 BAD = {
     "Yes [300.2.c].": "ref",
@@ -63,6 +67,14 @@ BAD = {
     'It "lasts 4 9 seconds" [800].': "quotation",
     'The rule says "chump block" [300.2].': "quotation",
     'See [300.2.b], which reads "tapped units always block': "quotation",
+    'The rule says a "when you attack" ability helps [300.2.b].': "quotation",
+    'A "when you attack" ability helps, according to the rule [300.2.b].': "quotation",
+    'It has a "block twice for 3" ability [300.2.b].': "quotation",
+    'The "tapped units can block" rule applies [300.2.b].': "quotation",
+    'A "tapped unit can block" an attacker [300.2.b].': "quotation",
+    'It has the ability "blocks while tapped" [300.2.b].': "quotation",
+    'Only a unit that has "Flying" goes first [300.2.b].': "quotation",
+    "No [2.b].": "ref",
     "No, it cannot.": "uncited",
     "Pay [1].": "uncited",
 }
@@ -78,6 +90,44 @@ def test_bad_replies_fail_for_the_right_reason(skirmish):
     checked = checker(skirmish)
 
     assert {reply: "+".join({problem.kind for problem in checked(reply).problems}) for reply in BAD} == BAD
+
+
+TAGGED = {
+    "No (rule 300.2.b [300.2.b]) [300.2.b].": "No [300.2.b].",
+    "No (300.2.b) ([300.2.b]).": "No [300.2.b].",
+    "No [300.2.b]. Rule 300.2.b says so [300.2.b].": "No. Rule [300.2.b] says so.",
+    "No [300.2.b]. It is tapped [300.2.b].": "No [300.2.b]. It is tapped.",
+    "No [300.2.b]. Under [300.2.b], it is out.": "No. Under [300.2.b], it is out.",
+    "A [300.2.b]. B [300.2.a]. C [300.2.b].": "A [300.2.b]. B [300.2.a]. C [300.2.b].",
+    "It has 40, by Rules 100.1 [Rules 100.1].": "It has 40, by [Rules 100.1].",
+    "It has 40 (100.1) [Rules 100.1].": "It has 40 [Rules 100.1].",
+}
+
+
+def test_each_number_is_shown_once(skirmish):
+    checked = checker(skirmish)
+
+    assert {reply: checked(reply).text for reply in TAGGED} == TAGGED
+
+
+def test_a_number_is_not_doubled_by_the_apis_own_citation(skirmish, claude):
+    claude.will(says(cites("300.2.b", "It cannot (rule 300.2.b [300.2.b]).")))
+
+    assert ask(scope(skirmish.game), BLOCKING).text == "It cannot [300.2.b]."
+
+
+def test_a_rule_may_be_named_without_its_first_part(game, book):
+    refs = ["C-II-H-2", "C-II-H-3", "C-II-J-1", "D-II-J-1", "C-II-K-1"]
+    publish(book, "1", dict.fromkeys(refs, "The clock stops."))
+    read = scope(game)
+    sources = [cite_rule(read, read.rules.find(ref)[0]) for ref in refs[:4]]
+
+    def checked(ref):
+        return check(read, sources, "Does it stop?", f"It stops, as {ref} says [C-II-H-2].")
+
+    assert (checked("II-H-2").problems, checked("II-H-2").text) == ([], "It stops, as [C-II-H-2] says.")
+    invented, unread, of_two = "II-H-9", "II-K-1", "II-J-1"
+    assert [checked(ref).problems[0].kind for ref in (invented, unread, of_two)] == ["ref"] * 3
 
 
 def test_the_readers_own_figure_cannot_be_passed_off_as_a_quotation(skirmish):
