@@ -15,4 +15,4 @@ class AssistantConfig(AppConfig):
         # A mistake in either setting stops the site now, and not at some reader's question.
         import_module("assistant.answers.stages").check_stages()
         if settings.ANSWER_TOOLS:
-            import_module("assistant.tools").all_tools()
+            import_module("assistant.catalogue").all_tools()

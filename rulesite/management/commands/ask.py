@@ -6,6 +6,7 @@ from typing import Any
 
 from assistant.answers import Answer, AnswerEvent, Citation, StepEvent, Turn, ask_stream, clean_question
 from assistant.answers.composing import heading
+from assistant.lookups.icons import with_icons_named
 from assistant.lookups.scope import Scope, open_scope
 from assistant.search.state import catch_up
 from corpus.actors import OPERATOR
@@ -84,7 +85,7 @@ class Command(ReadCommand):
         live, streamed = self.stdout.isatty() and not as_json, ""
         for event in ask_stream(scope, question, history=history):
             if isinstance(event, AnswerEvent):
-                answer = event.answer
+                answer = with_icons_named(event.answer, lambda: scope.game)
             elif live and isinstance(event, StepEvent):
                 self.warn("\n" * bool(streamed) + f"{event.step.label}…")
                 streamed = ""
