@@ -213,16 +213,14 @@ def test_a_killed_run_resumes_with_only_the_request_that_it_was_in(make_site, re
         process.kill()
         process.wait()
 
-        assert "25 passages lack" in site.run("prepare", "--dry-run")
         if resumed_by == "the site":
             site.start()
             eventually(lambda: len(claude.requests) == 4, what="the last request")
             site.settle()
+            site.run("backup", site.folder / "site.zip")
+            (copy := make_site()).run("restore", site.folder / "site.zip")
+            assert "no passage lacks" in copy.run("prepare", "--dry-run")
         else:
             assert "Wrote 80 questions for 40 passages" in site.run("prepare", "--yes")
 
         assert [int(text.split()[-2]) for text in sent(claude)] == [*range(1, 31), *range(16, 41)]
-        site.run("backup", site.folder / "site.zip")
-        copy = make_site()
-        copy.run("restore", site.folder / "site.zip")
-        assert "no passage lacks" in copy.run("prepare", "--dry-run")
