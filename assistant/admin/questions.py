@@ -197,7 +197,7 @@ def _offered(rules: RulesInForce, group: QuestionGroup) -> list[Offered]:
         marked = cited.highlight
         lineage = cited_lineage(rules.game, cited, (marked and marked.ref) or cited.ref)
         if rule := rules.locate(lineage and lineage.pk):
-            words = shorten(": ".join(filter(None, [rule.title, rules.wording(rule).text])), 140)
+            words = shorten(": ".join(filter(None, [rule.title, rules.wording(rule).text])), 240)
             offered[rule.lineage_id] = Offered(
                 rule.lineage_id, rules.edition_of(rule).book.name, rule.ref, words
             )

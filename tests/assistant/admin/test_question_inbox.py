@@ -56,9 +56,10 @@ def test_one_click_offers_the_marked_rule_with_its_book_under_todays_number(game
     logged.save()
     publish(expansion, "2", texts | {"7.2": "Deal five cards each.", "7.3": texts["7.2"]}, "2021-01-01")
     page = desk(game).open(QUESTIONS)
+    assert page.texts("//button[@name='rule']/../p")[0] == "Storms 7.3 Whoever has an empty deck loses."
 
     for _ in range(2):
-        after = page.press("This rule answers it: Storms 7.3 Whoever has an empty deck loses.")
+        after = page.press("This rule answers it")
 
     assert game.prepared_questions.get().lineage == lineage(expansion, "7.3", "2021-01-01")
     assert "No open questions" in after.text
