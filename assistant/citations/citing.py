@@ -14,6 +14,7 @@ from assistant.lookups.rulings import Ruling, describe_rulings, rulings_in_force
 from assistant.lookups.scope import Scope
 from assistant.lookups.terms import Term, describe_terms
 from corpus import models
+from corpus.folding import plain
 from corpus.tree import Rule, tree_of
 from rulings.card_text import CardInForce
 from rulings.in_force import RulesInForce
@@ -53,10 +54,8 @@ def cite_rule(
     if edition not in scope.rules.editions:
         name += f", edition {edition.label}"
         notes.append("This edition is not in force.")
-    if doubtful := any(part.is_doubtful for part in shown):
+    if any(part.is_doubtful for part in shown):
         notes.append(MAY_BE_MISREAD)
-    figures = {one.url: one for part in shown for one in describe_figures(scope, edition, part)}
-    excerpt = excerpt_url(scope, edition, shown)
     return Citation(
         kind="section",
         **_placed(rule, rules),
@@ -69,10 +68,7 @@ def cite_rule(
         note=" ".join(filter(None, notes)),
         url=scope.links.section(edition, rule.ref),
         authority="official",
-        figures=list(figures.values()),
-        excerpt_url=excerpt,
-        excerpt_note=excerpt_note(rules, shown) if excerpt else "",
-        doubtful=doubtful,
+        **_as_printed(scope, shown, rules),
     )
 
 
@@ -157,7 +153,10 @@ def cite_erratum(scope: Scope, erratum: Erratum) -> Citation:
 
 
 def cite_term(scope: Scope, term: Term) -> Citation:
-    placed = _placed(_rule(scope, term.rule.book, term.rule.ref) if term.rule else None, scope.rules)
+    rule = _rule(scope, term.rule.book, term.rule.ref) if term.rule else None
+    placed = _placed(rule, scope.rules)
+    # Where a book's entries are its rules, the term is printed where its rule is.
+    is_printed = rule and term.definition and plain(term.definition)[:80] in plain(rule.printed)
     own = next((edition for edition in scope.rules.editions if edition.book.slug == term.book), None)
     return Citation(
         kind="term",
@@ -170,6 +169,7 @@ def cite_term(scope: Scope, term: Term) -> Citation:
         quote=term.definition or term.summary,
         url=term.url,
         authority="official" if own else None,
+        **_as_printed(scope, [rule] if rule and is_printed else [], scope.rules),
     )
 
 
@@ -249,6 +249,20 @@ def _short_name(rule: Rule, rules: RulesInForce) -> str:
 
 def _placed(rule: Rule | None, rules: RulesInForce) -> dict[str, Any]:
     return {"ref": rule.ref, "trail": rule.trail, **_of_book(rules.edition_of(rule))} if rule else {}
+
+
+def _as_printed(scope: Scope, shown: Sequence[Rule], rules: RulesInForce) -> dict[str, Any]:
+    if not shown:
+        return {}
+    edition = rules.edition_of(shown[0])
+    figures = {one.url: one for part in shown for one in describe_figures(scope, edition, part)}
+    excerpt = excerpt_url(scope, edition, shown)
+    return {
+        "figures": list(figures.values()),
+        "excerpt_url": excerpt,
+        "excerpt_note": excerpt_note(rules, shown) if excerpt else "",
+        "doubtful": any(part.is_doubtful for part in shown),
+    }
 
 
 def _of_book(edition: models.Edition) -> dict[str, Any]:

@@ -33,7 +33,7 @@ def _named(value: Any, names: Mapping[str, str]) -> Any:
     for holder, text in _PLACES.items():
         places = fields.get(holder)
         for place in places if isinstance(places, list) else [places]:
-            if hasattr(place, "start"):
+            if place and hasattr(place, "start"):
                 words = getattr(value, text)
                 place.start, place.end = (len(_named(words[:at], names)) for at in (place.start, place.end))
     return value.model_copy(update=fields)

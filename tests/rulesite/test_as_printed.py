@@ -6,9 +6,10 @@ import pypdfium2 as pdfium
 import pytest
 
 from assistant.citations import Highlight
-from assistant.citations.citing import cite_rule
+from assistant.citations.citing import cite_rule, cite_term
 from assistant.clippings import TALLEST, clip
 from assistant.lookups.excerpts import BY_EDITOR, BY_ERRATUM
+from assistant.lookups.terms import find_terms
 from corpus.actions.authoring import mark_of, save_manuscript, start_next_edition
 from corpus.actions.figures import remove_figure
 from corpus.actions.items import save_item
@@ -19,7 +20,7 @@ from mcp_bridge.visits import Visit
 from rulings.actions.mending import merge_sections, split_section
 from tests.agents import agents  # noqa: F401
 from tests.editing import desk
-from tests.making import add_book, add_erratum, add_game, lineage, publish, scope
+from tests.making import add_book, add_erratum, add_game, command, lineage, publish, scope
 from tests.pdf_making import make_pdf
 from tests.picturing import ICON, SAILING, add_icon, doubt, figure_on, opened, printed_edition
 from tests.rulesite.site.pages import visit
@@ -99,6 +100,29 @@ def test_a_citations_excerpt_marks_the_quoted_words_and_whole_pages_stay_hidden(
     assert marked(reply.content) == (4, 9)
     assert opened(reply.content).height < 70  # one line, and none of its neighbours
     assert client.get("/games/skirmish/source/rules/2025/1.png").status_code == 404
+
+
+def test_a_term_has_the_excerpt_of_the_rule_that_is_its_entry(book):
+    edition = printed_edition(book)
+    for name, definition in {"Sailing": SAILING, "Dawn": "The start of a turn."}.items():
+        edition.terms.create(game=book.game, name=name, definition=definition, lineage=lineage(book, "1.1"))
+    asked = scope(book.game)
+
+    cited = [cite_term(asked, find_terms(asked, name)[0]) for name in ("Sailing", "Dawn")]
+
+    assert [bool(citation.excerpt_url) for citation in cited] == [True, False]
+
+
+def test_a_backup_holds_the_pictures(transactional_db, book, client, tmp_path):
+    figure_on(printed_edition(book).sections.get(ref="1.1"))
+    url = section(client, "1.1")["figures"][0]["url"]
+    picture = client.get(url).content
+    command("backup", tmp_path / "site.zip")
+    book.game.pictures.all().delete()
+
+    command("restore", tmp_path / "site.zip", "--replace")
+
+    assert client.get(url).content == picture
 
 
 def test_the_answer_page_offers_the_excerpt_and_the_figure(book, client):

@@ -154,7 +154,8 @@ class Typesetter:
         """All but the closing tag."""
         if symbol.picture and not symbol.glyph:
             return format_html(
-                '<abbr class="printed-icon" title="{0}"><img src="{1}" alt="{0}" loading="lazy">',
+                '<abbr class="printed-icon" title="{0}"><img src="{1}" alt="{0}" loading="lazy">'
+                '<span class="unseen" aria-hidden="true">[{0}]</span>',  # for whoever copies the text
                 symbol.meaning or _("icon"),
                 self.scope.links.icon(symbol.picture).removeprefix(self.scope.links.root),
             )
