@@ -27,7 +27,7 @@ class Proposal(Reply):
 
 
 class Waiting(Compact):
-    kind: Literal["ruling", "erratum"]
+    kind: Literal["ruling", "erratum", "term"]
     id: int
     why: Literal["text_changed", "does_not_fit", "in_review", "draft"]
     question: str = ""
@@ -87,8 +87,8 @@ def propose_ruling(
 @tool("Reading the review queue", takes=("game",))
 def list_review_queue(call: Call, offset: Offset = 0, limit: Limit = 20) -> Queue:
     """Use this for what waits for an editor. Returns rulings whose cited text has changed, with the wording
-    then and now; errata that do not fit their text; and then unpublished rulings. An editor settles each in
-    the admin. With nothing waiting, the list is empty.
+    then and now; errata that do not fit their text; terms that an erratum has outdated; and then unpublished
+    rulings. An editor settles each in the admin. With nothing waiting, the list is empty.
     """
     window = Window(offset, min(limit, MOST_ITEMS))
     doubted = review.list_review(call.scope, window)
@@ -109,16 +109,17 @@ def editors_tools(visit: Visit) -> list[Tool]:
 
 
 def _doubted(call: Call, item: review.ReviewItem) -> Waiting:
-    subject = item.ruling or item.erratum
+    subject = item.ruling or item.erratum or item.term
     assert subject
     return Waiting.of(
         subject,
         kind=item.kind,
-        why="text_changed" if item.ruling else "does_not_fit",
+        why="does_not_fit" if item.erratum else "text_changed",
         doubts=item.doubts,
         admin_url=_admin_url(call, item.kind, subject.id),
     )
 
 
 def _admin_url(call: Call, kind: str, pk: int) -> str:
-    return call.scope.links.root + reverse(f"admin:rulings_{kind}_change", args=[pk])
+    app = "corpus" if kind == "term" else "rulings"
+    return call.scope.links.root + reverse(f"admin:{app}_{kind}_change", args=[pk])

@@ -1,5 +1,6 @@
 """Moderating what fans send in."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,13 +13,12 @@ from corpus.admin.pages import Link, admin_url, badge, ids_in, page, run_each, s
 from corpus.admin.roles import games_of, named_game
 from corpus.admin.rules import RuleName, rule_names
 from corpus.admin.scoped import ScopedAdmin
-from corpus.errors import RulesiteError
-from corpus.models import Role
-from rulings.actions.submissions import accept_submission, reject_submission
+from corpus.models import Role, Section
+from rulings.actions.submissions import accept_submission, reject_submission, reopen_submission
 from rulings.models import Ruling, Submission
 
 PER_PAGE = 15
-_DECISIONS = ("publish", "edit", "accept", "reject")
+_DECISIONS = ("publish", "edit", "accept", "reject", "reopen")
 
 
 @dataclass(frozen=True)
@@ -38,12 +38,21 @@ class SubmissionAdmin(ScopedAdmin):
     ordering = ["-pk"]
     list_filter = ["status", "kind"]
     search_fields = ["question", "text", "credit"]
-    fields = ["kind", "status", "question", "text", "credit", "ruling", "decided_by", "created_at"]
+    actions = ["reopen"]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         if not self.has_view_permission(request) or not set(request.GET) <= {"game", "page"}:
             return super().changelist_view(request, extra_context)
         return self._decide(request) if request.method == "POST" else self._waiting(request)
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        submission = self.row_or_404(request, object_id)
+        if request.method == "POST":
+            return self._decide(request)
+        [case] = _cases([submission])
+        return page(request, "submission", submission.get_kind_display(), opts=self.opts, case=case)
 
     def _waiting(self, request: HttpRequest) -> HttpResponse:
         games, game = (
@@ -56,10 +65,6 @@ class SubmissionAdmin(ScopedAdmin):
         shown = Paginator(waiting.select_related("game", "card", "ruling"), PER_PAGE).get_page(
             request.GET.get("page")
         )
-        names = rule_names(one.lineage_id for one in shown)
-        repeats: dict[int, list[Earlier]] = {}
-        for home in {one.game for one in shown}:
-            repeats |= likely_duplicates(home, [one for one in shown if one.game == home])
         return page(
             request,
             "submissions",
@@ -68,7 +73,7 @@ class SubmissionAdmin(ScopedAdmin):
             games=games if len(games) > 1 else [],
             game=game,
             shown=shown,
-            cases=[Case(one, _about(one, names), list(map(_link, repeats[one.pk]))) for one in shown],
+            cases=_cases(list(shown)),
             all_url=admin_url(Submission, p=1, game=game and game.pk),
         )
 
@@ -83,12 +88,11 @@ class SubmissionAdmin(ScopedAdmin):
             messages.warning(request, "Nothing was chosen. Tick at least one first.")
         elif decision == "reject":
             run_each(request, chosen, lambda one: reject_submission(one, by=by), "Rejected", "submission")
+        elif decision == "reopen":
+            self.reopen(request, chosen)
         elif decision == "edit":
-            try:
-                if draft := accept_submission(chosen[0], by=by):
-                    return HttpResponseRedirect(admin_url(draft, next=request.get_full_path()))
-            except RulesiteError as error:
-                messages.error(request, str(error))
+            query = {"game": chosen[0].game_id, "submission": chosen[0].pk, "next": request.get_full_path()}
+            return HttpResponseRedirect(admin_url(Ruling, "add", **query))
         else:
             publish = decision == "publish"
             done = "Published" if publish else "Dealt with"
@@ -101,14 +105,44 @@ class SubmissionAdmin(ScopedAdmin):
             )
         return HttpResponseRedirect(request.get_full_path())
 
+    @admin.action(description="Reopen", permissions=["editor"])
+    def reopen(self, request: HttpRequest, submissions: Iterable[Submission]) -> None:
+        decided = [one for one in submissions if one.status != Submission.Status.WAITING]
+        run_each(
+            request, decided, lambda one: reopen_submission(one, by=request.user), "Reopened", "submission"
+        )
+
     @admin.display(description="Status", ordering="status")
     def standing(self, submission: Submission) -> str:
         return badge(submission.get_status_display(), "good" if submission.status == "accepted" else "plain")
 
 
-def _about(submission: Submission, names: dict[int, RuleName]) -> list[Link]:
-    rule = names.get(submission.lineage_id or 0)
+def _cases(submissions: list[Submission]) -> list[Case]:
+    names = rule_names(one.lineage_id for one in submissions)
+    read = Section.objects.filter(
+        lineage__in=names, edition__in={one.edition_id for one in submissions} - {None}
+    ).select_related("edition__book")
+    sections = {(section.lineage_id, section.edition_id): section for section in read}
+    repeats: dict[int, list[Earlier]] = {}
+    for home in {one.game for one in submissions}:
+        repeats |= likely_duplicates(home, [one for one in submissions if one.game == home])
+    return [
+        Case(
+            one,
+            _about(
+                one, names.get(one.lineage_id or 0), sections.get((one.lineage_id or 0, one.edition_id or 0))
+            ),
+            [_link(earlier) for earlier in repeats[one.pk] if earlier != one.became],
+        )
+        for one in submissions
+    ]
+
+
+def _about(submission: Submission, rule: RuleName | None, read: Section | None) -> list[Link]:
+    """`read` is the rule in the edition that the fan was reading."""
     links = [Link(str(rule), rule.url, "article")] if rule else []
+    if rule and read and read.pk != rule.section_id:
+        links = [Link(str(read), admin_url(read), "article", str(read.edition))]
     items = {"playing_cards": submission.card, "gavel": submission.ruling}
     return links + [Link(str(item), admin_url(item), icon) for icon, item in items.items() if item]
 

@@ -8,8 +8,10 @@ from assistant.editing.rulings import EditedRuling, describe_edited
 from assistant.lookups.errata import Erratum, describe_errata
 from assistant.lookups.paging import FIRST, Listing, Window, listing
 from assistant.lookups.scope import Scope
+from assistant.lookups.terms import Term, describe_terms
 from corpus.access import require
 from corpus.models import Role
+from rulings.glossary import TermToReview, terms_to_review
 from rulings.review import ErratumToReview, RulingToReview, errata_to_review, rulings_to_review
 
 
@@ -21,20 +23,26 @@ class Doubt(BaseModel):
 
 
 class ReviewItem(BaseModel):
-    kind: Literal["ruling", "erratum"]
+    kind: Literal["ruling", "erratum", "term"]
     ruling: EditedRuling | None = None
     erratum: Erratum | None = None
+    term: Term | None = None
     doubts: list[Doubt]
 
 
 def list_review(scope: Scope, window: Window = FIRST) -> Listing[ReviewItem]:
-    """Rulings whose cited wording has changed, then errata that do not fit."""
+    """Rulings whose cited wording has changed, errata that do not fit, and terms that are outdated."""
     require(scope.reader, Role.CONTRIBUTOR, scope.game)
-    queue = [*rulings_to_review(scope.rules), *errata_to_review(scope.rules)]
+    queue = [*rulings_to_review(scope.rules), *errata_to_review(scope.rules), *terms_to_review(scope.rules)]
     return listing(queue, window, lambda rows: [_describe(scope, row) for row in rows])
 
 
-def _describe(scope: Scope, item: RulingToReview | ErratumToReview) -> ReviewItem:
+def _describe(scope: Scope, item: RulingToReview | ErratumToReview | TermToReview) -> ReviewItem:
+    if isinstance(item, TermToReview):
+        repeated = [
+            Doubt(cited_as=one.rule.ref, ref=one.rule.ref, was=one.was, now=one.now) for one in item.doubts
+        ]
+        return ReviewItem(kind="term", term=describe_terms(scope, [item.term])[0], doubts=repeated)
     if isinstance(item, ErratumToReview):
         [erratum] = describe_errata(scope, [item.erratum])
         named = erratum.cited_as or erratum.ref or erratum.card or ""

@@ -9,10 +9,10 @@ from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import transaction
 from django.db.models import Model, ProtectedError, RestrictedError
 
-from corpus.access import require
+from corpus.access import holds, may_discard, require
 from corpus.actors import Actor, account
 from corpus.changes import announce
-from corpus.errors import Conflict, InvalidInput, NotFound
+from corpus.errors import Conflict, Forbidden, InvalidInput, NotFound
 from corpus.models import Edition, Game, Item, Role
 from corpus.models.base import Origin
 
@@ -71,6 +71,8 @@ def save_item(item: T, *, by: Actor, reason: str = "", action: str = "") -> T:
 def delete_item(item: Item, *, by: Actor) -> None:
     """Refused if it is cited. Games, books, editions and sections have operations of their own."""
     begin_edit(item, by=by)
+    if not holds(by, Role.EDITOR, item.owning_game) and not may_discard(by, item):
+        raise Forbidden(f"“{item}” is someone else’s draft. Only they or an editor can delete it.")
     announce(item.owning_game, [item], "deleted")
     edition = getattr(item, "edition", None)
     with refusing_if_cited(str(item)):

@@ -8,6 +8,7 @@ from django.http import HttpRequest
 
 from corpus.admin.forms import ItemForm
 from corpus.admin.items import ItemAdmin
+from corpus.admin.legality import legality_states
 from corpus.admin.pages import Link, Panel, admin_url, shorten
 from corpus.admin.related import related_links, related_panels
 from corpus.admin.roles import acts_as
@@ -70,9 +71,15 @@ class CardAdmin(ItemAdmin):
                     "add",
                 )
             )
+        entries = list(item.legality.select_related("format").order_by("format", "effective_date"))
+        states = legality_states(entries)
         legality = [
-            Link(entry.format.name, admin_url(entry), note=entry.get_status_display())
-            for entry in item.legality.select_related("format").order_by("format", "effective_date")
+            Link(
+                f"{entry.format}: {entry.get_status_display().lower()}",
+                admin_url(entry),
+                note=str(states[entry.pk]),
+            )
+            for entry in entries
         ]
         own = {"Legality": legality, "Printings": printings}
         return [*related_panels(item), *(Panel(title, links) for title, links in own.items() if links)]

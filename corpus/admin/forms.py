@@ -1,6 +1,7 @@
 """What the admin's forms have in common."""
 
 import json
+from functools import cached_property
 from typing import Any
 
 from django import forms
@@ -12,10 +13,10 @@ from corpus.actions.items import EditConflict
 from corpus.admin import merging
 from corpus.admin.pages import show_refusal
 from corpus.admin.pickers import Picker
-from corpus.admin.roles import named_game
+from corpus.admin.roles import acts_as, named_game
 from corpus.admin.text_fields import StructuredField
 from corpus.errors import RulesiteError
-from corpus.models import Game, Item
+from corpus.models import Game, Item, Role
 from corpus.naming import MAX_SLUG, slug_for
 
 _CLASSES = {
@@ -100,6 +101,12 @@ class ItemForm(forms.ModelForm):
     def set_up(self) -> None:
         """For a subclass to adjust its fields and their initial values."""
 
+    @cached_property
+    def by_editor(self) -> bool:
+        """Whether to offer what only an editor may do. For a new item, in the game that the form proposes."""
+        game = self.instance.owning_game if self.instance.pk else likely_game(self.request, self.games)
+        return all(acts_as(self.request, Role.EDITOR, one) for one in ([game] if game else self.games))
+
     def _relax(self) -> None:
         """Whatever has a default, or follows from the rest, may be left out."""
         for model_field in self.instance._meta.concrete_fields:
@@ -109,7 +116,9 @@ class ItemForm(forms.ModelForm):
             self.fields["slug"].label = "Short name"
             self.fields["slug"].help_text = "Used in addresses. Made from the name if you leave it empty."
         if "game" in self.fields:
-            self.fields["game"] = GameField(self.games, required=False)
+            role = Role.EDITOR if self.by_editor else Role.CONTRIBUTOR
+            offered = [game for game in self.games if acts_as(self.request, role, game)]
+            self.fields["game"] = GameField(offered, required=False)
             self.initial = {**self.initial, "game": likely_game(self.request, self.games)}
 
     def clean(self) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The base of the admins that edit a game's content. Every write goes through an operation."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from django.contrib import admin
@@ -13,12 +14,24 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
 from unfold.forms import AdminForm
 
+from corpus.access import may_discard
 from corpus.actions.items import delete_item, refusing_if_cited, save_item
 from corpus.admin.forms import AskingForm, ItemForm
 from corpus.admin.history import Version, describe_fields, versions_of
-from corpus.admin.pages import Link, Panel, admin_url, ask, counted, fragment, page, return_url, run_each
+from corpus.admin.pages import (
+    Link,
+    Panel,
+    act_once,
+    admin_url,
+    ask,
+    counted,
+    fragment,
+    page,
+    return_url,
+    run_each,
+)
 from corpus.admin.pickers import PickOne, PickSeveral
-from corpus.admin.roles import acts_as, games_of
+from corpus.admin.roles import acts_as, games_of, named_game
 from corpus.admin.scoped import ScopedAdmin, View
 from corpus.errors import RulesiteError
 from corpus.models import Role
@@ -57,7 +70,8 @@ class ItemAdmin(ScopedAdmin):
         return {}
 
     def has_add_permission(self, request: HttpRequest) -> bool:
-        return bool(games_of(request, self.add_role))
+        game = named_game(request, request.GET.get("game"))
+        return acts_as(request, self.add_role, game) if game else bool(games_of(request, self.add_role))
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         if obj is None:
@@ -66,7 +80,10 @@ class ItemAdmin(ScopedAdmin):
         return acts_as(request, role, obj.owning_game)
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return self.has_change_permission(request, obj)
+        if obj is None:
+            return self.acts_on_list(request, self.write_role)
+        is_editor = acts_as(request, Role.EDITOR, obj.owning_game)
+        return self.has_change_permission(request, obj) and (is_editor or may_discard(request.user, obj))
 
     def view_on_site(self, item: Any) -> str | None:
         public = item.is_public and not item.owning_game.archived
@@ -111,12 +128,13 @@ class ItemAdmin(ScopedAdmin):
         return form
 
     def changeform_view(self, request: Any, *args: Any, **kwargs: Any) -> Any:
+        view = partial(super().changeform_view, request, *args, **kwargs)
         try:
-            return super().changeform_view(request, *args, **kwargs)
+            return act_once(request, view)
         except RulesiteError as error:
             # The transaction has been rolled back. This time the form fails, with the refusal as its error.
             request.refusal = error
-            return super().changeform_view(request, *args, **kwargs)
+            return view()
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         if change and form.cleaned_data["version"] is not None:

@@ -1,5 +1,7 @@
 """Formats, bans and patch notes."""
 
+from collections.abc import Sequence
+from datetime import date
 from typing import Any
 
 from django.contrib import admin
@@ -10,8 +12,9 @@ from django.utils.html import format_html
 from corpus.actions.patch_notes import save_patch_note
 from corpus.admin.forms import ItemForm
 from corpus.admin.items import ItemAdmin
-from corpus.admin.pages import Link, Tone, admin_url, badge, ids_in
+from corpus.admin.pages import Link, Panel, Tone, admin_url, badge, ids_in
 from corpus.admin.roles import games_of
+from corpus.admin.states import State, state_of
 from corpus.dates import today
 from corpus.models import Format, Legality, PatchNote
 
@@ -47,8 +50,28 @@ class LegalityForm(ItemForm):
             'Not there? <a class="rs-link" href="{}">Add a format</a>.', url
         )
         self.fields["effective_date"].help_text = "Empty: it has always been so."
+        self.fields["announced_date"].help_text = "Readers see it from this day. Empty: once it takes effect."
         if self.instance.pk is None:
-            self.initial = {"effective_date": today(), **self.initial}
+            self.initial = {"effective_date": today(), "announced_date": today(), **self.initial}
+
+    def clean(self) -> dict[str, Any]:
+        data = super().clean()
+        is_old_news = (data.get("effective_date") or date.min) < today()
+        if self.instance.pk is None and is_old_news and data.get("announced_date") == today():
+            data["announced_date"] = None  # That was only the form's proposal.
+        return data
+
+
+def legality_states(entries: Sequence[Legality]) -> dict[int, State]:
+    ends = dict(
+        Legality.objects.filter(pk__in=[one.pk for one in entries]).with_ends().values_list("pk", "ends_on")
+    )
+    return {
+        one.pk: state_of(
+            one.effective_date, ends[one.pk], known_from=one.announced_date or one.effective_date
+        )
+        for one in entries
+    }
 
 
 @admin.register(Legality)
@@ -57,7 +80,7 @@ class LegalityAdmin(ItemAdmin):
     introduction = (
         "To lift a ban, add a later entry that says “legal”. The earlier one still answers for its dates."
     )
-    list_display = ["named", "standing", "format", "effective_date", "game"]
+    list_display = ["named", "standing", "format", "state", "game"]
     list_select_related = ["game", "card", "format"]
     list_filter = ["status", FormatFilter]
     ordering = [F("effective_date").desc(nulls_last=True), "-pk"]
@@ -70,6 +93,19 @@ class LegalityAdmin(ItemAdmin):
         ("More", {"fields": ["card_name", "source_url", "patch_note"], "classes": ["collapse"]}),
     ]
 
+    def panels(self, request: HttpRequest, item: Legality) -> list[Panel]:
+        stored = Legality.objects.get(pk=item.pk)  # `item` may hold what a refused form said.
+        return [Panel("Today", text=f"{legality_states([stored])[item.pk]}.")]
+
+    def prepare_rows(self, request: HttpRequest, rows: Sequence[Any]) -> None:
+        states = legality_states(rows)
+        for row in rows:
+            row.state = states[row.pk]
+
+    @admin.display(description="Today", ordering="effective_date")
+    def state(self, entry: Any) -> str:
+        return entry.state.html
+
     @admin.display(description="Card", ordering="card__name_key")
     def named(self, entry: Legality) -> str:
         return str(entry.card or entry.card_name)
@@ -81,7 +117,7 @@ class LegalityAdmin(ItemAdmin):
 
 @admin.register(PatchNote)
 class PatchNoteAdmin(ItemAdmin):
-    list_display = ["title", "release", "date", "category", "game"]
+    list_display = ["title", "release", "state", "category", "game"]
     list_select_related = ["game"]
     search_fields = ["title", "release", "summary", "body"]
     fieldsets = [
@@ -92,3 +128,7 @@ class PatchNoteAdmin(ItemAdmin):
     def write(self, request: HttpRequest, item: PatchNote, form: Any) -> None:
         data = form.cleaned_data
         save_patch_note(item, by=request.user, rules=data["rules"], cards=data["cards"], reason=data["why"])
+
+    @admin.display(description="Today", ordering="date")
+    def state(self, note: PatchNote) -> str:
+        return state_of(note.date).html

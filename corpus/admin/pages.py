@@ -18,6 +18,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from corpus.actions.items import InvalidItem
 from corpus.errors import RulesiteError
+from corpus.receipts import once
 
 T = TypeVar("T")
 Tone = Literal["plain", "good", "warning", "bad", "info"]
@@ -108,6 +109,11 @@ def show_refusal(form: forms.BaseForm, error: RulesiteError) -> None:
             form.add_error(name if name in form.fields else None, message)
 
 
+def act_once(request: HttpRequest, act: Callable[[], HttpResponse]) -> HttpResponse:
+    """The browser drops the first reply to a double click, and with it the message, so the second has one."""
+    return once(request, act, lambda: messages.success(request, "Done. It was sent twice, and counted once."))
+
+
 def ask(
     request: HttpRequest,
     title: str,
@@ -123,17 +129,20 @@ def ask(
     The template takes `explanation`, `subjects` (a list), `links`, `danger`, `hidden` (pairs) and `refusal`.
     """
     back = return_url(request, back)
+
+    @transaction.atomic
+    def act() -> HttpResponse:
+        outcome = run()
+        if isinstance(outcome, HttpResponse):
+            return outcome
+        messages.success(request, outcome)
+        return HttpResponseRedirect(back)
+
     if request.method == "POST" and form.is_valid():
         try:
-            with transaction.atomic():
-                outcome = run()
+            return act_once(request, act)
         except RulesiteError as error:
             show_refusal(form, error)
-        else:
-            if isinstance(outcome, HttpResponse):
-                return outcome
-            messages.success(request, outcome)
-            return HttpResponseRedirect(back)
     return page(request, "ask", title, form=form, back=back, button=button, **context)
 
 

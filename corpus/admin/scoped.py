@@ -83,7 +83,14 @@ class ScopedAdmin(ModelAdmin):
 
     def has_editor_permission(self, request: HttpRequest) -> bool:
         """For `@admin.action(permissions=["editor"])`."""
-        return acts_as(request, Role.EDITOR)
+        return self.acts_on_list(request, Role.EDITOR)
+
+    def acts_on_list(self, request: HttpRequest, role: Role) -> bool:
+        """An action is offered if the user has the role for every row that the list may show."""
+        game = named_game(request, request.GET.get("game"))
+        if game or request.method == "POST":  # The operation decides for each row that is sent.
+            return acts_as(request, role, game)
+        return all(acts_as(request, role, one) for one in games_of(request, self.view_role))
 
     def get_actions(self, request: HttpRequest) -> dict[str, Any]:
         """Without the site's own bulk delete, which would go round the write operations."""
@@ -115,6 +122,9 @@ class ScopedAdmin(ModelAdmin):
             "games": games if len(games) > 1 else [],
             "game": named_game(request, request.GET.get("game")),
         }
+        tabs["roles_differ"] = (
+            bool(self.actions) and not tabs["game"] and 0 < len(games_of(request, Role.EDITOR)) < len(games)
+        )
         tabs["links"] = self.list_links(request)
         title = str(self.opts.verbose_name_plural)
         return super().changelist_view(

@@ -1,5 +1,6 @@
 """Sections: the tree, the search through them, and correcting one."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib import admin
@@ -20,6 +21,7 @@ from corpus.admin.pages import Link, Panel, admin_url, badge, ids_in, return_url
 from corpus.admin.related import related_links, related_panels
 from corpus.admin.roles import acts_as, games_of
 from corpus.admin.scoped import View
+from corpus.admin.states import DRAFT, State, edition_states
 from corpus.admin.text_fields import ParagraphsField
 from corpus.models import Edition, Lineage, Role, Section
 from corpus.models.base import LinesFormField
@@ -66,7 +68,7 @@ class ProofreadingFilter(admin.SimpleListFilter):
 class SectionAdmin(ItemAdmin):
     form = SectionForm
     add_role = Role.CONTRIBUTOR
-    list_display = ["ref", "wording", "marks", "edition", "game"]
+    list_display = ["ref", "wording", "marks", "edition", "state", "game"]
     list_filter = [EditionFilter, ProofreadingFilter, "deprecated"]
     search_fields = ["ref", "title", "text", "lineage__aliases"]
     search_help_text = "Number or words"
@@ -188,7 +190,14 @@ class SectionAdmin(ItemAdmin):
             advice = "This edition is a draft. Readers do not see it."
         return [Panel(str(item.edition), links, advice), *related_panels(item.lineage)]
 
-    @admin.action(description="Mark as proofread", permissions=["change"])
+    def has_proofread_permission(self, request: HttpRequest) -> bool:
+        """A contributor may, in a list of one draft's sections."""
+        drafts = Edition.objects.filter(
+            pk__in=ids_in([request.GET.get("edition")]), status=Edition.Status.DRAFT
+        )
+        return self.has_editor_permission(request) or drafts.exists()
+
+    @admin.action(description="Mark as proofread", permissions=["proofread"])
     def mark_proofread(self, request: HttpRequest, sections: QuerySet[Section]) -> None:
         def mark(section: Section) -> None:
             mark_proofread(section, by=request.user)
@@ -202,7 +211,19 @@ class SectionAdmin(ItemAdmin):
     def marks(self, section: Section) -> str:
         if section.needs_proofreading or section.doubts:
             return badge("To proofread", "warning")
-        return badge("Deprecated") if section.deprecated else ""
+        return ""
+
+    def prepare_rows(self, request: HttpRequest, rows: Sequence[Any]) -> None:
+        states = edition_states(row.edition.book for row in rows)
+        for row in rows:
+            is_deprecated = tree_of(row.edition).by_id[row.pk].deprecated
+            row.state = (
+                State("Hidden", "as deprecated") if is_deprecated else states.get(row.edition_id, DRAFT)
+            )
+
+    @admin.display(description="Today")
+    def state(self, section: Any) -> str:
+        return section.state.html
 
     def game(self, section: Section) -> str:
         return section.owning_game.name

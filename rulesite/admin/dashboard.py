@@ -127,10 +127,11 @@ def dashboard(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
 def _tasks(request: HttpRequest, games: list[Game]) -> dict[int, list[Link]]:
     tasks: dict[int, list[Link]] = {game.pk: [] for game in games}
     for game in games:
-        rulings, errata = review_counts(game) if acts_as(request, Role.EDITOR, game) else (0, 0)
+        rulings, errata, terms = review_counts(game) if acts_as(request, Role.EDITOR, game) else (0, 0, 0)
         labels = {
             counted(rulings, "ruling needs review", "rulings need review"): rulings,
             counted(errata, "erratum does not fit its text", "errata do not fit their text"): errata,
+            counted(terms, "term repeats a corrected rule", "terms repeat a corrected rule"): terms,
         }
         tasks[game.pk] += [
             Link(label, review_url(game), "rule") for label, number in labels.items() if number

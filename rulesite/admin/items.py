@@ -27,7 +27,13 @@ def revert_view(request: HttpRequest, app: str, model: str, pk: int) -> HttpResp
     except RulesiteError as error:
         messages.error(request, f"Nothing was reverted. {error}")
     else:
-        messages.success(request, "That version is back. The one that it replaced stays in the history.")
+        past = item.history.get(history_id=history_id).instance
+        kept = (
+            "" if past.is_public == item.is_public else f" It stays {'un' * (not item.is_public)}published."
+        )
+        messages.success(
+            request, f"That version is back. The one that it replaced stays in the history.{kept}"
+        )
     return HttpResponseRedirect(return_url(request, admin_url(item, "history")))
 
 

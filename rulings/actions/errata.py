@@ -7,6 +7,7 @@ from django.db import transaction
 from corpus.actions.items import InvalidItem, begin_edit, save_item
 from corpus.actors import Actor
 from corpus.dates import today
+from corpus.errors import Conflict
 from corpus.folding import fingerprint
 from corpus.tree import Rule
 from rulings.card_text import TEXT, card_in_force, field_of, printed_fields
@@ -28,8 +29,18 @@ def save_erratum(erratum: Erratum, *, by: Actor, reason: str = "") -> Erratum:
     return save_item(erratum, by=by, reason=reason)
 
 
+@transaction.atomic
 def revoke_erratum(erratum: Erratum, *, by: Actor, day: date | None = None, reason: str = "") -> Erratum:
-    erratum.revoked_date = day or max(today(), erratum.effective_date or today())
+    """One that ends by that day already is left as it is. An end that has passed never moves."""
+    begin_edit(erratum, by=by)
+    day = day or max(today(), erratum.effective_date or today())
+    if erratum.revoked_date and erratum.revoked_date <= day:
+        return erratum
+    if erratum.revoked_date and erratum.revoked_date <= today():
+        raise Conflict(
+            f"{erratum} has been revoked since {erratum.revoked_date}. Edit it to change that date."
+        )
+    erratum.revoked_date = day
     return save_item(erratum, by=by, reason=reason or "Revoked", action="revoked")
 
 

@@ -4,15 +4,17 @@ from collections.abc import Iterable, Sequence
 
 from django.db import transaction
 
-from corpus.actions.items import begin_edit, lock
+from corpus.access import require
+from corpus.actions.items import begin_edit, lock, save_item
 from corpus.actors import Actor
 from corpus.changes import announce
 from corpus.dates import today
 from corpus.errors import Conflict
 from corpus.folding import fingerprint
-from corpus.models import Edition, Game
+from corpus.models import Edition, Game, Role, Term
 from rulings.actions.errata import keep_erratum_beside
 from rulings.actions.rulings import confirm_ruling
+from rulings.glossary import GlossaryChecker, TermDoubt
 from rulings.in_force import RulesInForce
 from rulings.models import Erratum, Ruling
 from rulings.review import Checker, Doubt, fit_in_force
@@ -33,6 +35,10 @@ def ruling_as_shown(ruling: Ruling, doubts: Sequence[Doubt]) -> str:
 
 def erratum_as_shown(erratum: Erratum, text: str) -> str:
     return fingerprint(str(erratum.version), text)
+
+
+def term_as_shown(term: Term, doubts: Sequence[TermDoubt]) -> str:
+    return fingerprint(*(doubt.print_for(term) for doubt in doubts))
 
 
 def require_as_shown(ruling: Ruling, shown: str, edition: Edition | None = None) -> RulesInForce:
@@ -59,6 +65,18 @@ def keep_as_shown(erratum: Erratum, shown: str, *, by: Actor, edition: Edition |
     if erratum_as_shown(erratum, fit_in_force(erratum, rules)[1]) != shown:
         raise Conflict(f"{erratum}, or its text, changed after you opened the page. Look at it again.")
     return keep_erratum_beside(erratum, by=by, rules=rules)
+
+
+@transaction.atomic
+def confirm_term_as_shown(term: Term, shown: str, *, by: Actor, edition: Edition | None = None) -> Term:
+    """Its definition agrees with the rules as corrected. It returns to review if either changes."""
+    require(by, Role.EDITOR, term.game)
+    lock(term.game)
+    doubts = GlossaryChecker(rules_for_review(term.game, edition)).doubts(term)
+    if term_as_shown(term, doubts) != shown:
+        raise Conflict(f"“{term}”, or its rule, changed after you opened the page. Look at it again.")
+    term.accepted = [*term.accepted, *(doubt.print_for(term) for doubt in doubts)]
+    return save_item(term, by=by, reason="Still correct", action="confirmed")
 
 
 @transaction.atomic

@@ -7,8 +7,9 @@ from django.http import Http404, HttpRequest
 
 from corpus.admin.pages import admin_url, ids_in
 from corpus.matching.diff import Piece, word_diff
-from corpus.models import Edition, Game, Section
-from rulings.actions.reviewing import ruling_as_shown
+from corpus.models import Edition, Game, Section, Term
+from rulings.actions.reviewing import ruling_as_shown, term_as_shown
+from rulings.glossary import TermToReview
 from rulings.models import Ruling
 from rulings.review import Doubt
 
@@ -32,6 +33,21 @@ def doubted(ruling: Ruling, doubts: Sequence[Doubt]) -> Doubted:
     return Doubted(ruling, [_changed(doubt) for doubt in doubts], ruling_as_shown(ruling, doubts))
 
 
+@dataclass(frozen=True)
+class DoubtedTerm:
+    term: Term
+    changes: list[ChangedWording]
+    shown: str
+
+
+def doubted_term(found: TermToReview) -> DoubtedTerm:
+    changes = [
+        ChangedWording(one.rule.ref, "", admin_url(Section(pk=one.rule.id)), word_diff(one.was, one.now))
+        for one in found.doubts
+    ]
+    return DoubtedTerm(found.term, changes, term_as_shown(found.term, found.doubts))
+
+
 def chosen_edition(request: HttpRequest, games: Sequence[Game]) -> Edition | None:
     """The one in the address, to review against in place of today's rules."""
     if not request.GET.get("edition"):
@@ -45,10 +61,13 @@ def chosen_edition(request: HttpRequest, games: Sequence[Game]) -> Edition | Non
 def _changed(doubt: Doubt) -> ChangedWording:
     cited, rule = doubt.citation, doubt.rule
     pieces = word_diff(cited.checked_wording, doubt.now)
+    unchecked = "not checked against the ruling as it now reads" if doubt.is_of_the_ruling else ""
     if cited.card:
-        return ChangedWording(cited.card.name, "", admin_url(cited.card), pieces)
+        return ChangedWording(cited.card.name, unchecked, admin_url(cited.card), pieces)
     book = cited.book.name if cited.book else ""
     if rule is None:
         return ChangedWording(cited.cited_as, f"{book}: this rule is gone", "", pieces)
     note = book if rule.ref == cited.cited_as else f"{book}, cited as {cited.cited_as}"
-    return ChangedWording(rule.ref, note, admin_url(Section(pk=rule.id)), pieces)
+    return ChangedWording(
+        rule.ref, ": ".join(filter(None, [note, unchecked])), admin_url(Section(pk=rule.id)), pieces
+    )

@@ -22,6 +22,7 @@ from corpus.templatetags.differences import render_diff
 from rulings.actions.errata import check_erratum, save_erratum, text_before
 from rulings.admin import retiring
 from rulings.admin.exporting import download
+from rulings.admin.states import erratum_state
 from rulings.errata import Fit, correct
 from rulings.in_force import RulesInForce
 from rulings.models import Erratum
@@ -57,7 +58,7 @@ class ErratumForm(ItemForm):
         self.fields["card"].label = "Or card"
         if self.instance.pk is None:
             self.initial = {"effective_date": today(), **self.initial}
-        if not acts_as(self.request, Role.EDITOR, self.instance.game if self.instance.pk else None):
+        if not self.by_editor:
             self.initial = {**self.initial, "is_draft": self.instance.is_draft or not self.instance.pk}
             self.fields["is_draft"].disabled = True
             self.fields["is_draft"].help_text = "An editor will publish it."
@@ -68,7 +69,7 @@ class ErratumAdmin(ItemAdmin):
     form = ErratumForm
     add_role = Role.CONTRIBUTOR
     introduction = "An erratum changes the wording of a rule or card, from its date until it is revoked."
-    list_display = ["target", "correction", "standing", "effective_date", "game"]
+    list_display = ["target", "correction", "standing", "state", "game"]
     list_filter = ["is_draft"]
     ordering = ["-pk"]
     search_fields = ["before", "after", "note", "card__name", "cited_as"]
@@ -125,7 +126,7 @@ class ErratumAdmin(ItemAdmin):
         stored = self.get_queryset(request).get(pk=item.pk)  # `item` may hold what a refused form said.
         standing = standing_of(stored, RulesInForce(item.game, today()))
         named = f" It names “{stored.cited_as}”." if standing == "Not found" else ""
-        return [Panel(standing, text=STANDINGS[standing][1] + named)]
+        return [Panel(standing, text=f"{erratum_state(stored)}. {STANDINGS[standing][1]}{named}")]
 
     @admin.action(description="Publish", permissions=["editor"])
     def publish(self, request: HttpRequest, errata: QuerySet[Erratum]) -> None:
@@ -165,3 +166,7 @@ class ErratumAdmin(ItemAdmin):
     @admin.display(description="Status")
     def standing(self, erratum: Any) -> str:
         return badge(erratum.standing, STANDINGS[erratum.standing][0])
+
+    @admin.display(description="Today", ordering="effective_date")
+    def state(self, erratum: Erratum) -> str:
+        return erratum_state(erratum).html

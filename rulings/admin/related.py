@@ -2,9 +2,11 @@
 
 from collections import Counter
 
-from corpus.admin.pages import Link, Panel, admin_url, shorten
+from corpus.admin.pages import Link, Panel, admin_url
 from corpus.admin.related import RELATED
+from corpus.dates import today
 from corpus.models import Card, Item, Lineage
+from rulings.admin.states import erratum_link, ruling_link
 from rulings.models import Citation, Erratum, Ruling
 
 MAX_LISTED = 12
@@ -25,15 +27,8 @@ class RulingsAndErrata:
         cited = target.citations.exclude(kind=Citation.Kind.MENTION).values("ruling")
         rulings = target.owning_game.rulings.filter(pk__in=cited).by_authority()
         found = {
-            "Errata": [Link(str(one), admin_url(one)) for one in target.errata.all()[:MAX_LISTED]],
-            "Rulings": [
-                Link(
-                    shorten(str(one), 70),
-                    admin_url(one),
-                    note="" if one.status == Ruling.Status.PUBLISHED else one.get_status_display(),
-                )
-                for one in rulings[:MAX_LISTED]
-            ],
+            "Errata": list(map(erratum_link, target.errata.all()[:MAX_LISTED])),
+            "Rulings": list(map(ruling_link, rulings.select_related("superseded_by")[:MAX_LISTED])),
         }
         if len(found["Rulings"]) == MAX_LISTED:
             about = {"card" if isinstance(target, Card) else "rule": target.pk}
@@ -42,7 +37,7 @@ class RulingsAndErrata:
 
     def counts(self, book_id: int) -> dict[str, Counter[int]]:
         cited = Citation.objects.filter(
-            lineage__book=book_id, kind=Citation.Kind.RULE, ruling__status=Ruling.Status.PUBLISHED
+            lineage__book=book_id, kind=Citation.Kind.RULE, ruling__in=Ruling.objects.on(today())
         )
         errata = Erratum.objects.published().filter(lineage__book=book_id)
         return {

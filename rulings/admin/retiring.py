@@ -1,6 +1,7 @@
 """The pages that withdraw or supersede rulings, and revoke errata, one or several at a time."""
 
 from collections.abc import Sequence
+from datetime import date
 from typing import Any
 
 from django import forms
@@ -8,15 +9,18 @@ from django.contrib import admin
 from django.db.models import Model
 from django.http import Http404, HttpRequest, HttpResponse
 
+from corpus.access import require
 from corpus.admin.forms import ReasonForm
 from corpus.admin.pages import Link, admin_url, ask, counted, ids_in, return_url
 from corpus.admin.pickers import PickOne
 from corpus.admin.roles import games_of
 from corpus.dates import today
-from corpus.errors import InvalidInput
+from corpus.errors import Forbidden, InvalidInput
+from corpus.models import Role
 from rulings.actions.errata import revoke_erratum
 from rulings.actions.rulings import supersede_ruling, withdraw_ruling
 from rulings.admin.doubts import chosen_edition
+from rulings.admin.states import erratum_state
 from rulings.models import Erratum, Ruling
 
 
@@ -55,8 +59,11 @@ def withdraw_view(request: HttpRequest) -> HttpResponse:
         back=admin_url(Ruling),
         button="Withdraw",
         subjects=rulings,
-        explanation="A withdrawn ruling leaves search and answers at once. You can publish it again.",
+        explanation="A withdrawn ruling leaves search and answers at once. You can publish it again."
+        + " What it replaced will stand again."
+        * any(one.replaces.exists() and not one.ends_on for one in rulings),
         danger=True,
+        refusal=_refusal(request, rulings),
     )
 
 
@@ -88,6 +95,7 @@ def supersede_view(request: HttpRequest) -> HttpResponse:
         subjects=rulings,
         explanation="Search and answers will use the replacement, and the old ruling’s page will lead to it.",
         links=[Link("Write the replacement", anew, "edit")],
+        refusal=_refusal(request, rulings),
     )
 
 
@@ -98,16 +106,37 @@ def revoke_view(request: HttpRequest) -> HttpResponse:
     form.initial = {"day": max([today(), *starts])}
 
     def run() -> str:
-        for erratum in errata:
-            revoke_erratum(
-                erratum, by=request.user, day=form.cleaned_data["day"], reason=form.cleaned_data["why"]
-            )
-        return f"Revoked {counted(len(errata), 'erratum', 'errata')}."
+        day = form.cleaned_data["day"]
+        running = [one for one in errata if (one.revoked_date or date.max) > max(day or today(), today())]
+        for erratum in running:
+            revoke_erratum(erratum, by=request.user, day=day, reason=form.cleaned_data["why"])
+        said = f"Revoked {counted(len(running), 'erratum', 'errata')}."
+        if skipped := len(errata) - len(running):
+            said += f" Skipped {skipped:,} that had been revoked already."
+        return said
 
     title = f"Revoke {_these(errata, 'erratum', 'errata')}?"
     return ask(
-        request, title, form, run, back=admin_url(Erratum), button="Revoke", subjects=errata, danger=True
+        request,
+        title,
+        form,
+        run,
+        back=admin_url(Erratum),
+        button="Revoke",
+        subjects=[f"{one} ({erratum_state(one)})" for one in errata],
+        danger=True,
+        refusal=_refusal(request, errata),
     )
+
+
+def _refusal(request: HttpRequest, items: Sequence[Ruling | Erratum]) -> Forbidden | None:
+    """What the operation would say, so that a contributor is told before being asked."""
+    try:
+        for game in {item.game for item in items} if request.method == "GET" else ():
+            require(request.user, Role.EDITOR, game)
+    except Forbidden as error:
+        return error
+    return None
 
 
 def _these(items: Sequence[object], *nouns: str) -> str:

@@ -1,4 +1,4 @@
-"""The review queue: each ruling beside the change to what it cites, and the errata that do not fit."""
+"""The review queue: each ruling beside the change to what it cites, errata that do not fit, and terms."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,7 +7,7 @@ from django.contrib import messages
 from django.core.cache import cache
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
-from django.db.models import Model
+from django.db.models import Model, prefetch_related_objects
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
 
@@ -16,14 +16,22 @@ from corpus.admin.pages import admin_url, ids_in, page, run_each, with_query
 from corpus.admin.roles import acts_as, games_of, named_game
 from corpus.dates import today
 from corpus.matching.diff import Piece, word_diff
-from corpus.models import Edition, Game, Role, Section
-from rulings.actions.reviewing import confirm_as_shown, erratum_as_shown, keep_as_shown, rules_for_review
-from rulings.admin.doubts import Doubted, chosen_edition, doubted
+from corpus.models import Edition, Game, Role, Section, Term
+from rulings.actions.reviewing import (
+    confirm_as_shown,
+    confirm_term_as_shown,
+    erratum_as_shown,
+    keep_as_shown,
+    rules_for_review,
+)
+from rulings.admin.doubts import Doubted, chosen_edition, doubted, doubted_term
+from rulings.glossary import TermToReview, terms_to_review
 from rulings.models import Erratum, Ruling
 from rulings.review import ErratumToReview, RulingToReview, errata_to_review, rulings_to_review
 
 PER_PAGE = 50
-_DECISIONS = ("confirm", "withdraw", "supersede", "keep", "revoke")
+_DECISIONS = ("confirm", "withdraw", "supersede", "keep", "revoke", "confirm_term")
+_MODELS: dict[str, type[Model]] = {"keep": Erratum, "revoke": Erratum, "confirm_term": Term}
 
 
 @dataclass(frozen=True)
@@ -40,12 +48,12 @@ def review_count(game: Game, edition: Edition | None = None) -> int:
     return sum(review_counts(game, edition))
 
 
-def review_counts(game: Game, edition: Edition | None = None) -> tuple[int, int]:
-    """Of rulings and of errata. Worked out once for each state of the game, since every menu shows them."""
-    key = f"review:{game.pk}:{game.stamp}:{today()}:{edition.stamp if edition else ''}"
+def review_counts(game: Game, edition: Edition | None = None) -> tuple[int, int, int]:
+    """Of rulings, errata and terms. Worked out once for each state of the game: every menu shows them."""
+    key = f"to-review:{game.pk}:{game.stamp}:{today()}:{edition.stamp if edition else ''}"
     if (counts := cache.get(key)) is None:
         rules = rules_for_review(game, edition)
-        counts = len(rulings_to_review(rules)), len(errata_to_review(rules))
+        counts = len(rulings_to_review(rules)), len(errata_to_review(rules)), len(terms_to_review(rules))
         cache.set(key, counts, 24 * 3600)
     return counts
 
@@ -63,7 +71,7 @@ def review_view(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         return _decide(request, games, edition)
     listed = [game] if game else [one for one in games if not one.archived]
-    waiting: list[RulingToReview | ErratumToReview] = []
+    waiting: list[RulingToReview | ErratumToReview | TermToReview] = []
     for one in listed:
         if edition or review_count(one):
             rules = rules_for_review(one, edition)
@@ -73,8 +81,10 @@ def review_view(request: HttpRequest) -> HttpResponse:
             for misfit in errata_to_review(rules):
                 misfit.erratum.game = one
                 waiting.append(misfit)
+            waiting += terms_to_review(rules)
     shown = Paginator(waiting, PER_PAGE).get_page(request.GET.get("page"))
     coming = standings(Edition.objects.filter(book__game__in=listed))
+    prefetch_related_objects([one.ruling for one in shown if isinstance(one, RulingToReview)], "created_by")
     rulings: list[Doubted] = [
         doubted(one.ruling, one.doubts) for one in shown if isinstance(one, RulingToReview)
     ]
@@ -94,6 +104,7 @@ def review_view(request: HttpRequest) -> HttpResponse:
         shown=shown,
         rulings=rulings,
         errata=[_misfit(one) for one in shown if isinstance(one, ErratumToReview)],
+        terms=[doubted_term(one) for one in shown if isinstance(one, TermToReview)],
         here=request.get_full_path(),
     )
 
@@ -110,7 +121,7 @@ def _decide(request: HttpRequest, games: list[Game], edition: Edition | None) ->
     """A button's value is one item's "id:shown". A button with none stands for the ticked items."""
     here, by = request.get_full_path(), request.user
     decision = next((name for name in _DECISIONS if name in request.POST), "")
-    model: type[Model] = Erratum if decision in ("keep", "revoke") else Ruling
+    model = _MODELS.get(decision, Ruling)
     values = (
         [request.POST[decision]]
         if request.POST.get(decision)
@@ -135,6 +146,12 @@ def _decide(request: HttpRequest, games: list[Game], edition: Edition | None) ->
             keep_as_shown(erratum, shown[erratum.pk], by=by, edition=edition)
 
         run_each(request, items, keep, "Kept", "erratum", "errata")
+    elif decision == "confirm_term":
+
+        def confirm_term(term: Term) -> None:
+            confirm_term_as_shown(term, shown[term.pk], by=by, edition=edition)
+
+        run_each(request, items, confirm_term, "Confirmed", "term")
     else:
         ids = [item.pk for item in items]
         return HttpResponseRedirect(

@@ -53,9 +53,12 @@ class RulingForm(ItemForm):
         fields["question"].help_text = "Optional. A reader who asks this gets the ruling at once."
         fields["authority"].help_text = "Official if it comes from the publisher or governing body."
         offered = [Status.DRAFT, Status.IN_REVIEW, ruling.status]
-        if acts_as(self.request, Role.EDITOR, ruling.game if ruling.pk else None):
+        # Once a new one is sent its game is known, and `save_ruling` decides.
+        if self.by_editor or (self.is_bound and not ruling.pk and acts_as(self.request, Role.EDITOR)):
             offered += [Status.PUBLISHED, *[Status.WITHDRAWN] * bool(ruling.pk)]
             fields["status"].help_text = "Readers see it once it is published."
+        elif not ruling.pk and acts_as(self.request, Role.EDITOR):
+            fields["status"].help_text = "In a game that you edit, you can publish it once it is saved."
         else:
             fields["status"].help_text = "Choose “In review” when it is ready for an editor to publish."
         fields["status"].choices = [choice for choice in Status.choices if choice[0] in offered]

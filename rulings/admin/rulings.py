@@ -1,22 +1,25 @@
 """Rulings: the list, the form and what can be done with one."""
 
 from collections.abc import Sequence
+from datetime import date
 from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet, prefetch_related_objects
 from django.dispatch import Signal
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils.html import format_html
 
 from corpus.actions.items import begin_edit
 from corpus.admin.history import Version, describe_fields, versions_of
 from corpus.admin.items import ItemAdmin
 from corpus.admin.merging import was_edited
-from corpus.admin.pages import Link, Panel, Tone, admin_url, badge, run_each, shorten
+from corpus.admin.pages import Link, Panel, Tone, admin_url, badge, ids_in, run_each, shorten
 from corpus.admin.roles import acts_as
 from corpus.admin.rules import rule_names
 from corpus.admin.scoped import View
 from corpus.admin.searching import matching
+from corpus.dates import today
 from corpus.errors import Conflict
 from corpus.models import Card, Game, Role
 from rulings.actions.reviewing import drop_unresolved, require_as_shown, rules_for_review
@@ -27,17 +30,19 @@ from rulings.actions.rulings import (
     supersede_ruling,
     withdraw_ruling,
 )
+from rulings.actions.submissions import accept_submission, ruling_from
 from rulings.admin import retiring
 from rulings.admin.doubts import chosen_edition, doubted
 from rulings.admin.exporting import download
 from rulings.admin.filters import CardFilter, CitationFilter, RuleFilter
 from rulings.admin.ruling_form import RulingForm, cited_ids, unresolved
-from rulings.models import Citation, Ruling
+from rulings.admin.states import ruling_link, ruling_state
+from rulings.models import Citation, Ruling, Submission
 from rulings.review import WITH_CITATIONS, Checker
 from rulings.spreadsheets import rulings_csv
 
 Status = Ruling.Status
-_TONES: dict[str, Tone] = {"published": "good", "in_review": "info", "withdrawn": "bad"}
+_TONES: dict[str, Tone] = {"in_review": "info", "withdrawn": "bad"}
 _COPIED = ["question", "answer", "topic", "kind", "authority"]
 
 # With `request` and `ruling`, for a page of a higher layer that linked to the form.
@@ -48,7 +53,7 @@ added_in_form = Signal()
 class RulingAdmin(ItemAdmin):
     form = RulingForm
     add_role = Role.CONTRIBUTOR
-    list_display = ["ruling", "cites", "standing", "given_by", "date", "game"]
+    list_display = ["ruling", "cites", "standing", "given_by", "state", "game"]
     list_filter = ["status", "authority", "kind", CitationFilter, RuleFilter, CardFilter]
     ordering = ["-pk"]
     search_fields = ["question", "answer", "topic", "number", "source_name"]
@@ -60,7 +65,12 @@ class RulingAdmin(ItemAdmin):
     )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        return super().get_queryset(request).select_related("game").defer("game__profile")
+        return (
+            super()
+            .get_queryset(request)
+            .select_related("game", "created_by", "superseded_by")
+            .defer("game__profile")
+        )
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet[Any], search_term: str) -> Any:
         """Also by the card or rule number that it cites."""
@@ -94,17 +104,23 @@ class RulingAdmin(ItemAdmin):
         return self.adapted(request, obj, fieldsets)
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
-        """A replacement starts as a copy of the ruling that it supersedes."""
+        """It starts as a copy of the ruling that it supersedes, or of the suggestion that it takes up."""
         initial: dict[str, Any] = dict(super().get_changeform_initial_data(request))
         if "supersedes" in request.GET:
             old = retiring.chosen(request, Ruling, "supersedes")[0]
             initial |= {name: getattr(old, name) for name in _COPIED} | cited_ids(old)
+        if suggestion := _suggestion(request):
+            draft = ruling_from(suggestion)
+            initial |= {
+                name: getattr(draft, name) for name in ("question", "answer", "source_name", "source_url")
+            }
+            initial |= {"rules": ids_in([suggestion.lineage_id]), "cards": ids_in([suggestion.card_id])}
         return initial
 
     def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any) -> Any:
         ruling = context["original"]
-        editor = acts_as(request, Role.EDITOR, ruling and ruling.game)
-        if ruling and ruling.status not in (Status.SUPERSEDED, Status.WITHDRAWN):
+        editor = context["adminform"].form.by_editor
+        if ruling and ruling.status != Status.WITHDRAWN and (ruling.ends_on or date.max) > today():
             context["edition"] = edition = chosen_edition(request, [ruling.game])
             context["preview_url"] = admin_url(
                 Ruling, "preview", item=ruling.pk, edition=edition and edition.pk
@@ -119,7 +135,7 @@ class RulingAdmin(ItemAdmin):
 
     def write(self, request: HttpRequest, item: Ruling, form: Any) -> None:
         data, by, adding = form.cleaned_data, request.user, item.pk is None
-        checked_against = None
+        checked_against = edition = None
         if request.POST.get("checked") and begin_edit(item, by=by):
             edition = chosen_edition(request, [item.game])
             checked_against = require_as_shown(item, request.POST.get("shown", ""), edition)
@@ -129,11 +145,15 @@ class RulingAdmin(ItemAdmin):
             data[name] if (data[name] if adding else was_edited(form, name)) else None
             for name in ("rules", "cards")
         )
-        save_ruling(item, by=by, rules=rules, cards=cards, reason=data["why"])
+        # New words that are written for another edition are not thereby right today.
+        vouched = edition is None or "right_today" in request.POST
+        save_ruling(item, by=by, rules=rules, cards=cards, vouched=vouched, reason=data["why"])
         if checked_against:
             confirm_ruling(item, by=by, rules=checked_against)
         if adding:
             added_in_form.send(Ruling, request=request, ruling=item)
+        if adding and (suggestion := _suggestion(request)):
+            accept_submission(suggestion, by=by, ruling=item)
         if adding and "supersedes" in request.GET:
             for old in retiring.chosen(request, Ruling, "supersedes"):
                 supersede_ruling(old, item, by=by)
@@ -157,14 +177,16 @@ class RulingAdmin(ItemAdmin):
         where = {"id": item.pk, "next": admin_url(item)}
         withdraw = Link("Withdraw", admin_url(Ruling, "withdraw", **where), "block")
         supersede = Link("Supersede", admin_url(Ruling, "supersede", **where), "swap_horiz")
-        return [supersede, withdraw] if item.status == Status.PUBLISHED else [withdraw]
+        return [withdraw] if item.ends_on else [supersede, withdraw]
 
     def panels(self, request: HttpRequest, item: Ruling) -> list[Panel]:
-        panels = []
+        stored = self.get_queryset(request).get(pk=item.pk)  # `item` may hold what a refused form said.
+        author = f" Written by {stored.created_by}." if stored.created_by else ""
+        panels = [Panel("Today", text=f"{ruling_state(stored)}.{author}")]
         if item.status in (Status.SUPERSEDED, Status.WITHDRAWN):
-            successor = [Link(str(new), admin_url(new)) for new in [item.superseded_by] if new]
+            successor = [ruling_link(new) for new in [stored.superseded_by] if new]
             panels.append(Panel(item.get_status_display(), successor, item.status_note))
-        if replaced := [Link(str(old), admin_url(old)) for old in item.replaces.all()]:
+        if replaced := [ruling_link(old) for old in item.replaces.all()]:
             panels.append(Panel("It replaces", replaced))
         return panels
 
@@ -212,15 +234,14 @@ class RulingAdmin(ItemAdmin):
     def prepare_rows(self, request: HttpRequest, rows: Sequence[Any]) -> None:
         prefetch_related_objects(rows, WITH_CITATIONS)
         names = rule_names(cited.lineage_id for row in rows for cited in row.citations.all())
+        in_force = Ruling.objects.filter(pk__in=[row.pk for row in rows]).on(today())
+        standing = set(in_force.values_list("pk", flat=True))
         for game in {row.game for row in rows}:
             own = [row for row in rows if row.game == game]
             checker = Checker(rules_for_review(game))
             checker.rules.load_card_errata(one.card for row in own for one in row.citations.all() if one.card)
             for row in own:
-                begun = (
-                    row.status == Status.PUBLISHED and (row.date or checker.rules.day) <= checker.rules.day
-                )
-                row.needs_review = begun and not all(map(checker.holds, row.citations.all()))
+                row.needs_review = row.pk in standing and not all(map(checker.holds, row.citations.all()))
                 row.cited_names = [
                     names[one.lineage_id].ref if one.lineage_id in names else str(one.card or f"{one}?")
                     for one in row.citations.all()
@@ -237,8 +258,22 @@ class RulingAdmin(ItemAdmin):
     def standing(self, ruling: Any) -> str:
         if ruling.needs_review:
             return badge("Needs review", "warning")
-        return badge(ruling.get_status_display(), _TONES.get(ruling.status, "plain"))
+        status = badge(ruling.get_status_display(), _TONES.get(ruling.status, "plain"))
+        if ruling.open_to_contributors and ruling.created_by:
+            return format_html(
+                '<span>{} <span class="rs-note">by {}</span></span>', status, ruling.created_by
+            )
+        return status
+
+    @admin.display(description="Today", ordering="date")
+    def state(self, ruling: Ruling) -> str:
+        return ruling_state(ruling).html
 
     @admin.display(description="Authority", ordering="authority")
     def given_by(self, ruling: Ruling) -> str:
         return badge(ruling.get_authority_display(), "info" if ruling.authority == "official" else "plain")
+
+
+def _suggestion(request: HttpRequest) -> Submission | None:
+    """The fan's suggestion that the address names. It goes on waiting until the ruling is saved."""
+    return retiring.chosen(request, Submission, "submission")[0] if "submission" in request.GET else None

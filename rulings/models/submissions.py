@@ -43,3 +43,8 @@ class Submission(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()}: {(self.question or self.text)[:70]}"
+
+    @property
+    def became(self) -> Ruling | None:
+        accepted = (self.kind, self.status) == (Submission.Kind.RULING, Submission.Status.ACCEPTED)
+        return self.ruling if accepted else None

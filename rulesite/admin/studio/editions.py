@@ -13,6 +13,7 @@ from corpus.admin.items import ItemAdmin
 from corpus.admin.pages import Link, admin_url, ids_in
 from corpus.admin.scoped import View
 from corpus.admin.section_tree import top_branch
+from corpus.admin.states import DRAFT, edition_states
 from corpus.models import Edition, Import, Role, Section
 from corpus.models.books import NEWEST_FIRST
 from corpus.tree import tree_of
@@ -26,7 +27,7 @@ from rulesite.admin.studio.reports import shown_report
 class EditionAdmin(ItemAdmin):
     add_role = Role.CONTRIBUTOR
     show_add_link = False
-    list_display = ["label", "book", "standing", "starts", "size", "game"]
+    list_display = ["label", "book", "state", "size", "game"]
     ordering = ["book__game__name", "-book__is_default", "book__slug", "status", *NEWEST_FIRST]
     list_filter = ["status"]
     search_fields = ["label", "book__name"]
@@ -104,19 +105,15 @@ class EditionAdmin(ItemAdmin):
         delete_edition(item, by=request.user)
 
     def prepare_rows(self, request: HttpRequest, rows: Sequence[Any]) -> None:
-        found = standings(Edition.objects.filter(book__in={row.book_id for row in rows}))
+        states = edition_states(row.book for row in rows)
         sections = Section.objects.filter(edition__in=rows).order_by().values_list("edition")
         sizes = dict(sections.annotate(Count("pk")))
         for edition in rows:
-            edition.standing_today, edition.section_count = found[edition], sizes.get(edition.pk, 0)
+            edition.state, edition.section_count = states.get(edition.pk, DRAFT), sizes.get(edition.pk, 0)
 
-    @admin.display(description="Status")
-    def standing(self, edition: Any) -> str:
-        return standing_badge(edition.standing_today)
-
-    @admin.display(description="In force", ordering="effective_date")
-    def starts(self, edition: Edition) -> str:
-        return start_of(edition)
+    @admin.display(description="Today", ordering="effective_date")
+    def state(self, edition: Any) -> str:
+        return edition.state.html
 
     @admin.display(description="Sections")
     def size(self, edition: Any) -> str:

@@ -100,7 +100,7 @@ def test_a_ban_with_its_format_and_patch_note(game, book):
     )
 
     assert (listed.rows, game.legality.get().reason) == (
-        [["Scout", "Banned", "Open Sea", date_format(today())]],
+        [["Scout", "Banned", "Open Sea", f"In force since {date_format(today())}"]],
         "Too fast.",
     )
     note = game.patch_notes.get(slug="spring-update")

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from rulings.models import Submission
 from tests.making import add_card, add_member, add_ruling, publish
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
@@ -45,7 +46,7 @@ def test_from_the_tree_to_a_published_ruling(phone, game, book):
     expect(phone.locator("#preview em")).to_have_text("first")
     assert fits(phone)
     phone.get_by_role("button", name="Save and publish").click()
-    expect(phone.locator("#result_list .rs-good")).to_have_text("Published")
+    expect(phone.locator("#result_list .rs-good")).to_have_text("In force")
     assert list(game.rulings.about(card).values_list("answer", flat=True)) == ["It draws *first*."]
 
 
@@ -61,3 +62,21 @@ def test_the_queue_is_cleared_in_bulk(phone, live_server, book):
     phone.get_by_role("button", name="All ticked are still correct").click()
 
     expect(phone.locator(".rs-empty h2")).to_have_text("Nothing to review")
+
+
+def test_enter_decides_nothing_and_a_double_click_saves_once(phone, live_server, game):
+    submission = Submission.objects.create(game=game, kind="ruling", text="I think so.")
+    sent = []
+    phone.on("request", lambda request: request.is_navigation_request() and sent.append(request.method))
+    phone.goto(f"{live_server.url}/admin/rulings/submission/")
+
+    phone.get_by_label(f"Choose submission {submission.pk}").check()
+    phone.keyboard.press("Enter")
+    phone.get_by_role("button", name="Edit first").click()
+    expect(phone.get_by_label("Answer")).to_have_value("I think so.")
+    phone.go_back()
+    phone.get_by_role("button", name="Edit first").click()
+    phone.get_by_role("button", name="Save and publish").dblclick()
+
+    expect(phone.locator(".rs-empty h2")).to_have_text("Nothing is waiting")
+    assert (sent.count("POST"), game.rulings.get().answer) == (3, "I think so.")

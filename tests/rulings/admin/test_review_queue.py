@@ -123,9 +123,17 @@ def test_rulings_are_reviewed_ahead_of_an_edition(book, rulings, editor, options
     ahead = now.follow("(draft)" if "draft" in options else "(upcoming)")
     assert (waiting(now), waiting(ahead)) == ([], ["About 1?", "About 2?"])
 
-    cleared = ahead.press("Still correct").follow("Edit").save(answer="Either way.")
+    cleared = ahead.press("Still correct").follow("Edit").save(answer="Either way.", right_today="on")
 
     assert (cleared.url, waiting(cleared), waiting(editor.open("review/"))) == (ahead.url, [], [])
+
+
+def test_a_ruling_rewritten_for_an_upcoming_edition_is_in_review_until_then(book, rulings, editor):
+    publish(book, "next", SECOND, effective="2099-01-01")
+
+    ahead = editor.open("review/").follow("(upcoming)").follow("Edit").save(answer="As it will be.")
+
+    assert (waiting(ahead), waiting(editor.open("review/"))) == (["About 2?"], ["About 1?"])
 
 
 def test_an_erratum_that_no_longer_fits_is_kept_or_revoked(book, editor):

@@ -36,7 +36,7 @@ def test_an_editor_writes_and_publishes_a_ruling_from_its_rule(game, rules):
         "Save and publish", question="When?", answer="First.", authority="official", cards=card.pk
     )
 
-    assert listed.rows == [["When?", "4.1, Éclaireur", "Published", "Official", "-"]]
+    assert listed.rows == [["When?", "4.1, Éclaireur", "Published", "Official", "In force"]]
     assert cited(game.rulings.get()) == [("rule", "4.1"), ("card", "Éclaireur")]
 
 

@@ -28,3 +28,20 @@ document.addEventListener("change", ({ target }) => {
   }
   if ("submit" in target.dataset) target.form.submit();
 });
+
+// In a list, Enter on a tick would run the chosen action.
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && event.target.matches("#changelist-form [type=checkbox]")) event.preventDefault();
+});
+
+// The server acts once whatever it is sent, but the browser would show only its reply to the second click,
+// which may be a refusal or lack a secret that is shown once. A list's form may stay on the page, to download.
+const sentAt = new WeakMap();
+const PATIENCE = 10_000;
+addEventListener("submit", (event) => {
+  const form = event.target;
+  if (event.defaultPrevented || !form.matches("[method=post]:not(#changelist-form)")) return;
+  if (event.timeStamp - sentAt.get(form) < PATIENCE) event.preventDefault();
+  else sentAt.set(form, event.timeStamp);
+});
+addEventListener("pageshow", () => [...document.forms].forEach((form) => sentAt.delete(form)));

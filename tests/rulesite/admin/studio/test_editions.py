@@ -116,8 +116,8 @@ def test_publishing_ahead_then_unpublishing_then_deleting(editor, book, old, dra
     assert page.of_class("rs-heading") == ["Rules, 2026 Draft"]
     page.follow("Delete").press("Delete")
     assert [row[:3] for row in editor.open("corpus/edition/").rows] == [
-        ["2024", "Rules", "In force"],
-        ["2025", "Rules", "Past"],
+        ["2024", "Rules", "In force since Jan. 1, 2024"],
+        ["2025", "Rules", "Past since Jan. 1, 2024"],
     ]
 
 
