@@ -13,7 +13,13 @@ from django.views.decorators.http import require_POST
 
 from assistant.models import Question
 from assistant.questions import QuestionGroup, dismiss_questions, model_groups, open_groups
-from assistant.questions.answering import answer_with_rule, answer_with_ruling, cited_lineage, draft_ruling
+from assistant.questions.answering import (
+    answer_with_rule,
+    answer_with_ruling,
+    cited_lineages,
+    draft_ruling,
+    marked_place,
+)
 from corpus.actions.sections import add_alias
 from corpus.admin.forms import AskingForm
 from corpus.admin.pages import admin_url, ask, ids_in, page, return_url, shorten
@@ -23,6 +29,7 @@ from corpus.admin.scoped import ScopedAdmin, View
 from corpus.dates import today
 from corpus.errors import RulesiteError
 from corpus.models import Game, Lineage, Role
+from corpus.tree import Rule
 from rulings.admin.rulings import added_in_form
 from rulings.in_force import RulesInForce
 from rulings.models import Ruling
@@ -187,18 +194,15 @@ def _group_in(request: HttpRequest) -> tuple[Game, list[int]]:
 def _gaps(request: HttpRequest, game: Game, by_model: bool) -> list[Gap]:
     groups = (model_groups if by_model else open_groups)(game, by=request.user, most=MAX_GROUPS)
     rules = RulesInForce(game, today())
-    return [Gap(game, group, _offered(rules, group)) for group in groups]
+    shown = [[cited for cited in group.answer.citations if cited.kind == "section"] for group in groups]
+    lineages = cited_lineages(game, [cited for citations in shown for cited in citations])
+    gaps = []
+    for group, citations in zip(groups, shown, strict=True):
+        marked = dict.fromkeys(rules.locate(lineages.get(marked_place(cited))) for cited in citations)
+        gaps.append(Gap(game, group, [_offered(rules, rule) for rule in marked if rule][:MAX_OFFERED]))
+    return gaps
 
 
-def _offered(rules: RulesInForce, group: QuestionGroup) -> list[Offered]:
-    """For each rule that the reader was shown, the part of it that was marked, under today's number."""
-    offered: dict[int, Offered] = {}
-    for cited in [one for one in group.answer.citations if one.kind == "section"][:MAX_OFFERED]:
-        marked = cited.highlight
-        lineage = cited_lineage(rules.game, cited, (marked and marked.ref) or cited.ref)
-        if rule := rules.locate(lineage and lineage.pk):
-            words = shorten(": ".join(filter(None, [rule.title, rules.wording(rule).text])), 240)
-            offered[rule.lineage_id] = Offered(
-                rule.lineage_id, rules.edition_of(rule).book.name, rule.ref, words
-            )
-    return list(offered.values())
+def _offered(rules: RulesInForce, rule: Rule) -> Offered:
+    words = shorten(": ".join(filter(None, [rule.title, rules.wording(rule).text])), 240)
+    return Offered(rule.lineage_id, rules.edition_of(rule).book.name, rule.ref, words)

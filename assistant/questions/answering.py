@@ -1,6 +1,5 @@
 """What an editor makes of a group of questions: a rule that answers it, or a ruling."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -25,6 +24,8 @@ from rulings.actions.rulings import save_ruling
 from rulings.models import PreparedQuestion, Ruling
 
 MODEL_CREDIT = "Drafted by a language model"
+
+Place = tuple[str | None, str | None, str | None]  # a book's slug, an edition's label and a ref
 
 
 @transaction.atomic
@@ -55,16 +56,16 @@ def draft_ruling(game: Game, asked: int, ids: Sequence[int], *, by: Actor) -> Ru
     ruling = Ruling(
         game=game,
         question=question.text,
-        answer=without_tags(answer),
+        answer=answer.text,
         source_name=MODEL_CREDIT,
         # So its rule numbers mean what they meant then, and it goes to review if a rule has changed since.
         date=Setting.model_validate(question.setting).as_of or timezone.localdate(question.asked_at),
     )
-    lineages = [lineage for cited in answer.citations if (lineage := cited_lineage(game, cited, cited.ref))]
+    lineages = Lineage.objects.filter(pk__in=cited_lineages(game, answer.citations).values()).order_by("pk")
     save_ruling(
         ruling,
         by=by,
-        rules=list(dict.fromkeys(lineages)),
+        rules=list(lineages),
         cards=list(game.cards.filter(code__in=codes)),
         reason="From a language model’s answer",
     )
@@ -72,18 +73,17 @@ def draft_ruling(game: Game, asked: int, ids: Sequence[int], *, by: Actor) -> Ru
     return ruling
 
 
-def cited_lineage(game: Game, cited: Citation, ref: str | None) -> Lineage | None:
-    """In the edition that was cited, since the number may be another rule's by now."""
-    sections = Section.objects.filter(
-        edition__book__game=game, edition__book__slug=cited.book, edition__label=cited.edition, ref=ref
-    )
-    return Lineage.objects.filter(sections__in=sections).first()
+def cited_lineages(game: Game, citations: Sequence[Citation]) -> dict[Place, int]:
+    """By `marked_place`. It looks in the edition that was cited, as a number may be another rule's by now."""
+    places = set(map(marked_place, citations))
+    sections = Section.objects.filter(edition__book__game=game, ref__in={ref for _, _, ref in places})
+    rows = sections.values_list("edition__book__slug", "edition__label", "ref", "lineage")
+    return {(book, edition, ref): pk for book, edition, ref, pk in rows if (book, edition, ref) in places}
 
 
-def without_tags(answer: Answer) -> str:
-    """A ruling lists its citations below its words."""
-    tags = "|".join(re.escape(cited.tag) for cited in answer.citations)
-    return re.sub(rf" ?(?:{tags})", "", answer.text).strip() if tags else answer.text
+def marked_place(cited: Citation) -> Place:
+    """Of the rule whose words the reader saw marked, or else of the one that it is cited by."""
+    return cited.book, cited.edition, (cited.highlight and cited.highlight.ref) or cited.ref
 
 
 @receiver(content_changed)

@@ -115,7 +115,10 @@ def test_a_models_answer_becomes_one_draft_that_cites_what_the_model_did(game, r
     form = answers.press("Make the answer a draft ruling")
 
     draft = game.rulings.get()
-    assert (draft.question, draft.answer) == (logged.text, "You are out at the sixth foul.")
+    assert (draft.question, draft.answer) == (logged.text, "You are out at the sixth foul [1].")
     assert (draft.status, draft.authority) == ("draft", "community")
-    assert [cited.lineage or cited.card for cited in draft.citations.all()] == [lineage(rules, "1"), card]
+    assert [cited.lineage or cited.card for cited in draft.citations.exclude(kind="mention")] == [
+        lineage(rules, "1"),
+        card,
+    ]
     assert "No answers to look over" in form.press("Save and publish").text
