@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from rapidfuzz import fuzz, process
+
 from corpus.folding import name_key, plain
 from corpus.models import Edition, Term
 from corpus.tree import Rule, Tree, tree_of
 
 ChangeKind = Literal["added", "removed", "edited", "moved", "moved_and_edited"]
+RENAMED = 85  # of 100: how alike two glossary entries must be to count as one
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class RuleChange:
 @dataclass(frozen=True)
 class TermChange:
     name: str
-    old: str | None  # the definition
+    old: str | None  # the definition, after the name if that has changed too
     new: str | None
 
     @property
@@ -53,12 +56,29 @@ def compare(old: Tree, new: Tree) -> list[RuleChange]:
 def compare_glossaries(old: Edition, new: Edition) -> list[TermChange]:
     """By name. A definition in which only the numbers of rules have changed has not."""
     before, after = _glossary(old), _glossary(new)
+    gone = [term for key, term in before.items() if key not in after]
     changes = []
-    for key in sorted(before.keys() | after.keys()):
-        was, now = (terms[key].definition if key in terms else None for terms in (before, after))
-        if was is None or now is None or not _say_the_same(was, tree_of(old), now, tree_of(new)):
-            changes.append(TermChange((after.get(key) or before[key]).name, was, now))
-    return changes
+    for key, term in after.items():
+        was = before.get(key) or _take_renamed(term, gone)
+        if was is None:
+            changes.append(TermChange(term.name, None, term.definition))
+        elif key not in before:
+            changes.append(TermChange(term.name, _entry(was), _entry(term)))
+        elif not _say_the_same(was.definition, tree_of(old), term.definition, tree_of(new)):
+            changes.append(TermChange(term.name, was.definition, term.definition))
+    changes += [TermChange(term.name, term.definition, None) for term in gone]
+    return sorted(changes, key=lambda change: name_key(change.name))
+
+
+def _take_renamed(term: Term, gone: list[Term]) -> Term | None:
+    """Takes out of `gone` the term that had this one's rule and nearly its words, under another name."""
+    rivals = {at: _entry(old) for at, old in enumerate(gone) if old.lineage_id == term.lineage_id}
+    found = process.extractOne(_entry(term), rivals, scorer=fuzz.ratio, score_cutoff=RENAMED)
+    return gone.pop(found[2]) if found else None
+
+
+def _entry(term: Term) -> str:
+    return f"{term.name}\n\n{term.definition}"
 
 
 def _glossary(edition: Edition) -> dict[str, Term]:

@@ -1,8 +1,10 @@
 import os
+import time
 from pathlib import Path
 
 import pytest
 from django.core.cache import cache
+from django.utils import timezone
 
 pytest_plugins = ["tests.browsing", "tests.servers", "tests.sites"]
 
@@ -31,11 +33,26 @@ def data():
     return DATA
 
 
+@pytest.fixture(scope="session")
+def tesseract():
+    from tests import needs
+
+    needs.tesseract()
+
+
 @pytest.fixture(autouse=True)
 def _fresh_state(request, settings, tmp_path_factory):
     settings.SEARCH_INDEX_DIR = tmp_path_factory.getbasetemp() / "indexes" / os.urandom(6).hex()
     settings.SEARCH_MODELS = bool(request.node.get_closest_marker("models"))
     cache.clear()
+
+
+@pytest.fixture(autouse=True)
+def _one_day():
+    """What is in force changes at midnight, so no test starts just before it."""
+    now = timezone.localtime()
+    if (now.hour, now.minute) == (23, 59):
+        time.sleep(60 - now.second)
 
 
 @pytest.fixture

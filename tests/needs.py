@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 
 import pytest
 
@@ -18,3 +19,10 @@ def program(*names):
         if path := shutil.which(name):
             return path
     return missing(names[0])
+
+
+def tesseract(*languages):
+    """With the data for English, and for these languages."""
+    listed = subprocess.check_output([program("tesseract"), "--list-langs"], encoding="utf-8").split()
+    for language in {"eng", *languages} - set(listed):
+        missing(f"Tesseract's data for {language}")

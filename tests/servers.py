@@ -1,5 +1,6 @@
 """Real Redis and PostgreSQL servers of the tests' own, on loopback, which a test may stop and start."""
 
+import atexit
 import os
 import secrets
 import shutil
@@ -15,9 +16,24 @@ from tests.needs import missing, program
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """It stays free while a server is yet to start, or is stopped and started again.
+
+    The system hands out no port of this range by itself, and holding the UDP port of the same number keeps
+    other test processes from choosing it.
+    """
+    while True:
+        address, claim = (
+            ("127.0.0.1", 20_000 + secrets.randbelow(10_000)),
+            socket.socket(type=socket.SOCK_DGRAM),
+        )
+        try:
+            claim.bind(address)
+            socket.create_server(address).close()
+        except OSError:
+            claim.close()
+        else:
+            atexit.register(claim.close)
+            return address[1]
 
 
 def eventually(check, seconds=90, what=None):

@@ -15,7 +15,7 @@ from assistant.lookups.scope import Scope
 from assistant.lookups.terms import Term, describe_terms
 from corpus import models
 from corpus.folding import plain
-from corpus.tree import Rule, tree_of
+from corpus.tree import Rule, standing, tree_of
 from rulings.card_text import CardInForce
 from rulings.in_force import RulesInForce
 from rulings.models import Erratum as StoredErratum
@@ -74,7 +74,7 @@ def cite_rule(
 
 def cite_whole(scope: Scope, rule: Rule) -> tuple[Citation, list[Rule]]:
     """The rule with as many of its items as fit, and which rules those are."""
-    parts = [part for part in rule.walk() if not any(one.deprecated for one in [part, *part.ancestors])]
+    parts = standing(rule.walk())
     pieces = [
         (part, scope.rules.wording(part).text or (part.title if part is not rule else "")) for part in parts
     ]
@@ -167,6 +167,7 @@ def cite_term(scope: Scope, term: Term) -> Citation:
         label=f"Glossary of {book_label(own.book)}" if own else "Glossary",
         tag=_tag(f"Glossary: {term.name}"),
         quote=term.definition or term.summary,
+        note="An erratum has changed the rule that this entry repeats." if term.needs_review else "",
         url=term.url,
         authority="official" if own else None,
         **_as_printed(scope, [rule] if rule and is_printed else [], scope.rules),

@@ -3,6 +3,7 @@
 import random
 import string
 import threading
+import time
 from contextlib import contextmanager
 
 import httpx2
@@ -97,6 +98,11 @@ class Newsroom:
         found, address = [], httpx2.URL(API + path, params=query)
         while address:
             response = self.site.http.get(address)
+            if (
+                response.status_code == 429
+            ):  # Polling may use up a rate limit, on a machine that is quick at it.
+                time.sleep(int(response.headers["Retry-After"]))
+                continue
             assert response.status_code == 200, response.text
             found += response.json()["results"]
             address = response.json().get("next")

@@ -27,6 +27,7 @@ def test_killing_the_server_a_worker_or_an_import(request, set_up):
 
     for _ in range(KILLS):
         victim = chance.choice([*running, "import"])
+        newsroom.edit()  # However slow the machine, each kill has an acknowledged edit to lose.
         with newsroom.editing():
             if victim == "import":
                 started = site.printed().count("Matching sections")

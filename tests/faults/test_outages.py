@@ -96,6 +96,8 @@ def test_the_index_is_damaged_under_a_running_server(real_site, damage):
     newsroom.withdraw()
     newsroom.check_caught_up()
 
+    real_site.settle()  # Searching may have queued a repair, which would move files from under `spoil`.
+
     def spoil():
         if damage == "deleted":
             shutil.rmtree(real_site.data / "index")

@@ -1,6 +1,8 @@
 """The real SDK, against a loopback server."""
 
 import json
+import time
+from types import SimpleNamespace
 
 import anthropic
 import pytest
@@ -14,6 +16,7 @@ from corpus.actors import OPERATOR
 from corpus.models import VocabularyEntry
 from tests.fake_claude import Reply, call, calls, cites, fails, last_said, says, sources_of
 from tests.making import add_card, add_erratum, add_ruling, lineage, scope
+from tests.servers import eventually
 
 BLOCKING = "Can a tapped unit block?"
 GOOD = says("No. ", cites("300.2.b", "A tapped unit cannot block."))
@@ -188,8 +191,17 @@ def test_a_follow_up_is_searched_with_what_it_follows(skirmish, claude):
         ([Reply(), says("No, it cannot.")], "could not be verified"),
     ],
 )
-def test_every_failure_ends_in_the_quoted_answer_with_a_notice(skirmish, claude, settings, replies, cause):
+def test_every_failure_ends_in_the_quoted_answer_with_a_notice(
+    skirmish, claude, settings, monkeypatch, replies, cause
+):
     ask(scope(skirmish.game), "Who attacks?")
+    # The clock stands until the request has arrived, so that a slow machine does not use up the time itself.
+    asked, start = len(claude.requests), time.monotonic()
+    clock = SimpleNamespace(
+        sleep=time.sleep, monotonic=lambda: time.monotonic() if claude.requests[asked:] else start
+    )
+    for module in ("client", "conversation"):
+        monkeypatch.setattr(f"assistant.answers.writing.{module}.time", clock)
     settings.ANSWER_TIMEOUT = 0.5 if cause == "took too long" else 60
     claude.will(*replies)
 
@@ -198,7 +210,7 @@ def test_every_failure_ends_in_the_quoted_answer_with_a_notice(skirmish, claude,
     assert (answer.stage, answer.generated) == ("quote", False)
     assert f"{cause}, so this is quoted from the rules." in answer.notice
     assert "A tapped unit cannot block." in answer.text
-    assert claude.replies == []
+    eventually(lambda: claude.replies == [])
     settings.ANSWER_TIMEOUT = 60
     assert ask(scope(skirmish.game), BLOCKING).stage == "model"
 

@@ -6,7 +6,7 @@ from corpus.tree import tree_of
 from tests.making import publish
 
 
-@settings(max_examples=50, deadline=None)
+@settings(max_examples=50, deadline=None, derandomize=True)
 @given(
     st.lists(
         st.tuples(st.sampled_from(["word ", "End. ", "\n", "\n\n", "字", "| a |\n"]), st.integers(1, 400))

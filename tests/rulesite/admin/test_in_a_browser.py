@@ -16,7 +16,6 @@ def phone(page, live_server, game):
     requested = []
     page.on("request", lambda request: requested.append(request.url))
     page.set_viewport_size({"width": 375, "height": 700})
-    expect.set_options(timeout=30_000)
     add_member(game, "editor", "edith")
     page.goto(f"{live_server.url}/admin/")
     page.get_by_label("Username").fill("edith")

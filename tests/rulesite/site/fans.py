@@ -4,6 +4,7 @@ from contextlib import closing, contextmanager
 
 from axe_playwright_python.sync_playwright import Axe
 
+from tests.servers import eventually
 from tests.sites import Site
 
 WIDTHS = [375, 1280]
@@ -29,7 +30,6 @@ class Fan:
         self.page, self.root, self.width = page, site.url, width
         self.elsewhere = []
         page.set_viewport_size({"width": width, "height": 800})
-        page.set_default_timeout(90_000)
         page.context.grant_permissions(["clipboard-read", "clipboard-write"])
         page.on("request", lambda sent: sent.url.startswith(site.url) or self.elsewhere.append(sent.url))
 
@@ -62,8 +62,10 @@ class Fan:
         return " ".join(self.page.locator(selector).first.inner_text().split())
 
     def clipboard(self):
-        self.page.get_by_text("Copied").wait_for()
-        return self.page.evaluate("navigator.clipboard.readText()")
+        """What was copied since the last look. The word "Copied" shows too briefly to be waited for."""
+        copied = eventually(lambda: self.page.evaluate("navigator.clipboard.readText()"), what="a copy")
+        self.page.evaluate("navigator.clipboard.writeText('')")
+        return copied
 
     def look(self):
         """What must hold of every page, in whatever state it is."""

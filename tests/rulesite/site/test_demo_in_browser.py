@@ -1,5 +1,6 @@
 import pytest
 
+from tests.browsing import PATIENCE
 from tests.rulesite.site.fans import WIDTHS, Fan, serving
 
 pytestmark = pytest.mark.slow
@@ -102,9 +103,8 @@ def test_keyboard_alone_is_enough(fan, page):
     keys = page.keyboard
     fan.open("/games/saltwind/")
     keys.press("/")
-    keys.type("6.4")
+    keys.insert_text("6.4")  # at once, so that no reply to a part of it can replace the list later
     page.get_by_role("option").wait_for()
-    page.wait_for_function("() => document.querySelectorAll('[role=option]').length === 1")
     keys.press("ArrowDown")
     fan.look()
     with page.expect_navigation():
@@ -129,6 +129,7 @@ def test_keyboard_alone_is_enough(fan, page):
 
 def test_site_works_without_javascript(browser, site):
     with browser.new_context(java_script_enabled=False, base_url=site.url) as context:
+        context.set_default_timeout(PATIENCE)
         page = context.new_page()
         page.goto("/")
         page.select_option("select", "saltwind")

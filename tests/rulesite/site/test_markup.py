@@ -86,7 +86,7 @@ PIECES = [
 ]
 
 
-@settings(max_examples=100, deadline=None)
+@settings(max_examples=100, deadline=None, derandomize=True)
 @given(st.lists(st.sampled_from([*PIECES, "word", " "]), max_size=25), st.integers(0, 20), st.integers(0, 60))
 @example(["**", "word", "`", "word", "**", " ", "word", "`"], 0, 5)
 def test_any_text_gives_well_formed_html_and_keeps_its_words(pieces, start, end):

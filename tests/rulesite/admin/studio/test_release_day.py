@@ -24,8 +24,6 @@ def test_upload_diff_publish_and_clear_the_queue(real_site, page):
         "ann.memberships.create(game=Game.objects.get(), role='editor')"
     )
     real_site.start()
-    expect.set_options(timeout=60_000)
-    page.set_default_timeout(60_000)
     content = page.locator("#content")
     page.goto(f"{real_site.url}/admin/")
     page.get_by_label("Username").fill("ann")

@@ -1,0 +1,166 @@
+"""Every list says where each item stands today, and from when."""
+
+from datetime import date
+
+import pytest
+from django.utils.formats import date_format
+
+from corpus.actions.items import delete_item, save_item
+from corpus.actors import OPERATOR
+from corpus.dates import today
+from corpus.errors import Conflict
+from corpus.models import Format, Legality, Term
+from rulings.actions.rulings import supersede_ruling
+from rulings.models import Erratum
+from tests.editing import desk
+from tests.making import add_card, add_erratum, add_ruling, day, lineage, publish
+from tests.rulesite.api.calling import Api
+
+
+@pytest.fixture
+def editor(game):
+    return desk(game)
+
+
+@pytest.fixture
+def card(game):
+    return add_card(game, "Scout", "It flies over one hill at dawn.")
+
+
+@pytest.fixture
+def standard(game):
+    return save_item(Format(game=game, name="Standard", slug="standard"), by=OPERATOR)
+
+
+def add_entry(standard, card, status, start=None, announced=None):
+    dates = {"effective_date": day(start), "announced_date": day(announced)}
+    return save_item(
+        Legality(game=card.game, format=standard, card=card, status=status, **dates), by=OPERATOR
+    )
+
+
+def states(listed):
+    return [(row[0], row[-1]) for row in listed.rows]
+
+
+def test_rulings(book, card, editor):
+    first, second, third = (
+        add_ruling(book, cards=[card], answer=str(year), date=date(year, 1, 1)) for year in (2020, 2021, 2099)
+    )
+    supersede_ruling(first, second, by=OPERATOR)
+    supersede_ruling(second, third, by=OPERATOR)
+    add_ruling(book, answer="Plain")
+    add_ruling(book, answer="Gone", status="withdrawn")
+    desk(book.game, "contributor", "cora").open("rulings/ruling/add/").save(answer="Mine", status="in_review")
+
+    listed = editor.open("rulings/ruling/")
+
+    assert states(listed) == [
+        ("Mine", "Hidden until it is published"),
+        ("Gone", "Hidden for all dates"),
+        ("Plain", "In force"),
+        ("2099", "Upcoming on Jan. 1, 2099, hidden until then"),
+        ("2021", "Ending on Jan. 1, 2099"),
+        ("2020", "Past since Jan. 1, 2021"),
+    ]
+    assert listed.rows[0][2] == "In review by cora"
+    assert "2021 Ending on Jan. 1, 2099" in editor.edit(card).texts("//aside//li")
+
+
+def test_errata(card, editor):
+    add_erratum(card, "one", "two", "2020-01-01", "2021-01-01")
+    add_erratum(card, "dawn", "dusk", "2020-01-01", "2099-01-01")
+    add_erratum(card, "hill", "river", is_draft=True)
+
+    assert [state for _, state in states(editor.open("rulings/erratum/"))] == [
+        "Hidden as a draft",
+        "Ending on Jan. 1, 2099",
+        "Past since Jan. 1, 2021",
+    ]
+
+
+def test_bans(standard, card, editor):
+    add_entry(standard, card, "banned", "2020-01-01")
+    add_entry(standard, card, "legal", "2021-01-01")
+    add_entry(standard, card, "restricted", "2098-01-01", announced="2022-01-01")
+    add_entry(standard, card, "banned", "2099-01-01")
+
+    assert [(row[1], row[-1]) for row in editor.open("corpus/legality/").rows] == [
+        ("Banned", "Upcoming on Jan. 1, 2099, hidden until then"),
+        ("Restricted", "Upcoming on Jan. 1, 2098"),
+        ("Legal", "Ending on Jan. 1, 2098"),
+        ("Banned", "Past since Jan. 1, 2021"),
+    ]
+
+
+def test_editions_with_their_terms_and_sections(game, book, editor):
+    for label, start in (("old", None), ("new", "2099-01-01")):
+        edition = publish(book, label, {"1": "Draw a card."}, start)
+        save_item(Term(game=game, edition=edition, name=label), by=OPERATOR)
+    expected = [("new", "Upcoming on Jan. 1, 2099"), ("old", "Ending on Jan. 1, 2099")]
+
+    assert [(row[0], row[2]) for row in editor.open("corpus/edition/").rows] == expected
+    assert states(editor.open("corpus/term/")) == expected
+    assert [row[-1] for row in editor.open("corpus/section/", q="draw").rows] == [
+        state for _, state in expected
+    ]
+
+
+@pytest.mark.parametrize(("start", "is_announced"), [("2099-01-01", True), ("2020-01-01", False)])
+def test_a_new_ban_is_announced_today_unless_it_is_old_news(
+    game, standard, card, editor, start, is_announced
+):
+    editor.edit(card).follow("Ban or restrict").save(format=standard.pk, effective_date=start)
+
+    [entry] = Api(game).get("cards/Scout")["legality"]
+    assert (entry["status"], entry["announced_date"]) == ("banned", str(today()) if is_announced else None)
+
+
+def test_bulk_revoke_skips_what_is_revoked_already(card, editor):
+    errata = [add_erratum(card, "one", "two", revoked="2021-01-01"), add_erratum(card, "dawn", "dusk")]
+
+    done = editor.act(Erratum, "revoke", errata).press("Revoke")
+
+    assert done.messages == ["Revoked 1 erratum. Skipped 1 that had been revoked already."]
+    assert [state for _, state in states(done)] == [
+        f"Past since {date_format(today())}",
+        "Past since Jan. 1, 2021",
+    ]
+
+
+def test_reverting_says_what_it_left_as_it_was(book, editor):
+    ruling = add_ruling(book)
+    editor.edit(ruling).save(status="withdrawn")
+
+    [message] = editor.edit(ruling, "history").press("Revert to this").messages
+
+    assert message.endswith("It stays unpublished.")
+
+
+def test_a_reverted_ruling_says_why_it_is_in_review(book, editor):
+    publish(book, "2025", {"1": "Draw a card."})
+    ruling = add_ruling(book, "1", answer="One.")
+    add_erratum(lineage(book, "1"), "a card", "two cards")
+    editor.open("review/").follow("Edit").save(answer="Two.")
+
+    editor.edit(ruling, "history").press("Revert to this", nth=-1)
+
+    assert editor.open("review/").texts("//article//h3") == [
+        "1 Rules: not checked against the ruling as it now reads"
+    ]
+
+
+def test_a_long_erratum_is_named_by_where_it_differs():
+    opening = "At the start of each of your turns, before anything else, draw"
+
+    assert str(Erratum(before=f"{opening} one card.", after=f"{opening} two cards.")) == (
+        "“…else, draw one card.” → “…else, draw two cards.”"
+    )
+
+
+def test_a_refusal_to_delete_counts_legality_entries(standard, card):
+    add_entry(standard, card, "banned")
+    add_entry(standard, card, "legal", "2021-01-01")
+
+    with pytest.raises(Conflict, match="it is cited by 2 legality entries, such as"):
+        delete_item(card, by=OPERATOR)
