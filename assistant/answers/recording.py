@@ -16,6 +16,8 @@ from corpus.dates import today
 
 logger = logging.getLogger(__name__)
 
+MAX_ID = 24
+
 _EMAIL = re.compile(r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
 
 
@@ -26,6 +28,8 @@ class Setting(BaseModel):
     book: str | None
     books: list[str] | None
     earlier: list[str]
+    follows: str | None = None  # the id of the answer before it
+    undisclosed: bool = False  # A member asked, so it may tell of what is not yet public.
 
 
 def record_answer(inquiry: Inquiry, answer: Answer) -> str | None:
@@ -38,6 +42,8 @@ def record_answer(inquiry: Inquiry, answer: Answer) -> str | None:
         book=scope.book.slug if scope.book else None,
         books=None if scope.in_play is None else [book.slug for book in scope.in_play],
         earlier=[without_addresses(turn.question) for turn in inquiry.history],
+        follows=_last_id(inquiry),
+        undisclosed=scope.sees_undisclosed,
     )
     stored = answer.model_dump_json()
     for address in _EMAIL.findall(inquiry.query):
@@ -60,6 +66,11 @@ def record_answer(inquiry: Inquiry, answer: Answer) -> str | None:
         logger.warning("A question could not be logged: %s", error)
         return None
     return entry.token
+
+
+def _last_id(inquiry: Inquiry) -> str | None:
+    named = inquiry.history[-1].id if inquiry.history else None
+    return named if named and named.isascii() and named.isalnum() and len(named) <= MAX_ID else None
 
 
 def without_addresses(text: str) -> str:

@@ -51,6 +51,7 @@ class Turn(BaseModel):
 
     question: str
     answer: str = ""
+    id: str | None = Field(default=None, description="Its answer's, so that a shared link shows both.")
 
 
 class StepEvent(BaseModel):

@@ -15,7 +15,7 @@ def best_in_full(scope: Scope, citations: Sequence[Citation]) -> list[Citation]:
     if not citations:
         return []
     best = _in_full(scope, citations[0])
-    return [best, *(one for one in citations[1:] if not _takes_in(best, one))]
+    return [best, *(_saying_if_partial(scope, one) for one in citations[1:] if not _takes_in(best, one))]
 
 
 def _takes_in(whole: Citation, other: Citation) -> bool:
@@ -29,7 +29,7 @@ def _in_full(scope: Scope, citation: Citation) -> Citation:
     if not matched:
         return citation
     if any(len(text_of(scope, rule)) > MAX_CHARS for rule in matched):
-        return citation.model_copy(update={"part_of": whole_of(matched[0]).ref})
+        return _saying_if_partial(scope, citation)
     parts = widened(matched, READING_ROOM)
     pieces = [(part, text_of(scope, part)) for part in parts]
     whole = cite_rule(scope, next((rule for rule in matched if rule.ref == citation.ref), matched[0]), pieces)
@@ -39,9 +39,16 @@ def _in_full(scope: Scope, citation: Citation) -> Citation:
         place = next((at for at, part in enumerate(parts) if part.ref == mark.ref), 0)
         start = whole.quote.find(words, sum(len(text) + 1 for _, text in pieces[:place] if text))
         if start < 0:  # It was marked across a cut, where the passage has other spacing.
-            return citation
+            return _saying_if_partial(scope, citation)
         whole.highlight = Highlight(start=start, end=start + len(words), ref=mark.ref)
     return whole
+
+
+def _saying_if_partial(scope: Scope, citation: Citation) -> Citation:
+    if not (shown := rules_shown(scope, citation)):
+        return citation
+    uncut = [rule for rule in shown if text_of(scope, rule) in citation.quote]
+    return citation.model_copy(update={"part_of": part_of(shown[0], uncut)})
 
 
 def rules_shown(scope: Scope, citation: Citation) -> list[Rule]:

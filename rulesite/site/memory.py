@@ -25,10 +25,15 @@ def ticked_books(request: HttpRequest) -> list[str] | None:
     return unquote(request.COOKIES["books"]).split(",") if "books" in request.COOKIES else None
 
 
+def is_choosing_books(request: HttpRequest) -> bool:
+    """By their own form. The books in a link hold for that page alone, since it may be a friend's."""
+    return "books" in request.GET and "remember" in request.GET
+
+
 def remember(request: HttpRequest, response: HttpResponseBase, game: Game) -> None:
     if last_game(request) != game.slug:
         _keep(response, "game", game.slug, "/")
-    if "books" in request.GET:
+    if is_choosing_books(request):
         ticked = ",".join(["", *filter(None, request.GET.getlist("books"))])
         _keep(response, "books", ticked or ",", reverse("site:game", args=[game.slug]))
 

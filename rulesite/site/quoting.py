@@ -17,6 +17,8 @@ from rulesite.site.text.markup import Range
 from rulesite.site.visits import Visit
 
 _OPENING = 60  # characters of a rule by which it is recognised in a quotation
+_FIRST_SCREEN = 700  # characters of a rule that a phone shows with little scrolling
+_MAX_DEPTH = 3
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class Excerpt:
     label: str = ""
     url: str = ""
     gutter: str = ""
+    title: str = ""
+    depth: int = 0
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,17 @@ class Quotation:
     page: int | None
     page_url: str = ""  # where readers may see the printed page
     around: Sequence[Excerpt] = ()  # the rest of the passage
+    whole_url: str = ""  # of the rule that it is only part of
+
+    @property
+    def headings(self) -> list[str]:
+        return self.citation.title.split(" > ")
+
+    @property
+    def far_down(self) -> str:
+        """The marked words, if they would otherwise have to be scrolled to."""
+        mark = self.citation.highlight
+        return self.citation.marked_words if mark and mark.start > _FIRST_SCREEN and not self.around else ""
 
 
 def quotations(visit: Visit, answer: Answer) -> list[Quotation]:
@@ -80,6 +95,7 @@ def _of_rules(
     deciding = by_ref.get((citation.highlight and citation.highlight.ref) or citation.ref or "")
     starts = _starts(visit, citation.quote, [by_ref[ref] for ref in citation.refs if ref in by_ref])
     gutter = gutter_for(rule.label for _start, rule in starts if rule)
+    shown = {rule for _start, rule in starts if rule and not rule.title}
     excerpts: list[Excerpt] = []
     around: list[Excerpt] = []
     for (start, rule), (end, _next) in pairwise([*starts, (len(citation.quote), None)]):
@@ -88,7 +104,12 @@ def _of_rules(
         html = visit.typesetter.passage(words, citation.book, rule.ref if rule else None, within)
         if rule and len(starts) > 1:
             is_aside = is_sure and marks and deciding and not _in_line(rule, deciding)
-            excerpt = Excerpt(html, rule.label, links.section(edition, rule.ref), gutter)
+            # The heading of the rule that is cited is in the path above.
+            title = rule.title * (
+                rule.ref not in [citation.ref, *citation.trail] and rule.title != words.strip()
+            )
+            depth = min(len(shown.intersection(rule.ancestors)), _MAX_DEPTH)
+            excerpt = Excerpt(html, rule.label, links.section(edition, rule.ref), gutter, title, depth)
             (around if is_aside else excerpts).append(excerpt)
         else:
             excerpts.append(Excerpt(html))
@@ -100,7 +121,9 @@ def _of_rules(
     if page and shown_pages(visit.scope, edition):
         page_url = visit.url("source_page", edition.book.slug, edition.slug, page)
     name = deciding.ref if deciding.label else deciding.title or deciding.ref
-    return Quotation(citation, excerpts, name, links.section(edition, deciding.ref), page, page_url, around)
+    whole_url = links.section(edition, citation.part_of) if citation.part_of else ""
+    url = links.section(edition, deciding.ref)
+    return Quotation(citation, excerpts, name, url, page, page_url, around, whole_url)
 
 
 def _in_line(rule: Rule, deciding: Rule) -> bool:

@@ -32,7 +32,7 @@ def _key(inquiry: Inquiry, with_model: bool) -> str:
     parts = [
         inquiry.scope.cache_key,
         question_key(inquiry.question),
-        [turn.model_dump() for turn in inquiry.history],
+        [(turn.question, turn.answer) for turn in inquiry.history],
         with_model and settings.ANSWER_MODEL,
         settings.ANSWER_STAGES,
     ]

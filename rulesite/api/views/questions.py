@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from assistant import answers
 from assistant.lookups import search
+from assistant.lookups.icons import with_icons_named
 from assistant.rate_limits import QUESTIONS, SEARCHES
 from corpus.throttling import visitor
 from rulesite.api.errors import Error, problem_of
@@ -76,7 +77,9 @@ class AskStream(_Asking):
         `step` events come as the work goes on, `text` events as soon as their words are verified, and last an
         `answer` or an `error` event. The data of each is JSON.
         """
-        events = answers.ask_stream(**self.arguments(query, body))
+        arguments = self.arguments(query, body)
+        asking = answers.ask_stream(**arguments)
+        events = (with_icons_named(event, lambda: arguments["scope"].game) for event in asking)
         return stream(self.request._request, _server_sent(events), "text/event-stream; charset=utf-8")
 
 

@@ -23,6 +23,7 @@ from rulesite.site.game_pages import compressed_page
 from rulesite.site.visits import Visit, parameter
 
 EXAMPLES = 3
+CANDIDATES = 60
 CHAPTERS = 24
 
 
@@ -60,6 +61,8 @@ def ask_any(request: HttpRequest) -> HttpResponse:
 def game(visit: Visit) -> HttpResponse:
     scope = visit.scope
     asked = rulings_in_force(scope).alias(size=Length("question")).filter(size__range=(15, 80))
+    # One question is often ruled on for each of several cards.
+    questions = asked.filter(question__endswith="?").values_list("question", flat=True)[:CANDIDATES]
     guide = Guide(scope.links, scope.rules)
     first = scope.editions[0] if scope.editions else None
     roots = tree_of(first).roots if first else []
@@ -68,7 +71,7 @@ def game(visit: Visit) -> HttpResponse:
         "game",
         description=visit.game.description,
         tab="ask",
-        examples=asked.filter(question__endswith="?").values_list("question", flat=True)[:EXAMPLES],
+        examples=list({name_key(question): question for question in questions}.values())[:EXAMPLES],
         edition=first,
         chapters=guide.contents(chapters[:CHAPTERS], 1),
         news=latest_news(scope, 5),

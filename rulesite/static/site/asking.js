@@ -55,6 +55,20 @@ async function* linesOf(response) {
   }
 }
 
+// So that a reload, Back or a copied address finds the conversation, and the rating given to it.
+// With the question log off it has no address, and the browser's history keeps it instead.
+function keepPlace() {
+  const thread = document.querySelector(".thread");
+  const { address } = [...thread.querySelectorAll(".answer")].at(-1).dataset;
+  history.replaceState(address ? null : { thread: thread.innerHTML }, "", address);
+}
+
+if (history.state?.thread) htmx.swap(".thread", history.state.thread, { swapStyle: "innerHTML" });
+
+document.addEventListener("htmx:beforeSwap", (event) => {
+  if (event.target.matches(".thread .rating")) keepPlace();
+});
+
 async function stream(form) {
   const body = new FormData(form);
   const draft = document.getElementById("writing").content.firstElementChild.cloneNode(true);
@@ -72,6 +86,7 @@ async function stream(form) {
       for (const stale of [interim, ...document.querySelectorAll("form[data-stream]")]) stale?.remove();
       const thread = draft.parentElement;
       htmx.swap(draft, event.html, { swapStyle: "outerHTML" });
+      keepPlace();
       return [...thread.querySelectorAll(".answer")].at(-1).focus();
     }
     throw new Error("The answer was cut off.");

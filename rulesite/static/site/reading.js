@@ -2,7 +2,6 @@
 
 const words = document.body.dataset;
 const peeks = new WeakMap();
-let toastTimer;
 
 async function copy(text) {
   try {
@@ -17,10 +16,7 @@ async function copy(text) {
     field.remove();
     focused.focus();
   }
-  const toast = document.getElementById("toast");
-  toast.textContent = words.copied;
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => toast.replaceChildren(), 2000);
+  document.dispatchEvent(new CustomEvent("notice", { detail: words.copied }));
 }
 
 function citationOf(control) {
@@ -43,12 +39,15 @@ async function openPeek(link) {
   const panel = Object.assign(document.createElement("div"), { className: "peek", tabIndex: -1, hidden: true });
   peeks.set(link, panel);
   (link.closest(".table, .prose > ul") ?? link.closest("p, li") ?? link).after(panel);
-  const request = htmx.ajax("GET", link.pathname + link.search, { source: panel, target: panel });
-  await request.catch(() => {});
+  let status = 0;
+  panel.addEventListener("htmx:afterRequest", (event) => (status = event.detail.xhr.status), { once: true });
+  await htmx.ajax("GET", link.pathname + link.search, { source: panel, target: panel }).catch(() => {});
   if (!panel.hasChildNodes()) {
     panel.remove();
     peeks.delete(link);
-    return location.assign(link.href);
+    // A refusal's own page explains it. Any other failure has had its notice.
+    if (status && status < 500) location.assign(link.href);
+    return;
   }
   const close = Object.assign(document.createElement("button"), { className: "close icon", textContent: "×" });
   close.setAttribute("aria-label", words.close);

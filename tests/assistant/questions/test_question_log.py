@@ -5,12 +5,11 @@ from django.utils import timezone
 
 from assistant.answers import ask
 from assistant.models import Question, Rating
-from assistant.questions import count_open, dismiss_questions, open_groups, rate_answer, shared_answer
+from assistant.questions import count_open, dismiss_questions, open_groups, rate_answer, shared_conversation
 from corpus.actors import OPERATOR
 from corpus.errors import Forbidden, NotFound
 from corpus.jobs import drain, enqueue
-from rulings.actions.rulings import withdraw_ruling
-from tests.making import add_game, add_member, add_ruling, publish, scope
+from tests.making import add_game, add_member, publish, scope
 
 
 @pytest.fixture
@@ -99,22 +98,9 @@ def test_old_questions_expire(game, asking):
     old, _ = asking("Is there a mulligan?"), asking("1.1")
     Question.objects.filter(token=old.id).update(asked_at=timezone.now() - timedelta(days=91))
     with pytest.raises(NotFound, match="expired"):
-        shared_answer(scope(game), old.id)
+        shared_conversation(scope(game), old.id)
 
     enqueue("expire_questions")
     drain()
 
     assert [entry.text for entry in Question.objects.all()] == ["1.1"]
-
-
-def test_a_shared_answer_never_shows_what_has_since_been_withdrawn(game, book, asking):
-    ruling = add_ruling(book, question="Is there a mulligan?", answer="Yes, one.")
-    given = asking("Is there a mulligan?")
-    assert shared_answer(scope(game), given.id) == given
-    with pytest.raises(NotFound):
-        shared_answer(scope(add_game("other")), given.id)
-
-    withdraw_ruling(ruling, by=OPERATOR, reason="Wrong.")
-
-    now = shared_answer(scope(game), given.id)
-    assert (now.id, now.status, Question.objects.count()) == (given.id, "not_covered", 1)

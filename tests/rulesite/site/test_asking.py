@@ -106,7 +106,7 @@ def test_follow_up_works_without_a_script_and_can_be_shared(read):
     page = read(QUESTION).submit("form.follow-up", q="4.3")
 
     assert page.texts(".asked") == ["How many cards do I draw each turn?", "4.3"]
-    assert page.follow("Link to share").text(".citation .prose") == "Discard down to seven."
+    assert read(page.url).texts(".citation .prose")[-1] == "Discard down to seven."
 
 
 def test_thumbs_down_reaches_the_editors_with_a_comment(read):
