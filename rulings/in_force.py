@@ -107,8 +107,9 @@ class RulesInForce:
 
 
 def has_undisclosed(game: Game) -> bool:
-    """Whether any published ruling or erratum is known only to members so far."""
+    """Whether any published ruling, erratum or ban is known only to members so far."""
     return (
         game.rulings.published().filter(date__gt=today()).exists()
         or game.errata.published().filter(effective_date__gt=today()).exists()
+        or game.legality.undisclosed().exists()
     )

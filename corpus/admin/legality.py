@@ -1,6 +1,7 @@
 """Formats, bans and patch notes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -50,7 +51,9 @@ class LegalityForm(ItemForm):
             'Not there? <a class="rs-link" href="{}">Add a format</a>.', url
         )
         self.fields["effective_date"].help_text = "Empty: it has always been so."
-        self.fields["announced_date"].help_text = "Readers see it from this day. Empty: once it takes effect."
+        self.fields[
+            "announced_date"
+        ].help_text = "Readers see it from this day. Empty: it is listed once it takes effect."
         if self.instance.pk is None:
             self.initial = {"effective_date": today(), "announced_date": today(), **self.initial}
 
@@ -63,15 +66,17 @@ class LegalityForm(ItemForm):
 
 
 def legality_states(entries: Sequence[Legality]) -> dict[int, State]:
-    ends = dict(
+    ends = (
         Legality.objects.filter(pk__in=[one.pk for one in entries]).with_ends().values_list("pk", "ends_on")
     )
-    return {
-        one.pk: state_of(
-            one.effective_date, ends[one.pk], known_from=one.announced_date or one.effective_date
-        )
-        for one in entries
-    }
+    end_of = dict(ends)
+    return {entry.pk: _state(entry, end_of[entry.pk]) for entry in entries}
+
+
+def _state(entry: Legality, end: date | None) -> State:
+    state = state_of(entry.effective_date, end, known_from=entry.announced_date)
+    is_unannounced = state.name == "Upcoming" and entry.announced_date is None
+    return replace(state, detail=f"{state.detail}, not announced") if is_unannounced else state
 
 
 @admin.register(Legality)

@@ -1,4 +1,4 @@
-"""Rulings and errata that are dated in the future are known only to a game's members until their day."""
+"""Until its day, only a game's members know of a ruling, an erratum or an announcement dated ahead."""
 
 from collections.abc import Callable
 from datetime import date

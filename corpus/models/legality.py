@@ -7,8 +7,10 @@ from django.db.models import Exists, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 
 from corpus.actors import Actor
+from corpus.dates import today
 from corpus.models.base import LinkField, history
 from corpus.models.cards import Card, PatchNote
+from corpus.models.disclosure import as_disclosed
 from corpus.models.games import Game, ImportedItem, Item, ItemQuerySet
 
 
@@ -25,18 +27,30 @@ class Format(Item):
         return self.name
 
 
+def _announced(day: date) -> Q:
+    return ~Q(announced_date__gt=day, effective_date__gt=day)
+
+
 class LegalityQuerySet(ItemQuerySet["Legality"]):
     def begun(self, day: date) -> Self:
         return self.annotate(start=Coalesce("effective_date", date.min)).filter(start__lte=day)
 
+    def disclosed(self, day: date, reader: Actor) -> Self:
+        """Without those that the reader could reach only by looking past a day set for their announcement."""
+        return self if day <= today() else self.filter(as_disclosed(_announced, day, reader))
+
+    def undisclosed(self) -> Self:
+        return self.exclude(_announced(today()))
+
     def known_on(self, day: date, reader: Actor) -> Self:
         """Every entry that had started or been announced by then."""
         known = Q(effective_date=None) | Q(effective_date__lte=day) | Q(announced_date__lte=day)
-        return self.readable_by(reader).filter(known)
+        return self.readable_by(reader).disclosed(day, reader).filter(known)
 
     def in_force(self, day: date, reader: Actor) -> Self:
         """The latest entry for each card in each format."""
-        return self.readable_by(reader).begun(day).filter(~Exists(_later(day)))
+        later = _later(day).disclosed(day, reader)
+        return self.readable_by(reader).disclosed(day, reader).begun(day).filter(~Exists(later))
 
     def with_ends(self) -> Self:
         """`ends_on` is the day on which the next entry takes over, or None."""

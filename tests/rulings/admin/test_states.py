@@ -84,13 +84,28 @@ def test_bans(standard, card, editor):
     add_entry(standard, card, "legal", "2021-01-01")
     add_entry(standard, card, "restricted", "2098-01-01", announced="2022-01-01")
     add_entry(standard, card, "banned", "2099-01-01")
+    add_entry(standard, card, "legal", "2099-06-01", announced="2099-05-01")
 
     assert [(row[1], row[-1]) for row in editor.open("corpus/legality/").rows] == [
-        ("Banned", "Upcoming on Jan. 1, 2099, hidden until then"),
+        ("Legal", "Upcoming on June 1, 2099, hidden until May 1, 2099"),
+        ("Banned", "Upcoming on Jan. 1, 2099, not announced"),
         ("Restricted", "Upcoming on Jan. 1, 2098"),
         ("Legal", "Ending on Jan. 1, 2098"),
         ("Banned", "Past since Jan. 1, 2021"),
     ]
+
+
+def test_a_ban_is_hidden_until_the_day_of_its_announcement(game, standard, card, editor):
+    add_entry(standard, card, "restricted")
+    add_entry(standard, card, "banned", "2099-06-01", announced="2099-05-01")
+
+    def statuses(user):
+        return [
+            one["status"] for one in Api(game, user).results("legality", as_of="2100-01-01", history=True)
+        ]
+
+    assert (statuses(None), statuses(editor.user)) == (["restricted"], ["banned", "restricted"])
+    assert Api(game).results("legality", as_of="2100-01-01")[0]["state"] == "in_force"
 
 
 def test_editions_with_their_terms_and_sections(game, book, editor):
