@@ -20,6 +20,8 @@ from unittest.mock import patch
 import benchmarks.search_site  # noqa: F401
 
 # isort: split
+from functools import partial
+
 from assistant.lookups.scope import open_scope
 from assistant.lookups.search import search
 from assistant.search.encoders.embedding import PassageEmbedding
@@ -30,7 +32,7 @@ from corpus.jobs import drain
 from importing.documents.outline import build_outline
 from importing.documents.outline.nodes import Node, Outline
 from importing.documents.readers import read_document
-from importing.editions import store_edition
+from importing.editions.planning import plan_edition
 from importing.options import Options, Upload
 from importing.run import ImportRun
 from tests.making import add_ruling
@@ -52,7 +54,8 @@ def add_game(slug: str, roots: list[Node], copies: int) -> None:
     for copy in range(copies):
         source = Upload("rules.txt", f"{slug} {copy}".encode())
         run = ImportRun(source.name, Options(game=slug, book=f"book{copy}"), by=OPERATOR)
-        store_edition(run, Outline([Node("copy", title=f"Copy {copy}", children=roots)]), source)
+        book = partial(Outline, [Node("copy", title=f"Copy {copy}", children=roots)])
+        run.carry_out([partial(plan_edition, source=source, read=book)])
     catch_up(open_scope(slug).game)
 
 

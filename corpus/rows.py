@@ -65,7 +65,7 @@ def write_rows(
 
     Call it in a transaction. The caller checks the actor's role and announces the change.
     """
-    _check(rows)
+    check_rows(rows)
     fresh = [row for row in rows if row.lineage_id is None]
     lineages = Lineage.objects.bulk_create(Lineage(book_id=edition.book_id) for _ in fresh)
     for row, lineage in zip(fresh, lineages, strict=True):
@@ -139,7 +139,7 @@ def _differs(section: Section, row: Row) -> bool:
     return any(getattr(section, name) != getattr(row, name) for name in COLUMNS)
 
 
-def _check(rows: Sequence[Row]) -> None:
+def check_rows(rows: Sequence[Row]) -> None:
     seen: set[str | None] = {None}
     for row in rows:
         if not row.ref or max(len(row.ref), len(row.label)) > MAX_REF:

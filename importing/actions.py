@@ -8,9 +8,11 @@ from corpus.actions.items import lock
 from corpus.actors import OPERATOR, Actor, account
 from corpus.errors import Conflict, Forbidden, NotFound
 from corpus.jobs import enqueue
-from corpus.models import Import, Role, SourceFile
-from importing.journal import in_batches
+from corpus.models import Edition, Import, Role, SourceFile
+from importing.editions.reading import stored_files
+from importing.journal import Journal, in_batches
 from importing.options import Options
+from importing.queueing import queue_import, uploads_of
 from importing.run import ImportRun
 from rulings.actions.errata import save_erratum
 from rulings.actions.rulings import publish_ruling
@@ -35,7 +37,8 @@ def repeat_import(record: Import, options: Options, *, by: Actor) -> None:
     record.game = ImportRun(record.name, options, by=by).existing_game()
     record.options = options.model_dump(mode="json")
     record.created_by, record.by_operator = account(by), by is OPERATOR
-    record.status, record.error, record.report = Import.Status.QUEUED, "", {}
+    record.status, record.error, record.refusal = Import.Status.QUEUED, "", {}
+    record.report, record.changes = {}, []
     record.done = record.total = 0
     record.save()
     enqueue("import", game=record.game, import_id=record.pk)
@@ -63,18 +66,32 @@ def _begin(record: Import, by: Actor) -> None:
         raise Conflict(f"{record.created_by or 'Someone else'} has already started this import again.")
 
 
+def import_again(record: Import, options: Options, *, by: Actor) -> Import:
+    """A further import of the files of one that has been saved."""
+    if not (files := uploads_of(record)):
+        raise Conflict(f"{record.name} was not kept. Upload it again.")
+    return queue_import(options, by=by, files=files, name=record.name)
+
+
+def read_again(edition: Edition, *, by: Actor) -> Import:
+    """The plan for reading its stored file as this release does. Editors' work is kept."""
+    book = edition.book
+    options = Options(game=book.game.slug, book=book.slug, edition=edition.label, kind="rules")
+    options = options.but(read_again=True, dry_run=True, draft=not edition.is_public)
+    return queue_import(
+        options, by=by, files=stored_files(edition), name=edition.source_name.removesuffix(".zip")
+    )
+
+
 def drafts_of(record: Import) -> list[Model]:
     """The rulings and errata that it added and that are still drafts."""
-    unpublished: dict[str, dict[str, object]] = {
-        "rulings.ruling": {"status": Ruling.Status.DRAFT},
-        "rulings.erratum": {"is_draft": True},
-    }
+    journal = Journal.read(record.journal)
+    unpublished = (Ruling.objects.filter(status=Ruling.Status.DRAFT), Erratum.objects.filter(is_draft=True))
     return [
         item
-        for step in record.journal.get("steps", [])
-        if step["step"] == "created" and step["model"] in unpublished
-        for batch in in_batches(step["model"], step["ids"])
-        for item in batch.filter(**unpublished[step["model"]]).select_related("game").order_by("pk")
+        for drafts in unpublished
+        for batch in in_batches(drafts.select_related("game").order_by("pk"), journal.created(drafts.model))
+        for item in batch
     ]
 
 

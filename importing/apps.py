@@ -7,4 +7,5 @@ class ImportingConfig(AppConfig):
     name = "importing"
 
     def ready(self) -> None:
-        import_module("importing.queueing")  # It registers the jobs.
+        for module in ("importing.queueing", "importing.watching"):  # They register jobs.
+            import_module(module)

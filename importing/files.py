@@ -1,54 +1,72 @@
-"""Importing files that have been read into memory, whether from a disk, an upload or an address."""
+"""The one choice of reader, for files that are in memory, whether from a disk, an upload or an address."""
 
 import hashlib
-import io
-import zipfile
-from collections.abc import Sequence
-from pathlib import PurePath
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 
-from corpus.errors import InvalidInput
-from corpus.fetch import fetch
-from importing.editions import keep_edition, store_edition
+from corpus.access import holds
+from corpus.errors import InvalidInput, Remedy
+from corpus.fetch import Fetched, fetch
+from corpus.models import Role
+from importing.documents.outline.nodes import Outline
+from importing.editions.placing import already_imported, continues_a_book
+from importing.editions.planning import plan_edition
+from importing.editions.reading import bundled, outline_of, read_book, rows_from
 from importing.limits import check_size
-from importing.options import Options, Upload
+from importing.options import Upload
+from importing.plan import Plan, Planner
 from importing.run import ImportRun
+from importing.sorting import holds_table, unpacked
+from importing.sources import plan_source
+from importing.tables.lists import Lists
+from importing.tables.options import TableOptions
+from importing.tables.planning import table_planners
+from importing.tables.records import Records
 
-TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods", ".json", ".jsonl", ".ndjson"}
-
-
-def is_table(name: str, options: Options) -> bool:
-    suffix = PurePath(name).suffix.lower()
-    return suffix in TABLE_SUFFIXES or options.kind not in (None, "rules", "rulings")
+_AS_RULES = Remedy("Read it as a rulebook", {"kind": "rules"})
 
 
 def import_files(run: ImportRun, files: Sequence[Upload]) -> None:
-    """The documents among them are one book, or one FAQ. The tables are imported together."""
-    run.existing_game()
+    """The documents among them are one book, or FAQs. The tables are imported together."""
+    from importing.tables.reading import read_files
+
+    game = run.existing_game()
+    if run.options.watch and not run.url:
+        raise InvalidInput("Only an address can be watched, and this is a file.", code="no_address")
     for file in files:
         check_size(file.name, len(file.data))
     _verify(files, run.options.sha256)
     tables: list[Upload] = []
     documents: list[Upload] = []
-    for file in files:
-        (tables if _holds_table(file, run.options) else documents).append(file)
+    for file in map(unpacked, files):
+        (tables if holds_table(file, run.options) else documents).append(file)
     if tables and run.options.kind == "rules":
         raise InvalidInput(
-            f"{tables[0].name} is a table, and rules come from PDF, DOCX, Markdown, HTML or text."
+            f"{tables[0].name} is a table, and rules come from PDF, DOCX, Markdown, HTML, text or JSON.",
+            code="wrong_kind",
         )
-    if tables and documents:
-        with run.writing():  # If one part is refused, neither is kept.
-            import_documents(run, documents)
-            import_tables(run, tables)
-    elif tables:
-        import_tables(run, tables)
-    else:
-        import_documents(run, documents)
+    lists = cache(partial(Lists, game, run.options, run.url, may_ask=len(files) == 1))
+    book, records = _read_documents(run, documents, lists) if documents else (None, Records())
+    is_new_faq = bool(records) and not any(one.is_continued for one in records.lists.values())
+    if tables:
+        records.extend(read_files(tables, lists().read, run.progress))
+    if records:
+        run.report.recalled += lists().recalled
+        run.report.choices = next(iter(records.lists.values())).choices if len(records.lists) == 1 else {}
+    if run.options.for_review:
+        is_editor = game is None or holds(run.by, Role.EDITOR, game)
+        as_drafts = bool(book or is_new_faq) and not tables
+        changes = {"draft": True} if as_drafts else {"dry_run": True, "draft": not is_editor or bool(book)}
+        run.options = run.options.but(for_review=False, **changes)
+    planners = [book] if book else []
+    run.carry_out(planners + (table_planners(run, records, is_alone=not book) if records else []))
 
 
 def download(run: ImportRun, url: str) -> Upload:
     run.existing_game()
     run.progress("Downloading", 0, 0)
     fetched = fetch(url, sha256=run.options.sha256)
+    run.url, run.seen = url, seen_in(fetched)
     return Upload(fetched.name, fetched.data)
 
 
@@ -56,60 +74,76 @@ def import_url(run: ImportRun, url: str) -> None:
     import_files(run, [download(run, url)])
 
 
-def import_documents(run: ImportRun, files: Sequence[Upload], options: Options | None = None) -> None:
-    """One file, or the chapters of one book. `options` stand in for the run's own."""
-    # The readers take a quarter of a second to load, which no other command should pay.
-    from importing.documents.outline import build_outline
-    from importing.documents.readers import read_chapters, read_document
-    from importing.tables.faq import import_faq, looks_like_faq
+def seen_in(fetched: Fetched) -> dict[str, str]:
+    digest = hashlib.sha256(fetched.data).hexdigest()
+    return {"sha256": digest, "etag": fetched.etag, "last_modified": fetched.last_modified}
 
-    options = options or run.options
-    if options.kind == "rulings":
-        documents = [(file.name, read_document(file.name, file.data, run.progress)) for file in files]
-        with run.writing():
-            for name, document in documents:
-                import_faq(run, name, document)
-        return
-    source = files[0] if len(files) == 1 else _bundle(run.report.source, files)
-    if keep_edition(run, source, options):
-        return
-    document = read_document(*source, run.progress) if len(files) == 1 else read_chapters(files, run.progress)
-    if options.kind is None and looks_like_faq(document, source.name):
-        import_faq(run, source.name, document)
-        run.report.warnings.append(
-            f"{source.name} was read as an FAQ. If it is a rulebook, give --kind rules."
+
+def _read_documents(
+    run: ImportRun, files: Sequence[Upload], lists: Callable[[], Lists]
+) -> tuple[Planner | None, Records]:
+    """A planner for their book, or else their records."""
+    from importing.tables.faq import classify, place_entries, read_faq
+
+    options, game, source = run.options, run.existing_game(), bundled(run.report.source, files)
+    document = cache(partial(read_book, files, run.progress, options.language))
+
+    @cache
+    def outline() -> Outline:
+        read = document()
+        run.progress("Finding the sections", 0, 0)
+        return outline_of(read)
+
+    def as_faq(table: TableOptions, file: Upload = source) -> Records:
+        records = read_faq(
+            file.name, document() if file is source else read_book([file], run.progress), table
         )
-        return
-    run.progress("Finding the sections", 0, 0)
-    store_edition(run, build_outline(document), source, options)
+        if game:
+            place_entries(records, game, table.book)
+        return records
 
+    records = Records()
+    if options.kind not in (None, "rules"):
+        for file in files:
+            records.extend(lists().read(file.name, partial(as_faq, file=file)))
+        return None, records
+    is_known = already_imported(game, options, source) is not None
+    kind = (
+        "rules"
+        if options.kind or is_known or source.name.endswith(".json")
+        else classify(source.name, document())
+    )
+    if kind == "unclear" and game and continues_a_book(game, rows_from(outline())):
+        kind = "rules"
+    if kind == "unclear" and not lists().continues_one(source.name, as_faq):
+        raise InvalidInput(
+            f"{source.name} may be a rulebook or an FAQ, so nothing was imported.",
+            code="unclear_kind",
+            remedies=[_AS_RULES, Remedy("Read it as an FAQ", {"kind": "rulings"})],
+        )
+    if kind != "rules":
+        records = lists().read(source.name, as_faq)
+        if not any(one.is_continued for one in records.lists.values()):
+            run.report.warnings.append(f"{source.name} was read as an FAQ.")
+            records.remedies.append(_AS_RULES)
+        return None, records
+    if not is_known or options.overwrite or options.read_again:
+        outline()  # Now, while nothing is locked.
 
-def import_tables(run: ImportRun, files: Sequence[Upload]) -> None:
-    from importing.tables import importing
+    def plan_book(plan: Plan) -> None:
+        plan_edition(plan, source, outline)
+        if run.url:
+            slug = plan.editions[-1][1].book
+            choices = {"kind": "rules", "book": slug}
+            plan_source(plan, f"book {slug}", source.name, "rules", {"choices": choices}, run)
 
-    importing.import_tables(run, files)
-
-
-def _holds_table(file: Upload, options: Options) -> bool:
-    """Spreadsheets save tab-separated tables as .txt."""
-    from importing.tables.files import is_table_in_text
-
-    return is_table(file.name, options) or (options.kind != "rules" and is_table_in_text(*file))
+    return plan_book, records
 
 
 def _verify(files: Sequence[Upload], sha256: str) -> None:
     if sha256 and len(files) > 1:
-        raise InvalidInput("--sha256 checks a single file, and this is several.")
+        raise InvalidInput("A SHA-256 checks a single file, and this is several.", code="checksum")
     if sha256 and (found := hashlib.sha256(files[0].data).hexdigest()) != sha256.strip().lower():
-        raise InvalidInput(f"{files[0].name} has the SHA-256 {found}, not {sha256}. Nothing was imported.")
-
-
-def _bundle(name: str, files: Sequence[Upload]) -> Upload:
-    """Chapters are kept as one ZIP file, whose bytes depend on theirs alone."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for file in sorted(files):
-            member = zipfile.ZipInfo(file.name)
-            member.create_system = 0
-            archive.writestr(member, file.data)
-    return Upload(f"{PurePath(name).name or 'chapters'}.zip", buffer.getvalue())
+        raise InvalidInput(
+            f"{files[0].name} has the SHA-256 {found}, not {sha256}. Nothing was imported.", code="checksum"
+        )

@@ -1,74 +1,115 @@
 """What an import wrote, kept so that it can be undone."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
-from typing import Any
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, NamedTuple, Self
 
-from django.apps import apps
-from django.core import serializers
 from django.db.models import Model, QuerySet
+from django.utils import timezone
 
-from corpus.folding import fingerprint
-from corpus.models import Edition, Item
-from corpus.rows import rows_of
+from importing.editions.sections import packed, unpacked
+from importing.merging import Values, as_json
+from importing.plan import Sections
+from importing.showing import BOOKKEEPING
 
+Key = tuple[str, int]  # a model's label, and a row's id
+
+# Worked out from the other fields each time that a row is written.
+DERIVED = frozenset({"id", "version", "stamp", "keys", "name_key", "question_key"})
 _BATCH = 500
 
 
+class Entry(NamedTuple):
+    """Of a row that changed, the fields that did. Of a new one, the content that is not its default."""
+
+    before: Values | None  # None for a new row
+    after: Values | None  # None for one that was removed
+
+    def then(self, later: "Entry") -> "Entry":
+        """The two as one."""
+        before = None if self.before is None else (later.before or {}) | self.before
+        return Entry(before, None if later.after is None else (self.after or {}) | later.after)
+
+
+@dataclass
 class Journal:
-    """Any model's rows can be entered. Undoing takes the steps in reverse."""
+    at: str = field(default_factory=lambda: timezone.now().isoformat())
+    rows: dict[Key, Entry] = field(default_factory=dict)
+    # By edition: its sections before and after. None where a released import did not keep the latter.
+    outlines: dict[int, tuple[Sections, Sections | None]] = field(default_factory=dict)
+    restated: set[Key] = field(default_factory=set)
+    was_unopened: bool = False  # of its game
 
-    def __init__(self) -> None:
-        self.steps: list[dict[str, Any]] = []
-        self.replaced_sources: set[str] = set()
+    def enter(self, key: Key, entry: Entry) -> None:
+        self.rows[key] = self.rows[key].then(entry) if key in self.rows else entry
 
-    def created(self, rows: Iterable[Model]) -> None:
-        """Call after saving them."""
-        for label, ids in _by_model(rows).items():
-            self.steps.append({"step": "created", "model": label, "ids": ids})
+    def created(self, model: type[Model]) -> list[int]:
+        label = model._meta.label_lower
+        return [pk for (of, pk), entry in self.rows.items() if of == label and entry.before is None]
 
-    def changing(self, rows: Iterable[Model]) -> None:
-        """Call before saving or deleting them: it reads what the database holds, not what they do."""
-        for label, ids in _by_model(rows).items():
-            before = [
-                row for batch in in_batches(label, ids) for row in serializers.serialize("python", batch)
-            ]
-            self.steps.append({"step": "changed", "model": label, "ids": ids, "before": before})
+    def replaced_files(self) -> set[str]:
+        """Those that undoing it would bring back."""
+        former = [entry.before for entry in self.rows.values() if entry.before]
+        return {
+            one[name] for one in former for name in ("source_id", "reading_id", "said_id") if one.get(name)
+        }
 
-    def rewriting(self, edition: Edition) -> None:
-        """Call before `write_rows` on an edition that has sections."""
-        self.replaced_sources.update(filter(None, [edition.source_id]))
-        rows = [asdict(row) for row in rows_of(edition)]
-        self.steps.append({"step": "rewritten", "model": "corpus.edition", "ids": [edition.pk], "rows": rows})
+    def stored(self) -> Values:
+        restated: dict[str, list[int]] = {}
+        for label, pk in sorted(self.restated - self.rows.keys()):
+            restated.setdefault(label, []).append(pk)
+        return {
+            "at": self.at,
+            "rows": [[*key, *entry] for key, entry in self.rows.items()],
+            "outlines": [
+                [pk, packed(before), None if after is None else packed(after)]
+                for pk, (before, after) in self.outlines.items()
+            ],
+            "restated": restated,
+            "was_unopened": self.was_unopened,
+        }
 
-    def close(self) -> dict[str, Any]:
-        """To store. The versions tell later whether anyone has changed an item since."""
-        versions: dict[str, dict[str, str]] = {}
-        for step in self.steps:
-            if issubclass(apps.get_model(step["model"]), Item):
-                for batch in in_batches(step["model"], step["ids"]):
-                    found = {str(item.pk): version_of(item) for item in batch}
-                    versions.setdefault(step["model"], {}).update(found)
-        return {"steps": self.steps, "versions": versions}
-
-
-def version_of(item: Item) -> str:
-    """An edition counts as changed by its sections alone: publishing it is no work to lose."""
-    if isinstance(item, Edition):
-        return fingerprint(
-            *(f"{row.ref} {row.parent} {row.lineage_id} {row.fingerprint}" for row in rows_of(item))
+    @classmethod
+    def read(cls, stored: Values) -> Self:
+        return cls(
+            stored.get("at", ""),
+            {(label, pk): Entry(before, after) for label, pk, before, after in stored.get("rows", [])},
+            {
+                pk: (unpacked(before), None if after is None else unpacked(after))
+                for pk, before, after in stored.get("outlines", [])
+            },
+            {(label, pk) for label, ids in stored.get("restated", {}).items() for pk in ids},
+            stored.get("was_unopened", False),
         )
-    return str(item.version)
 
 
-def in_batches(label: str, ids: list[Any]) -> Iterator[QuerySet[Any]]:
-    manager = apps.get_model(label)._default_manager
+def key_of(row: Model) -> Key:
+    return row._meta.label_lower, row.pk
+
+
+def values_of(row: Model) -> Values:
+    names = (column.attname for column in row._meta.concrete_fields)
+    return {name: as_json(getattr(row, name)) for name in names if name not in DERIVED}
+
+
+def content_of(row: Model) -> Values:
+    """What someone could have changed, where it is not the default."""
+    return {
+        name: as_json(value)
+        for name, default in defaults_of(type(row)).items()
+        if (value := getattr(row, name)) != default
+    }
+
+
+@cache
+def defaults_of(model: type[Model]) -> Values:
+    columns = model._meta.concrete_fields
+    return {one.attname: one.get_default() for one in columns if one.attname not in DERIVED | BOOKKEEPING}
+
+
+def in_batches(rows: QuerySet[Any], ids: Iterable[Any], field: str = "pk") -> Iterator[QuerySet[Any]]:
+    """SQLite takes only so many values in one query."""
+    ids = list(ids)
     for start in range(0, len(ids), _BATCH):
-        yield manager.filter(pk__in=ids[start : start + _BATCH])
-
-
-def _by_model(rows: Iterable[Model]) -> dict[str, list[Any]]:
-    ids: dict[str, list[Any]] = {}
-    for row in rows:
-        ids.setdefault(row._meta.label_lower, []).append(row.pk)
-    return ids
+        yield rows.filter(**{f"{field}__in": ids[start : start + _BATCH]})

@@ -13,6 +13,7 @@ MAX_UNPACKED_XML_BYTES = 150 * MEGABYTE
 MAX_ZIP_MEMBERS = 10_000
 MAX_LINES = 1_000_000
 MAX_CHAPTERS = 2_000
+MAX_JSON_DEPTH = 20
 MAX_NESTING = 200  # elements inside elements
 
 
@@ -51,3 +52,13 @@ def check_zip(name: str, data: bytes) -> list[str]:
 def check_nesting(name: str, depth: int) -> None:
     if depth > MAX_NESTING:
         raise InvalidInput(f"{name} nests its content more than {MAX_NESTING} levels deep. Flatten it.")
+
+
+def check_json_depth(name: str, value: object) -> None:
+    level = [value]
+    for _ in range(MAX_JSON_DEPTH + 1):
+        nested = [one for one in level if isinstance(one, list | dict)]
+        if not nested:
+            return
+        level = [part for one in nested for part in (one.values() if isinstance(one, dict) else one)]
+    raise InvalidInput(f"{name} nests its content more than {MAX_JSON_DEPTH} levels deep. Flatten it.")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -9,10 +10,11 @@ from urllib.parse import urlsplit
 
 from corpus.errors import Ambiguous, Choice, InvalidInput
 from corpus.models import Game
-from importing.files import TABLE_SUFFIXES, import_files, import_url, is_table
+from importing.files import import_files, import_url
 from importing.limits import MAX_FILE_BYTES, MEGABYTE, check_size
 from importing.options import Options, Upload
 from importing.run import ImportRun
+from importing.sorting import TABLE_SUFFIXES, holds_table, is_table, suffix_of, unpacked
 
 MAX_FOLDER_FILES = 20_000
 MAX_FOLDER_BYTES = 2 * MAX_FILE_BYTES
@@ -42,7 +44,7 @@ def tasks_for(paths: Sequence[str], options: Options) -> list[Task]:
             tasks.append(Task(name, _with_game(options, name), partial(import_url, url=typed)))
         elif path.is_dir():
             tasks += _folder_tasks(path.resolve(), options)
-        elif is_table(path.name, options):
+        elif _is_table(path, options):
             tables.append(path)
         else:
             tasks.append(_files_task([path], _with_game(options, paths[0])))
@@ -98,7 +100,7 @@ def _folder_tasks(folder: Path, options: Options) -> Iterator[Task]:
 def _game_tasks(folder: Path, options: Options) -> Iterator[Task]:
     """Each document or folder of chapters is a book. The one most like the core rules goes first."""
     wanted, _ = _sort_out(_files_in(folder), options)
-    tables = [path for path in wanted if is_table(path.name, options)]
+    tables = [path for path in wanted if _is_table(path, options)]
     sizes: dict[Path, int] = {}
     for path in wanted:
         if path not in tables:
@@ -114,6 +116,13 @@ def _game_tasks(folder: Path, options: Options) -> Iterator[Task]:
             yield _files_task([book], named)
     if tables:
         yield _files_task(tables, options)
+
+
+def _is_table(path: Path, options: Options) -> bool:
+    if options.kind is None and suffix_of(path.name) == ".json":  # It may be a rulebook.
+        with suppress(InvalidInput):
+            return holds_table(unpacked(read_file(path)), options)
+    return is_table(path.name, options)
 
 
 def _is_main(book: Path, folder: Path) -> bool:
@@ -167,7 +176,7 @@ def _sort_out(paths: Sequence[Path], options: Options) -> tuple[list[Path], list
     wanted = {
         path
         for path in paths
-        if path.suffix.lower() in suffixes and not _ABOUT_THE_FOLDER.fullmatch(path.name)
+        if suffix_of(path.name) in suffixes and not _ABOUT_THE_FOLDER.fullmatch(path.name)
     }
     return sorted(wanted), [path for path in paths if path not in wanted]
 

@@ -14,6 +14,7 @@ from corpus.models import Import, ImportUpload, Job, SourceFile
 from corpus.progress import Progress
 from importing.limits import check_size
 from importing.options import Options, Upload
+from importing.refusals import refusal_for
 from importing.run import ImportRun
 
 _PROGRESS_SECONDS = 0.5
@@ -54,12 +55,17 @@ def _keep(record: Import, file: Upload) -> None:
     ImportUpload.objects.create(run=record, name=file.name[-300:], source=SourceFile.objects.keep(file.data))
 
 
-def _fail(import_id: int, error: str) -> None:
+def _fail(import_id: int, error: RulesiteError) -> None:
     unfinished = Import.objects.filter(pk=import_id, status__in=[Import.Status.QUEUED, Import.Status.RUNNING])
-    unfinished.update(status=Import.Status.FAILED, error=error, step="")
+    refusal = refusal_for(error).model_dump(mode="json", exclude={"message"})
+    unfinished.update(status=Import.Status.FAILED, error=str(error), refusal=refusal, step="")
 
 
-@handler("import", lane=Job.Lane.SLOW, gave_up=lambda job: _fail(job.arguments["import_id"], job.error))
+@handler(
+    "import",
+    lane=Job.Lane.SLOW,
+    gave_up=lambda job: _fail(job.arguments["import_id"], RulesiteError(job.error)),
+)
 def run_import(import_id: int) -> None:
     from importing.files import download, import_files
 
@@ -75,9 +81,7 @@ def run_import(import_id: int) -> None:
             _keep(record, download(run, record.url))
         import_files(run, uploads_of(record))
     except RulesiteError as error:  # The file's fault, so trying again would not help.
-        _fail(import_id, str(error))
-    else:
-        unfinished.update(status=Import.Status.DONE, step="", report=run.report.model_dump(mode="json"))
+        _fail(import_id, error)
 
 
 def _progress_of(record: Import) -> Progress:

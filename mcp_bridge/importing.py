@@ -2,7 +2,7 @@
 
 import base64
 import datetime
-import re
+import json
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,17 +15,23 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 from assistant.editing.imports import ImportState, describe_import, find_import
 from assistant.tools import Call, tool
 from assistant.tools.replies import MAX_REPLY, Compact, Reply, fitting
-from corpus.errors import InvalidInput
+from corpus.errors import InvalidInput, Remedy
 from corpus.naming import find_game
-from importing.options import Options, Upload
+from importing.options import Kind, Options, Upload
 from importing.paths import read_file
 from importing.queueing import queue_import
+from importing.sorting import pasted
 from mcp_bridge.visits import Visit
 
 MAX_BOOKS = 20
 POLL_SECONDS = 0.25
+_CHANGES = 20  # of a plan, in one reply
+_ARGUMENTS = {"kind": "holds"} | {
+    name: name for name in ("game", "book", "edition", "effective")
+}  # by option
 
 Wait = Annotated[int, Field(ge=0, le=50, description="How many seconds to wait for the imports to finish.")]
+DryRun = Annotated[bool, Field(description="Save nothing, and report each change that it would make.")]
 
 
 class Rulebook(BaseModel):
@@ -42,13 +48,18 @@ class Rulebook(BaseModel):
     edition: str = Field("", description="A label, such as 2026. By default, the file's name.")
     effective: datetime.date | None = Field(None, description="The day that it takes effect.")
     sha256: str = Field("", description="Refuse the file unless it has this checksum.")
+    holds: Kind | None = Field(None, description="Only where the file's kind is not recognised.")
 
     def sources(self) -> dict[str, object]:
         return {"url": self.url, "text": self.text, "base64": self.base64}
 
     def files(self) -> list[Upload]:
         if self.text:
-            return [Upload(self.filename or "rules.md", self.text.encode())]
+            return [
+                Upload(self.filename, self.text.encode())
+                if self.filename
+                else pasted(self.text, "rules", Options(kind=self.holds), ".md")
+            ]
         if not self.base64:
             return []
         if not self.filename:
@@ -85,6 +96,8 @@ class Import(Compact):
     status: Literal["queued", "running", "done", "failed", "undone"]
     progress: str = ""
     error: str = ""
+    code: str = ""
+    remedies: list[str] = []
     report: list[str] = []
 
 
@@ -93,18 +106,18 @@ class Imports(Reply):
 
 
 @tool("Importing rulebooks", outside=True, takes=("game",))
-def ingest_rulebook(call: Call, books: list[Rulebook], wait: Wait = 30) -> Imports:
-    """Use this to add rulebooks or new editions, from PDF, DOCX, Markdown, HTML or text. Each becomes a job
-    that makes a draft edition, hidden until an editor publishes it in the admin. Returns each job's id and
-    status, with its report once it is done; follow the rest with get_imports. A file that cannot be read
-    fails alone, with an `error` that says why.
+def ingest_rulebook(call: Call, books: list[Rulebook], wait: Wait = 30, dry_run: DryRun = False) -> Imports:
+    """Use this to add rulebooks, new editions or FAQs, from PDF, DOCX, Markdown, HTML, text or JSON. Each
+    becomes a job that makes a draft edition or draft rulings, hidden until an editor publishes them; a table
+    waits as a plan. Returns each job's id and status, with its report once it is done; follow the rest with
+    get_imports. A file that is refused fails alone, with an `error` and its `remedies`.
     """
     reader = call.caller.reader
     game = call.game or find_game(None, reader).slug
     files = [_files_of(book, place) for place, book in enumerate(books, 1)]
     with transaction.atomic():
         records = [
-            queue_import(_options(game, book), by=reader, files=its_files, url=book.url)
+            queue_import(_options(game, book).but(dry_run=dry_run), by=reader, files=its_files, url=book.url)
             for book, its_files in zip(books, files, strict=True)
         ]
     return _follow(call, [record.pk for record in records], wait)
@@ -115,11 +128,14 @@ def get_imports(
     call: Call,
     ids: Annotated[list[int], Field(min_length=1, max_length=MAX_BOOKS, description="From ingest_rulebook.")],
     wait: Wait = 30,
+    offset: Annotated[
+        int | None, Field(ge=0, description="Give its plan's changes from this one on.")
+    ] = None,
 ) -> Imports:
     """Use this for imports that were still queued or running. Returns each one's status and progress, and
     then its report or its error. An id that is unknown, or of a game that is not yours, is an error.
     """
-    return _follow(call, ids, wait)
+    return _follow(call, ids, wait, offset)
 
 
 def _arguments(source: type[Rulebook]) -> type[BaseModel]:
@@ -146,41 +162,58 @@ def _files_of(book: Rulebook, place: int) -> list[Upload]:
 
 def _options(game: str, book: Rulebook) -> Options:
     named = book.model_dump(include={"book", "edition", "effective", "sha256"})
-    return Options(game=game, book_kind=book.kind, kind="rules", draft=True, **named)
+    return Options(game=game, book_kind=book.kind, kind=book.holds, draft=True, for_review=True, **named)
 
 
-def _follow(call: Call, ids: Sequence[int], wait: int) -> Imports:
+def _follow(call: Call, ids: Sequence[int], wait: int, offset: int | None = None) -> Imports:
     assert isinstance(call.caller, Visit)
     deadline, told = time.monotonic() + wait, ""
     while True:
-        states = [describe_import(find_import(pk, call.caller.reader)) for pk in ids]
+        states = [describe_import(find_import(pk, call.caller.reader), offset or 0) for pk in ids]
         unfinished = [state for state in states if state.status in ("queued", "running")]
         if not unfinished or time.monotonic() >= deadline:
             break
         if (news := f"{unfinished[0].name}: {_progress(unfinished[0])}") != told:
             call.caller.tell(told := news)
         time.sleep(POLL_SECONDS)
-    shown = fitting((_shown(state) for state in states), 2 * MAX_REPLY)
+    shown = fitting((_shown(state, offset) for state in states), 2 * MAX_REPLY)
     reply = Imports(results=shown)
     if rest := sorted({state.id for state in [*unfinished, *states[len(shown) :]]}):
         reply.add_hint(f"Call get_imports with ids={rest} for the rest.")
     if any(state.status == "done" for state in states):
-        reply.add_hint("A draft is hidden from the read tools until an editor publishes it in the admin.")
+        reply.add_hint(
+            "Drafts and plans are hidden from the read tools until an editor accepts them in the admin."
+        )
     return reply
 
 
-def _shown(state: ImportState) -> Import:
+def _shown(state: ImportState, offset: int | None) -> Import:
+    report, lines = state.report, []
+    if report and offset is not None:
+        total, shown = sum(report.outcomes.values()), report.changes[:_CHANGES]
+        lines = [*map(str, shown), f"Changes {offset} to {offset + len(shown)}, of {total}."]
+    elif report:
+        lines = list(report.lines())
+    remedies = state.refusal.remedies if state.refusal else report.remedies if report else []
     return Import.of(
         state,
         progress=_progress(state) if state.status == "running" else "",
-        error=_without_flags(state.error),
-        report=[_without_flags(line[:1000]) for line in state.report.lines()] if state.report else [],
+        code=state.refusal.code if state.refusal else "",
+        remedies=list(map(_worded, remedies)),
+        report=[line[:1000] for line in lines],
     )
 
 
-def _without_flags(message: str) -> str:
-    """The importer's advice names the options of `ingest`, which are arguments here."""
-    return re.sub(r"--(game|book|edition|effective|sha256)\b", r"`\1`", message)
+def _worded(remedy: Remedy) -> str:
+    """As this tool's arguments, if it has them."""
+    if not {*remedy.options, remedy.needs} - {""} <= _ARGUMENTS.keys():
+        return f"{remedy.label}: an editor can, on the import's page in the admin."
+    given = [
+        f"{_ARGUMENTS[name]}={json.dumps(value, ensure_ascii=False)}"
+        for name, value in remedy.options.items()
+    ]
+    given += [_ARGUMENTS[remedy.needs]] if remedy.needs else []
+    return f"{remedy.label}: call again with {', '.join(given)}."
 
 
 def _progress(state: ImportState) -> str:

@@ -13,7 +13,7 @@ from corpus.actions.items import save_item
 from corpus.actors import OPERATOR
 from corpus.models import Book, Card, Game, Membership
 from importing.documents.outline.nodes import Node, Outline
-from importing.editions import store_edition
+from importing.editions.planning import plan_edition
 from importing.options import Options, Upload
 from importing.run import ImportRun
 from rulings.actions.errata import save_erratum
@@ -53,7 +53,9 @@ def publish(book, label, rules, effective=None, draft=False):
         game=book.game.slug, book=book.slug, edition=label, effective=day(effective), draft=draft
     )
     source = Upload(f"{label}.txt", json.dumps(rules).encode())
-    return store_edition(ImportRun(source.name, options, by=OPERATOR), Outline(roots), source)
+    run = ImportRun(source.name, options, by=OPERATOR)
+    run.carry_out([lambda plan: plan_edition(plan, source, lambda: Outline(roots))])
+    return book.editions.get(label=run.report.editions[0].edition)
 
 
 def lineage(book, ref, on=None):

@@ -8,7 +8,10 @@ from corpus.access import holds
 from corpus.actors import Actor, account, is_unrestricted
 from corpus.errors import NotFound
 from corpus.models import Import, Role
+from importing.refusals import Refusal, refusal_of
 from importing.report import Report
+
+MOST_CHANGES = 1000
 
 
 class ImportState(BaseModel):
@@ -20,7 +23,8 @@ class ImportState(BaseModel):
     done: int
     total: int = Field(description="Of this step. 0 if it is not known.")
     error: str
-    report: Report | None
+    refusal: Refusal | None = Field(description="The code and remedies that go with `error`.")
+    report: Report | None = Field(description="Its `changes` are one page of its plan.")
 
 
 def find_import(pk: int, reader: Actor) -> Import:
@@ -37,11 +41,14 @@ def find_import(pk: int, reader: Actor) -> Import:
     raise NotFound(f"There is no import {pk}.")
 
 
-def describe_import(record: Import) -> ImportState:
+def describe_import(record: Import, offset: int = 0, limit: int = MOST_CHANGES) -> ImportState:
     return ImportState(
         **{
             name: getattr(record, name) for name in ("id", "name", "status", "step", "done", "total", "error")
         },
         game=record.game.slug if record.game else record.options["game"],
-        report=Report.model_validate(record.report) if record.report else None,
+        refusal=refusal_of(record),
+        report=Report.model_validate(record.report | {"changes": record.changes[offset : offset + limit]})
+        if record.report
+        else None,
     )

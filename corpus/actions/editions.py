@@ -16,16 +16,24 @@ from corpus.models import Book, Edition, SourceFile
 def publish_edition(
     edition: Edition, *, by: Actor, effective: date | None = None, reason: str = ""
 ) -> Edition:
-    """With no date, a book's first edition has always been in force and a later one starts today."""
     begin_edit(edition, by=by)
     if not edition.sections.exists():
         raise Conflict(f"{edition} has no sections to publish.")
-    others = edition.book.editions.published().exclude(pk=edition.pk)
-    starts_today = edition.published_at is None and others.exists()
-    edition.effective_date = effective or edition.effective_date or (today() if starts_today else None)
-    edition.status = Edition.Status.PUBLISHED
-    edition.published_at = edition.published_at or timezone.now()
+    edition.effective_date = effective or edition.effective_date
+    for name, value in publication(edition).items():
+        setattr(edition, name, value)
     return save_item(edition, by=by, reason=reason or "Published", action="published")
+
+
+def publication(edition: Edition) -> dict[str, object]:
+    """The values that publish it. With no date, a first edition has always held and a later starts today."""
+    others = Edition.objects.published().filter(book=edition.book_id or 0).exclude(pk=edition.pk)
+    starts_today = edition.published_at is None and others.exists()
+    return {
+        "effective_date": edition.effective_date or (today() if starts_today else None),
+        "status": Edition.Status.PUBLISHED.value,
+        "published_at": edition.published_at or timezone.now(),
+    }
 
 
 def unpublish_edition(edition: Edition, *, by: Actor, reason: str = "") -> Edition:

@@ -39,8 +39,8 @@ def matched(rows: Sequence[Row], tree: Tree) -> dict[str, int]:
     return {ref: tree.by_ref[was].lineage_id for ref, was in match_sections(old, new).items()}
 
 
-def shares_text(rows: Sequence[Row], tree: Tree) -> bool:
-    """Whether enough wording is common to both for them to be editions of one book."""
+def shares_text(rows: Sequence[Row], tree: Tree, least: float = 0.0) -> bool:
+    """Whether enough wording is common to both, and at `least` that share, to be editions of one book."""
     old = [name_key(f"{rule.title} {rule.printed}").split() for rule in tree.rules]
     new = [name_key(f"{row.title} {row.printed}").split() for row in rows]
     if min(sum(map(len, old)), sum(map(len, new))) < _SMALL_BOOK:  # One reworded rule breaks all its phrases.
@@ -58,7 +58,7 @@ def shares_text(rows: Sequence[Row], tree: Tree) -> bool:
             for book in (old, new)
         )
         enough = 0.08
-    return len(ours & theirs) >= enough * min(len(ours), len(theirs))
+    return len(ours & theirs) >= max(enough, least) * min(len(ours), len(theirs))
 
 
 def _word_for_word(rows: Sequence[Row], tree: Tree) -> dict[str, int]:

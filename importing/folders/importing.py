@@ -10,7 +10,20 @@ from importing.folders.problems import Problems
 from importing.options import Options
 from importing.run import ImportRun
 
-_FLAGS = ("book", "book_kind", "edition", "effective", "kind", "sha256", "mapping", "official", "format")
+_FLAGS = (
+    "book",
+    "book_kind",
+    "edition",
+    "effective",
+    "kind",
+    "sha256",
+    "mapping",
+    "official",
+    "format",
+    "language",
+    "watch",
+    "source",
+)
 
 
 def is_corpus_folder(path: Path) -> bool:
@@ -32,19 +45,19 @@ def read_folder(path: Path, problems: Problems) -> Callable[[ImportRun], None]:
     """Check it without the database. What this returns stores it, provided that there are no errors."""
     folder = Folder.at(path)
     if "rulesite.json" in folder.names:
+        from importing.folders.exports.planning import import_export
         from importing.folders.exports.reading import read_export
-        from importing.folders.exports.storing import store_export
 
-        return partial(store_export, export=read_export(folder, problems))
+        return partial(import_export, export=read_export(folder, problems))
     if "game.toml" in folder.names:
+        from importing.folders.manifests.planning import import_contents
         from importing.folders.manifests.reading import read_contents
-        from importing.folders.manifests.storing import store_contents
 
-        return partial(store_contents, contents=read_contents(folder, problems))
+        return partial(import_contents, contents=read_contents(folder, problems))
+    from importing.folders.rulekit.planning import import_corpus
     from importing.folders.rulekit.reading import read_corpus
-    from importing.folders.rulekit.storing import store_corpus
 
-    return partial(store_corpus, corpus=read_corpus(folder, problems))
+    return partial(import_corpus, corpus=read_corpus(folder, problems))
 
 
 def _refuse_flags(folder: Path, options: Options) -> None:

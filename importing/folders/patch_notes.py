@@ -1,12 +1,14 @@
-"""Storing a folder's patch notes."""
+"""Planning a folder's patch notes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
-from corpus.models import Game, PatchNote
-from importing.run import ImportRun
-from importing.tables.records import Place, Records
-from importing.tables.storing.batch import Batch, Target, Values
+from corpus.models import PatchNote
+from importing.folders.games import remember
+from importing.merging import Values, as_json
+from importing.plan import Plan
+from importing.tables.records import Place
 
 
 @dataclass
@@ -18,34 +20,51 @@ class NoteRecord:
     cards: list[int] = field(default_factory=list)
 
 
-def store_notes(run: ImportRun, game: Game, records: Sequence[NoteRecord]) -> None:
+def plan_notes(plan: Plan, records: Sequence[NoteRecord]) -> None:
     """Before the errata and bans that name them."""
-    if not records:
+    if records and plan.options.draft:
+        plan.notes.append("Patch notes cannot be drafts, and were left out.")
         return
-    if run.options.draft:
-        run.report.warnings.append("Patch notes cannot be drafts, and were left out.")
-        return
-    target = Target(run, game, Records())
-    batch = Batch(target, PatchNote, "patch notes")
-    stored = {note.slug: note for note in game.patch_notes.all()}
+    stored, notes = {note.slug: note for note in plan.game.patch_notes.all()}, []
+    said = plan.game.profile.get("imported", {}).get("patch notes", [])
     for record in records:
-        if record.slug in stored:
-            batch.update(stored[record.slug], record.place, record.values, {})
+        values = {name: _cut(name, value) for name, value in record.values.items()}
+        if note := stored.get(record.slug):
+            plan.merge(note, values, {name: getattr(PatchNote(), name) for name in values} | note.imported)
+        elif record.slug in said and not plan.options.overwrite:
+            plan.tell("patch note", values["title"], "kept", "existence", "deleted", values["title"])
+            continue
         else:
-            batch.add(PatchNote(game=game, slug=record.slug), record.place, record.values, {})
-    batch.save()
-    batch.announce()
-    run.report.warnings += map(str, target.notices)
+            note = plan.add(PatchNote(game=plan.game, slug=record.slug, **values))
+        plan.put(note, {"imported": note.imported | {name: as_json(one) for name, one in values.items()}})
+        notes.append(note)
+    plan.tally("patch notes", notes)
+    if records:
+        remember(plan, "patch notes", [record.slug for record in records])
 
 
-def link_notes(run: ImportRun, game: Game, records: Sequence[NoteRecord]) -> None:
+def plan_note_links(plan: Plan, records: Sequence[NoteRecord]) -> None:
     """After the cards. Links that editors have added stay."""
-    stored = {note.slug: note for note in game.patch_notes.prefetch_related("rules", "cards")}
-    for record in [] if run.options.draft else records:
-        note = stored[record.slug]
-        rules = set(record.rules) - {rule.pk for rule in note.rules.all()}
-        cards = set(record.cards) - {card.pk for card in note.cards.all()}
-        if rules or cards:
-            run.journal.changing([note])
-            note.rules.add(*rules)
-            note.cards.add(*cards)
+    stored = {note.slug: note for note in plan.game.patch_notes.all()}
+    for record in [] if plan.options.draft else records:
+        if note := stored.get(record.slug):
+            link_note(plan, note, record.rules, record.cards)
+
+
+def link_note(plan: Plan, note: PatchNote, rules: list[int], cards: list[int], *, only: bool = False) -> None:
+    """With `only`, its other links go."""
+    links: list[tuple[Any, str, list[int]]] = [
+        (PatchNote.rules.through, "lineage_id", rules),
+        (PatchNote.cards.through, "card_id", cards),
+    ]
+    for model, name, ids in links:
+        present = {getattr(row, name): row for row in model.objects.filter(patchnote=note.pk or 0)}
+        for pk in dict.fromkeys(pk for pk in ids if pk not in present):
+            plan.add(model(patchnote=note, **{name: pk}), shown=False)
+        for pk in present.keys() - set(ids) if only else ():
+            plan.remove(present[pk], shown=False)
+
+
+def _cut(name: str, value: Any) -> Any:
+    field: Any = PatchNote._meta.get_field(name)
+    return value[: field.max_length] if isinstance(value, str) else value

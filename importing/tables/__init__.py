@@ -1,5 +1,5 @@
 """Cards, terms, errata, legality and rulings from spreadsheets, JSON and FAQ documents.
 
 A file becomes tables (`files`), each table is recognised (`columns`) and parsed into records
-(`parsing`), and `storing` writes the records. `importing` and `faq` run those steps for an import.
+(`parsing`), and `planning` merges those with the game. `lists` finds the source that a file continues.
 """

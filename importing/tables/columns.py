@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from corpus.errors import InvalidInput
+from corpus.errors import InvalidInput, Remedy
 from corpus.folding import fold
+from importing.options import KIND_NAMES
 from importing.tables.options import TableOptions
 from importing.tables.records import KINDS, Kind
 from importing.tables.table import Table
@@ -21,6 +22,7 @@ REQUIRED: dict[Kind, tuple[tuple[str, ...], ...]] = {
     "legality": (("card", "card_id"),),
     "terms": (("name",), ("definition",)),
     "cards": (("name",),),
+    "questions": (("question",), ("rules",)),
 }
 _LISTS = ("rules", "cards", "aliases")  # "Card 1" and "Card 2" both count
 _TITLES: dict[Kind, str] = {
@@ -31,6 +33,7 @@ _TITLES: dict[Kind, str] = {
     "cards": r"\bcard|piece",
 }
 _VAGUE_ANSWERS = ("comment", "text", "body", "content", "explanation")
+_OF_A_SECTION = {"id", "number", "no", "ref", "title", "text", "body", "content"}
 _STATS = {"cost", "power", "manacost", "attack", "health", "strength"}
 _WORDS_OF_A_START = {
     "date",
@@ -78,14 +81,23 @@ def recognise(table: Table, options: TableOptions) -> Layout:
     if kind is None:
         raise Unrecognised(
             f"{table.place()}: cannot tell what this table holds from its columns ({listed}). "
-            "Give it a header row such as “question, answer”, or name the kind with --kind "
-            "and the columns with --map FIELD=COLUMN."
+            "It needs a header row such as “question, answer”.",
+            code="unclear_kind",
+            remedies=[
+                *(
+                    Remedy(f"Read it as {KIND_NAMES[kind]}", {"kind": kind})
+                    for kind in _fitting(table, options)
+                ),
+                Remedy("Say what it holds", needs="kind"),
+                Remedy("Say which column holds what", needs="mapping"),
+            ],
         )
     layout = lay_out(table, kind, options.mapping)
     if missing := layout.missing():
         raise Unrecognised(
-            f"{table.place()}: found no column for the {missing[0]} of these {kind} among: {listed}. "
-            f"Name it with --map {missing[0]}=COLUMN."
+            f"{table.place()}: found no column for the {missing[0]} of these {kind} among: {listed}.",
+            code="missing_column",
+            remedies=[Remedy(f"Name the column of the {missing[0]}", needs="mapping")],
         )
     return layout
 
@@ -123,12 +135,7 @@ def lay_out(table: Table, kind: Kind, mapping: Mapping[str, str]) -> Layout:
 def guess_kind(table: Table, options: TableOptions) -> Kind | None:
     mapped = {column_key(name) for name, column in options.mapping.items() if column}
     keys = {column_key(column) for column in table.columns} | mapped
-    fitting = {
-        kind: layout
-        for kind in KINDS
-        if all(_find_field(kind, name) for name in options.mapping)
-        and not (layout := lay_out(table, kind, options.mapping)).missing()
-    }
+    fitting = _fitting(table, options)
 
     def has(kind: Kind, *fields: str) -> bool:
         return kind in fitting and any(field in fitting[kind].fields for field in fields)
@@ -143,9 +150,12 @@ def guess_kind(table: Table, options: TableOptions) -> Kind | None:
     card_list = card_text and card_details
     if has("errata", "before") and (not card_list or titled[:1] == ["errata"]):
         return "errata"
-    if has("rulings", "question") or (
-        named("rulings", "answer") not in ("", *_VAGUE_ANSWERS) and not card_list
-    ):
+    has_answers = named("rulings", "answer") not in ("", *_VAGUE_ANSWERS)
+    # A column may be full of question marks and hold no questions, as a card's flavour does.
+    asks = named("rulings", "question") in NAMES["rulings"]["question"]
+    if has("rulings", "question") and (has_answers or asks or not card_details):
+        return "rulings" if has_answers or not card_list else None
+    if has_answers and not card_list:
         return "rulings"
     if "legality" in fitting and not card_list:
         only_names = not (card_details or has("cards", "text") or titled[:1] == ["cards"])
@@ -157,16 +167,35 @@ def guess_kind(table: Table, options: TableOptions) -> Kind | None:
         return titled[0]
     if "terms" in fitting and "description" in keys and keys <= {"id", "uniqueid", "name", "description"}:
         return "terms"
+    if named("cards", "name") == "title" and not card_details and keys <= _OF_A_SECTION:
+        return None  # Titles and texts may as well be rules or terms.
     if has("cards", "text", "type", "rarity") or card_details:
         return "cards"
     commented = named("rulings", "answer") in ("comment", "explanation") and has("rulings", "rules")
-    return "rulings" if commented or has("rulings", "cards", "card_id") else None
+    on_cards = has("rulings", "cards", "card_id") and not _holds_objects(table, fitting["rulings"])
+    return "rulings" if commented or on_cards else None
+
+
+def _holds_objects(table: Table, layout: Layout) -> bool:
+    """Whether its rows list cards with details of their own, as the versions of a ban list do."""
+    cells = (row.cells.get(column) for column in layout.fields.get("cards", ()) for row in table.rows)
+    return any(isinstance(cell, list) and isinstance(cell[0], dict) for cell in cells)
+
+
+def _fitting(table: Table, options: TableOptions) -> dict[Kind, Layout]:
+    """The kinds for which it has the columns."""
+    return {
+        kind: layout
+        for kind in KINDS
+        if all(_find_field(kind, name) for name in options.mapping)
+        and not (layout := lay_out(table, kind, options.mapping)).missing()
+    }
 
 
 def _by_its_words(table: Table, column: str, kind: Kind) -> str | None:
     """For names that are on no list: "Your question", "Date of ruling", or a column full of questions."""
     parts = words(column) or [""]
-    if kind == "rulings":
+    if kind == "rulings" and not {"flavor", "flavour", "lore"} & {*parts}:
         cells = [text_of(row.cells[column]) for row in table.rows[:50] if column in row.cells]
         if sum(cell.endswith(("?", "？")) for cell in cells) * 2 > len(cells):
             return "question"
@@ -232,7 +261,9 @@ def _find_field(kind: Kind, name: str) -> str | None:
 def _field_named(kind: Kind, name: str) -> str:
     field = _find_field(kind, name)
     if field is None:
-        raise InvalidInput(f"--map: {kind} have no field “{name}”. They have: {', '.join(FIELDS[kind])}.")
+        raise InvalidInput(
+            f"{kind.capitalize()} have no field “{name}”. They have: {', '.join(FIELDS[kind])}."
+        )
     return field
 
 
@@ -244,5 +275,7 @@ def _columns_named(table: Table, name: str) -> list[str]:
             if form(column) == form(name):
                 return [column]
     raise Unrecognised(
-        f"{table.place()} has no column “{name}”, which --map names. It has: {', '.join(table.columns[:30])}."
+        f"{table.place()} has no column “{name}”. It has: {', '.join(table.columns[:30])}.",
+        code="missing_column",
+        remedies=[Remedy("Name one of those", needs="mapping")],
     )

@@ -26,7 +26,7 @@ def table_options(options: Options) -> TableOptions:
     return TableOptions(
         kind,
         options.mapping,
-        options.official,
+        bool(options.official),
         options.format,
         options.book,
         options.effective,
@@ -42,6 +42,8 @@ def parse_mapping(values: Iterable[str]) -> dict[str, str]:
         for pair in pairs if all("=" in pair for pair in pairs) else [value]:
             name, equals, column = pair.partition("=")
             if not equals or not name.strip():
-                raise InvalidInput(f'--map takes FIELD=COLUMN, such as answer="Judge says", not "{pair}".')
+                raise InvalidInput(
+                    f'Map a column as FIELD=COLUMN, such as answer="Judge says", not "{pair}".'
+                )
             mapping[name.strip()] = column.strip()
     return mapping

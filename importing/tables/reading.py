@@ -1,47 +1,68 @@
 """From files to records, without the database."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
-from corpus.errors import InvalidInput
+from corpus.errors import InvalidInput, Remedy
 from corpus.progress import Progress, silent
 from importing.tables.columns import Layout, Unrecognised, guess_kind, recognise
 from importing.tables.files import read_tables
 from importing.tables.options import TableOptions
 from importing.tables.parsing import parse
-from importing.tables.records import Notice, Records
+from importing.tables.records import Notice, Place, Records
 from importing.tables.table import Table, check_shape
+
+Read = Callable[[TableOptions], Records]
 
 
 def read_files(
-    files: Sequence[tuple[str, bytes]], options: TableOptions, progress: Progress = silent
+    files: Sequence[tuple[str, bytes]], choose: Callable[[str, Read], Records], progress: Progress = silent
 ) -> Records:
-    """A folder or workbook may hold notes beside its tables, so it is refused only if none is recognised."""
+    """`choose` reads a file with the options that it needs. A folder may hold notes beside its tables."""
     records = Records()
-    refusals: list[tuple[Table, Unrecognised]] = []
-    unread: set[str] = set()
-    rows = 0
+    refusals: list[Unrecognised] = []
     for count, (name, data) in enumerate(files):
         progress("Reading tables", count, len(files))
-        tables = tables_in(name, data, options)
-        rows += sum(len(table.rows) for table in tables)
-        check_shape("This import" if count else name, rows)
-        for table, layout in _recognised(tables, options, refusals):
-            records.extend(parse(table, layout, options))
-            if columns := [column for column in _unread(table, layout) if column not in unread]:
-                unread.update(columns)
-                message = (
-                    f"columns not read as part of the {layout.kind}: {', '.join(columns[:20])}. See --map."
-                )
-                records.notices.append(Notice(table.place(), message))
+        try:
+            records.extend(choose(name, partial(read_file, name, data)))
+        except Unrecognised as refusal:
+            refusals.append(refusal)
+            records.notices.append(Notice(Place(name), "left out, because its columns were not recognised."))
+        check_shape("This import" if count else name, records.rows)
     if refusals and not records:
-        raise max(refusals, key=lambda refusal: len(refusal[0].rows))[1]
-    if files and not records:
+        raise refusals[0]
+    if not records:
         reasons = " ".join(map(str, records.notices[:3]))
         raise InvalidInput(f"{files[0][0]} has no rows to import below its header. {reasons}".strip())
+    # The same columns are left unread in each file of a folder.
+    unread = {notice.message: notice for notice in reversed(records.notices) if isinstance(notice, _Unread)}
+    records.notices = [one for one in records.notices if unread.get(one.message, one) is one]
+    return records
+
+
+def read_file(name: str, data: bytes, options: TableOptions) -> Records:
+    """A workbook may hold notes beside its tables, so it is refused only if none is recognised."""
+    records = Records()
+    refusals: list[tuple[Table, Unrecognised]] = []
+    tables = tables_in(name, data, options)
+    records.rows = sum(len(table.rows) for table in tables)
+    check_shape(name, records.rows)
+    for table, layout in _recognised(tables, options, refusals):
+        records.extend(parse(table, layout, options))
+        if columns := _unread(table, layout):
+            message = f"columns not read as part of the {layout.kind}: {', '.join(columns[:20])}."
+            records.notices.append(_Unread(table.place(), message))
+            records.remedies.append(Remedy("Say which column holds what", needs="mapping"))
+    if refusals and not records:
+        raise max(refusals, key=lambda refusal: len(refusal[0].rows))[1]
     for table, _ in refusals:
         message = f"left out, because its columns were not recognised: {', '.join(table.columns[:12])}."
         records.notices += [*table.notices, Notice(table.place(), message)]
     return records
+
+
+class _Unread(Notice):
+    pass
 
 
 def tables_in(name: str, data: bytes, options: TableOptions) -> list[Table]:

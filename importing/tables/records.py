@@ -4,8 +4,10 @@ import datetime
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-Kind = Literal["cards", "terms", "errata", "legality", "rulings"]
-KINDS: tuple[Kind, ...] = ("cards", "terms", "errata", "legality", "rulings")  # in the order of storing
+from corpus.errors import Remedy
+
+Kind = Literal["cards", "terms", "errata", "legality", "rulings", "questions"]
+KINDS: tuple[Kind, ...] = ("cards", "terms", "errata", "legality", "rulings", "questions")
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,6 +112,8 @@ class ErratumRecord:
     source_url: str = ""
     patch_note: str = ""  # a slug
     is_draft: bool = False
+    unplaced: str = ""  # where it says to look, if that is no card or rule: "Page 26, 2nd column"
+    cells: dict[str, str] = field(default_factory=dict)  # by column, if the site exported it
 
 
 @dataclass
@@ -146,6 +150,31 @@ class RulingRecord:
     date: datetime.date | None = None
     status: str = ""  # a ruling's status; empty for published, or draft in a draft import
     status_note: str = ""  # why it was withdrawn or superseded
+    cells: dict[str, str] = field(default_factory=dict)  # by column, if the site exported it
+
+
+@dataclass
+class QuestionRecord:
+    place: Place
+    question: str
+    rules: list[RuleRef]
+
+
+Record = CardRecord | TermRecord | ErratumRecord | LegalityRecord | RulingRecord | QuestionRecord
+
+
+@dataclass
+class FileList:
+    """The list that a file is the latest copy of, and what its source is to remember."""
+
+    key: str
+    name: str
+    kind: Kind
+    columns: list[str] = field(default_factory=list)
+    choices: dict[str, Any] = field(default_factory=dict)
+    marks: dict[str, list[list[str]]] = field(default_factory=dict)
+    is_continued: bool = False  # An earlier file was of this list.
+    is_exported: bool = False
 
 
 @dataclass
@@ -155,7 +184,13 @@ class Records:
     errata: list[ErratumRecord] = field(default_factory=list)
     legality: list[LegalityRecord] = field(default_factory=list)
     rulings: list[RulingRecord] = field(default_factory=list)
+    questions: list[QuestionRecord] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
+    remedies: list[Remedy] = field(default_factory=list)  # for what was assumed or left unread
+    columns: list[str] = field(default_factory=list)
+    rows: int = 0  # of its tables
+    date_order: str = ""  # if its dates show it
+    lists: dict[str, FileList] = field(default_factory=dict)  # by file
     # By file and sheet, the fields that had no column. An update leaves those as they are.
     absent: dict[tuple[str, str], set[str]] = field(default_factory=dict)
 
@@ -163,6 +198,18 @@ class Records:
         return sum(len(getattr(self, kind)) for kind in KINDS)
 
     def extend(self, other: "Records") -> None:
-        for name in (*KINDS, "notices"):
+        for name in (*KINDS, "notices", "remedies", "columns"):
             getattr(self, name).extend(getattr(other, name))
         self.absent |= other.absent
+        self.lists |= other.lists
+        self.rows += other.rows
+        self.date_order = self.date_order or other.date_order
+
+    def by_file(self) -> dict[str, "Records"]:
+        files: dict[str, Records] = {}
+        for kind in KINDS:
+            for record in getattr(self, kind):
+                if record.place.file not in files:
+                    files[record.place.file] = Records()
+                getattr(files[record.place.file], kind).append(record)
+        return files

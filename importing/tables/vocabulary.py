@@ -112,6 +112,7 @@ _NAMES: dict[Kind, dict[str, str]] = {
         "book": _BOOK,
         "id": _ID + ", term id, keyword id",
     },
+    "questions": {"question": "question, questions, q, query", "rules": _RULES, "book": _BOOK},
     "cards": {
         "name": "name, card name, title, card title, card, piece, piece name, full name, name en, nom, "
         "nombre",

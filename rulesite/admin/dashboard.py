@@ -17,6 +17,7 @@ from corpus.admin.symbols import unnamed_icons
 from corpus.models import Edition, Game, Import, Job, Role, Section
 from corpus.models.books import DOUBTFUL
 from rulesite.admin import health
+from rulesite.admin.studio.sources import source_tasks
 from rulings.admin.filters import unresolved_citations
 from rulings.admin.review import review_count, review_counts, review_url
 from rulings.models import Erratum, Ruling, Submission
@@ -136,6 +137,8 @@ def _tasks(request: HttpRequest, games: list[Game]) -> dict[int, list[Link]]:
         tasks[game.pk] += [
             Link(label, review_url(game), "rule") for label, number in labels.items() if number
         ]
+    for pk, link in source_tasks([game for game in games if acts_as(request, Role.EDITOR, game)]):
+        tasks[pk].append(link)
     by_id = {game.pk: game for game in games}
     doubtful = Section.objects.filter(DOUBTFUL, edition__book__game__in=games, deprecated=False)
     to_proofread = dict(doubtful.order_by().values_list("edition").annotate(Count("pk")))

@@ -29,6 +29,7 @@ _GROUPS: dict[str, list[Entry]] = {
         ("Books", "menu_book", models.Book),
         ("Editions", "history_edu", models.Edition),
         ("Imports", "upload_file", models.Import),
+        ("Sources", "cloud_sync", models.Source),
     ],
     "Bans and patches": [
         ("Legality", "block", models.Legality),

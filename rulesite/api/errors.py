@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 from rest_framework.exceptions import APIException, UnsupportedMediaType
 from rest_framework.response import Response
 
-from corpus.errors import Choice, RulesiteError
+from corpus.errors import Choice, Remedy, RulesiteError
 from rulesite.health import DATABASE_DOWN
 
 logger = logging.getLogger(__name__)
@@ -23,6 +23,7 @@ class Problem(BaseModel):
         [], description="Repeat the request with one's `field` set to its `value`."
     )
     fields: dict[str, list[str]] = Field({}, description="What is wrong with each parameter.")
+    remedies: list[Remedy] = Field([], description="Repeat the request with one's `options`.")
 
 
 class Error(BaseModel):
@@ -45,6 +46,7 @@ def problem_of(error: Exception) -> tuple[int, Problem]:
             suggestions=getattr(error, "suggestions", []),
             candidates=getattr(error, "choices", []),
             fields=getattr(error, "fields", {}),
+            remedies=error.remedies,
         )
     if isinstance(error, ValidationError):
         fields = {".".join(map(str, one["loc"])) or "body": [one["msg"]] for one in error.errors()[:20]}

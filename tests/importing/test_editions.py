@@ -87,13 +87,15 @@ def test_the_same_file_again_changes_nothing_under_any_name(ingest):
 def test_a_different_file_of_the_same_name_is_refused_with_the_choices(ingest):
     ingest("rules.txt", DRAW, MOVE)
 
-    with pytest.raises(Conflict, match=r"--edition 'rules'.*a new label"):
+    with pytest.raises(
+        Conflict, match=r"new edition.*--edition 'rules \(2\)'.*\n.*in place.*--edition rules"
+    ):
         ingest("rules.txt", UNTAP, DRAW, MOVE)
 
 
 def test_a_probable_expansion_needs_a_book_and_is_then_optional(ingest):
     ingest("rules.txt", DRAW, MOVE)
-    with pytest.raises(Conflict, match=r"--book NAME.*--book rules"):
+    with pytest.raises(Conflict, match=r"of its own.*--book Dragons\n.*--book rules"):
         ingest("dragons.txt", DRAGONS)
 
     ingest("dragons.txt", DRAGONS, flags="--book dragons")
@@ -115,11 +117,11 @@ def test_a_correction_updates_in_place_and_keeps_an_editors_wording(ingest):
 
     report = ingest("fixed.txt", DRAW, UNTAP, MOVE, flags="--edition 2025")
 
-    assert "1.1: an editor's wording was kept" in report
+    assert "corrected" in report
     assert (Edition.objects.count(), Section.objects.get(ref="1.3").pk) == (1, moved.pk)
     assert (text("1.1"), list_rulings(open_scope(), section="1.3").count) == (DRAW + " Keep it hidden.", 1)
 
-    assert "replaced an editor's" in ingest(
+    assert "Replaces an editor's: section 1.1" in ingest(
         "fixed.txt", DRAW, UNTAP, MOVE, flags="--edition 2025 --overwrite"
     )
     assert text("1.1") == DRAW
@@ -129,8 +131,10 @@ def test_a_correction_never_drops_a_section_that_an_editor_changed(ingest):
     ingest("2025.txt", DRAW, MOVE, UNTAP)
     edit("1.3", "Rest.")
 
-    with pytest.raises(Conflict, match=r"1\.3.*--overwrite"):
-        ingest("fixed.txt", DRAW, MOVE, flags="--edition 2025")
+    report = ingest("fixed.txt", DRAW, MOVE, flags="--edition 2025")
+
+    assert "Conflict: the site's stays: section 1.3, text: [-Rest.-]" in report
+    assert text("1.3") == "Rest."
 
 
 def test_a_draft_is_hidden_until_the_same_file_is_imported_without_the_flag(ingest):
@@ -194,7 +198,7 @@ def test_undoing_takes_back_an_edition_or_a_correction(ingest):
 def test_undoing_is_refused_while_it_would_lose_an_edit_or_a_cited_rule(ingest):
     ingest("2025.txt", DRAW, MOVE)
     edit("1.1", "Draw.")
-    with pytest.raises(ChangedSince, match="Rules, 2025"):
+    with pytest.raises(ChangedSince, match=r"section “1\.1”"):
         undo_import(Import.objects.get(), by=OPERATOR)
 
     add_ruling(Book.objects.get(), cites="1.2", question="Diagonally?")

@@ -49,7 +49,12 @@ def test_not_even_an_owner_changes_what_is_published(as_role, book):
 
     [job] = imported(owner, {"text": TEXT, "book": "rules", "edition": "2025"})
 
-    assert job["error"].endswith("so a draft cannot replace it. Give `edition` a new label.")
+    assert job["error"].endswith("so a draft cannot replace it.")
+    assert job["remedies"] == [
+        'Add it as a new edition, “2025 (2)”: call again with edition="2025 (2)", book="rules".',
+        "Correct “2025” in place, which readers see at once: "
+        "an editor can, on the import's page in the admin.",
+    ]
     same = {"text": json.dumps(RULES), "filename": "2025.txt", "effective": "2020-01-01"}
     redated, rekinded = imported(owner, same, {"text": TEXT, "book": "rules", "kind": "expansion"})
     assert redated["error"].endswith("a draft import cannot change its date.")

@@ -10,8 +10,9 @@ from django.utils.text import slugify
 
 from corpus.folding import fingerprint
 from corpus.models import Book, Edition, Game, ImportedItem, Lineage, Section
+from corpus.pictures import Encoded
 from importing.folders.exports import schema
-from importing.tables.storing.batch import as_json
+from importing.merging import as_json
 
 S = TypeVar("S", bound=schema.Shape)
 
@@ -74,6 +75,10 @@ class _Dumper:
             _entry(schema.PreparedQuestion, row, rule=self.rules[row.lineage_id])
             for row in self.game.prepared_questions.order_by("pk")
         ]
+        used = result.picture_files()
+        for picture in self.game.pictures.iterator() if used else ():
+            if (file := schema.picture_file(picture.digest)) in used:
+                result.pictures[file] = Encoded(bytes(picture.data), picture.width, picture.height)
         return result
 
     def _book(self, book: Book) -> schema.Book:

@@ -1,10 +1,12 @@
 """From an exported folder to a checked `Export`."""
 
 import hashlib
+import io
 import re
 from typing import TypeVar
 
 from corpus.errors import InvalidInput
+from corpus.pictures import LONGEST_SIDE, Encoded
 from importing.folders.exports import schema
 from importing.folders.exports.checks import check_export
 from importing.folders.files import Folder, parse
@@ -30,6 +32,9 @@ def read_export(folder: Folder, problems: Problems) -> schema.Export:
         export.sections[edition.file] = reader.items(edition.file, schema.Section)
         if edition.source and (data := reader.source(edition.source)):
             export.sources[edition.source] = data
+    for name in sorted(export.picture_files()):
+        if picture := reader.picture(name):
+            export.pictures[name] = picture
     if "books.json" not in reader.incomplete:
         known = {schema.MARKER, schema.RULINGS_CSV, schema.ERRATA_CSV, *schema.LISTS, *reader.opened}
         folder.report_unknown(known, problems, "Import it by itself if it belongs to the game.")
@@ -86,3 +91,21 @@ class _Reader:
         if (digest := re.search("[0-9a-f]{64}", name)) and digest[0] != hashlib.sha256(data).hexdigest():
             self.problems.warn(name, "this source file has changed since it was exported.")
         return data
+
+    def picture(self, name: str) -> Encoded | None:
+        from PIL import Image
+
+        self.opened.add(name)
+        if name not in self.folder.names:
+            self.problems.warn(name, "this picture is missing, so it will not be shown.")
+            return None
+        try:
+            data = self.folder.read(name)
+            with Image.open(io.BytesIO(data), formats=["WEBP"]) as image:
+                picture = Encoded(data, *image.size)
+        except (InvalidInput, OSError, Image.DecompressionBombError):
+            picture = Encoded(b"", 0, 0)
+        if name != schema.picture_file(picture.digest) or max(picture.width, picture.height) > LONGEST_SIDE:
+            self.problems.error(name, "this picture is not the one that was exported. Restore or delete it.")
+            return None
+        return picture

@@ -1,4 +1,5 @@
-"""Version 1 of the format. A field that has its default is left out, so the defaults may never change.
+"""The format. Each version only adds fields and files to the last. A field that has its default is
+left out, so the defaults may never change.
 
 Plain fields have the names of the models' fields. `LINKS` names those that hold other items' ids.
 """
@@ -9,11 +10,15 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
+from corpus.pictures import Encoded
+
 MARKER = "rulesite.json"
 FORMAT = "rulesite"
-VERSION = 1
+VERSION = 2
 
 Id = Annotated[str, Field(pattern=r"^[\w-]{1,16}$")]
+Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+Share = Annotated[float, Field(ge=-1, le=2)]  # of a page, whose edge a box may cross
 Day = datetime.date | None
 
 
@@ -40,6 +45,7 @@ class Symbol(Shape):
     code: str
     glyph: str = ""
     meaning: str = ""
+    picture: Digest | Literal[""] = ""
 
 
 class Format(Shape):
@@ -63,6 +69,7 @@ class Game(Shape):
     scope: list[str] = []
     out_of_scope: list[str] = []
     guidance: list[str] = []
+    allow_outside_model: bool = False
     profile: dict[str, Any] = {}
     vocabulary: list[Word] = []
     symbols: list[Symbol] = []
@@ -94,10 +101,26 @@ class Book(Shape):
     slug: str
     name: str
     kind: Literal["core", "expansion", "tournament"] = "core"
+    language: str = ""  # Version 1 has none, so it is detected.
     priority: int = 0
     is_default: bool = False
     editions: list[Edition] = []
     rules: list[Rule] = []  # those with aliases, and those that no edition has any more
+
+
+class Box(Shape):
+    page: int = Field(ge=1)
+    left: Share
+    top: Share
+    right: Share
+    bottom: Share
+
+
+class Figure(Shape):
+    picture: Digest
+    caption: str = ""
+    description: str = ""
+    page: int | None = None
 
 
 class Section(Shape):
@@ -111,6 +134,9 @@ class Section(Shape):
     text: str = ""
     examples: list[str] = []
     page: int | None = None
+    boxes: list[Box] = []
+    figures: list[Figure] = []
+    doubts: list[str] = []
     needs_proofreading: bool = False
     deprecated: bool = False
     deprecation_note: str = ""
@@ -271,6 +297,18 @@ class Export:
     questions: list[PreparedQuestion] = field(default_factory=list)
     sections: dict[str, list[Section]] = field(default_factory=dict)  # by the edition's `file`
     sources: dict[str, bytes] = field(default_factory=dict)  # by the edition's `source`
+    pictures: dict[str, Encoded] = field(default_factory=dict)  # by file
+
+    def picture_files(self) -> set[str]:
+        figures = [
+            one for sections in self.sections.values() for section in sections for one in section.figures
+        ]
+        shown: list[Figure | Symbol] = [*figures, *self.game.symbols]
+        return {picture_file(one.picture) for one in shown if one.picture}
+
+
+def picture_file(digest: str) -> str:
+    return f"pictures/{digest}.webp"
 
 
 # Each file's name, with the attribute of `Export` that holds its items, and their shape.

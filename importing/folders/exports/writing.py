@@ -15,6 +15,7 @@ from rulings.spreadsheets import errata_csv, rulings_csv
 
 _ATTEMPTS = 3
 _OURS = re.compile(r"books/[^/]+\.json|sources/[0-9a-f]{64}\.[^/]+")
+_PICTURE = re.compile(r"pictures/[0-9a-f]{64}\.webp")
 
 
 def export_game(game: Game, path: Path) -> schema.Export:
@@ -38,7 +39,8 @@ def _earlier_files(game: Game, path: Path) -> list[str]:
             f"{path} holds an export of {described.get('slug')}, not {game.slug}. Name a new folder."
         )
     listed = json.dumps(folder.json_object("books.json", Problems()))
-    return [name for name in folder.names if _OURS.fullmatch(name) and json.dumps(name) in listed]
+    ours = [name for name in folder.names if _OURS.fullmatch(name) and json.dumps(name) in listed]
+    return ours + list(filter(_PICTURE.fullmatch, folder.names))
 
 
 def _snapshot(game: Game) -> tuple[schema.Export, dict[str, bytes]]:
@@ -72,7 +74,8 @@ def _files(export: schema.Export) -> dict[str, bytes]:
     } | export.sections
     files = {name: _json({"items": [_fields(item) for item in items]}) for name, items in lists.items()}
     header = {"format": schema.FORMAT, "version": schema.VERSION, "game": _fields(export.game)}
-    return export.sources | files | {schema.MARKER: _json(header)}
+    pictures = {name: picture.data for name, picture in export.pictures.items()}
+    return export.sources | pictures | files | {schema.MARKER: _json(header)}
 
 
 def _fields(entry: schema.Shape) -> object:

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from corpus.errors import InvalidInput
-from importing.documents.outline import build_outline
 from importing.documents.outline.nodes import Outline
 from importing.documents.readers import DOCUMENT_SUFFIXES, read_document
+from importing.editions.reading import outline_of, read_book
 from importing.folders.files import Folder, parse
 from importing.folders.manifests.schema import MARKER, Manifest, TableEntry
 from importing.folders.problems import Problems
 from importing.options import Upload
+from importing.sorting import suffix_of, unpacked
 from importing.tables.faq import read_faq
 from importing.tables.options import TableOptions
 from importing.tables.reading import read_files
@@ -36,7 +37,7 @@ def read_contents(folder: Folder, problems: Problems) -> Contents:
     for edition in (edition for book in manifest.books for edition in book.editions):
         try:
             source = _file(folder, edition.file, named)
-            contents.books[edition.file] = source, build_outline(read_document(*source))
+            contents.books[edition.file] = source, outline_of(read_book([source]))
         except InvalidInput as error:
             problems.error("", str(error))
     for table in manifest.tables:
@@ -81,13 +82,13 @@ def _file(folder: Folder, given: str, named: set[str]) -> Upload:
     if name not in folder.names:
         raise InvalidInput(f'{MARKER} names "{given}", and the folder has no such file.')
     named.add(name)
-    return Upload(name, folder.read(name))
+    return unpacked(Upload(name, folder.read(name)))
 
 
 def _records(file: Upload, table: TableEntry) -> Records:
     options = TableOptions(
         table.kind, table.map, table.official, table.format, table.book, table.effective, table.date_order
     )
-    if PurePosixPath(file.name).suffix.lower() in DOCUMENT_SUFFIXES:
+    if suffix_of(file.name) in DOCUMENT_SUFFIXES:
         return read_faq(file.name, read_document(*file), options)
-    return read_files([file], options)
+    return read_files([file], lambda _, read: read(options))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from importing.folders.games import Profile, Values
 from importing.folders.rulekit import schema
 from importing.tables import records
+from importing.tables.values import legality_status
 
 _TOKEN = re.compile(r"([\[{]([^\[\]{}]{1,58})[\]}])(?: ([^\[\]{}]+))?")
 
@@ -153,15 +154,18 @@ def _erratum(erratum: schema.Erratum) -> records.ErratumRecord:
 
 
 def _ban(ban: schema.Ban) -> records.LegalityRecord:
+    """Any word that is no status of ours counts as a ban, and readers see it with the reason."""
+    status = legality_status(ban.entry_type)
+    is_plain = not ban.entry_type.strip() or status is not None
     return records.LegalityRecord(
         ban.place,
         _named(ban.card),
         ban.format.name,
-        "legal" if ban.entry_type in ("unbanned", "unrestricted") else ban.entry_type,
+        status or "banned",
         key=ban.id,
         format_slug=schema.address_of(ban.format.slug),
         date=ban.effective_date,
-        reason=ban.reason,
+        reason=ban.reason if is_plain else f"{ban.entry_type}. {ban.reason}".strip(),
         source_url=ban.source_url,
         patch_note=schema.address_of(ban.patch_note_slug),
     )

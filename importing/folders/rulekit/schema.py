@@ -144,7 +144,7 @@ class Format(Shape):
 class Ban(Entry):
     card: NamedCard
     format: Format = Format(name="All formats")
-    entry_type: Literal["banned", "restricted", "suspended", "not_legal", "unbanned", "unrestricted", "legal"]
+    entry_type: str = "banned"  # free text
     effective_date: Day = None
     reason: str = ""
     source_url: str = ""

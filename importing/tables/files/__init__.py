@@ -1,6 +1,5 @@
 """From a file's bytes to its tables."""
 
-import codecs
 import re
 from collections.abc import Iterable
 from pathlib import PurePath
@@ -19,12 +18,13 @@ _FENCED = re.compile(r"\s*```\w*(\n.*\n)```\s*", re.DOTALL)
 
 
 def is_table_in_text(name: str, data: bytes) -> bool:
-    """Spreadsheets save tab-separated text as .txt, which is otherwise a rulebook's suffix."""
-    if PurePath(name).suffix.lower() != ".txt":
+    """Whether it is a list in JSON, or its first line names columns."""
+    try:
+        start = decode(name, data)[:2000] if len(data) <= MAX_TEXT_BYTES else ""
+    except InvalidInput:
         return False
-    start = data[:2000].decode(
-        "utf-16" if data.startswith(codecs.BOM_UTF16_LE) else "utf-8", errors="replace"
-    )
+    if looks_like_json(start) and re.search(r"\[\s*\{|\}\s*\{", start):
+        return True
     for line in start.strip().splitlines()[:1]:
         names = [column_key(cell) for cell in re.split(r"[\t,;|]", line) if cell.strip()]
         return len(known := KNOWN.intersection(names)) >= 2 and len(known) * 2 > len(names)

@@ -5,12 +5,12 @@ import re
 from typing import Any
 
 from corpus.errors import InvalidInput
+from importing.limits import check_json_depth
 from importing.tables.files.grids import is_filled, table_of
 from importing.tables.records import Notice, Place
 from importing.tables.table import Row, Table, check_shape
 from importing.tables.vocabulary import NAMES, column_key
 
-MAX_NESTING = 20
 _BETWEEN = re.compile(r"[\s,\x1e]*")
 _STRING = r'("[^"\\\n]*(?:\\.[^"\\\n]*)*")'
 _COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
@@ -62,7 +62,7 @@ def read_json(name: str, text: str) -> list[Table]:
     if len(values) > 1 and not all(_is_page(value) for _, value in values):
         tables = [_table(name, "", values, "line")]
     else:
-        found = [pair for _, value in values for pair in _lists(name, value, "", 0)]
+        found = [pair for _, value in values for pair in _lists(value, "", 0)]
         aside = [label for label, _ in found if column_key(label) in _NOT_CONTENT]
         aside = aside if len(aside) < len(found) else []
         notices += [Notice(Place(name), f"its list “{label}” was left out.") for label in aside]
@@ -94,6 +94,7 @@ def _values(name: str, text: str) -> list[tuple[int, Any]]:
             raise InvalidInput(
                 f"{name}, line {line}: the JSON nests too deeply or holds too long a number."
             ) from None
+        check_json_depth(name, value)
         values.append((line, value))
         check_shape(name, len(values))
     return values
@@ -122,9 +123,7 @@ def _is_objects(value: Any) -> bool:
     return isinstance(value, list) and any(isinstance(item, dict) for item in value)
 
 
-def _lists(name: str, value: Any, label: str, depth: int) -> list[tuple[str, list[Any]]]:
-    if depth > MAX_NESTING:
-        raise InvalidInput(f"{name} nests its content more than {MAX_NESTING} levels deep. Flatten it.")
+def _lists(value: Any, label: str, depth: int) -> list[tuple[str, list[Any]]]:
     if isinstance(value, list):
         if _is_objects(value):
             return [(label, value)]
@@ -142,7 +141,7 @@ def _lists(name: str, value: Any, label: str, depth: int) -> list[tuple[str, lis
     if all(isinstance(part, str) for part in value.values()):
         names = ("question", "answer") if any(key.endswith("?") for key in value) else ("name", "description")
         return [] if depth else [(label, [dict(zip(names, pair, strict=True)) for pair in value.items()])]
-    found = [pair for key, part in value.items() for pair in _lists(name, part, key, depth + 1)]
+    found = [pair for key, part in value.items() for pair in _lists(part, key, depth + 1)]
     if any(map(_is_objects, value.values())):  # beside a list, a lone object describes the file
         found = [(key, items) for key, items in found if items != [value.get(key)]]
     if len(found) > 1 and all(_is_objects(items) and not _names_kind(key) for key, items in found):
@@ -189,8 +188,7 @@ def _table(name: str, label: str, items: list[tuple[int, Any]], unit: str) -> Ta
             continue
         for part in _ungrouped(item) if grouped else [item]:
             cells = {
-                columns.setdefault(key.strip().lower(), key.strip()): cell
-                for key, cell in _flat(name, part, "", 0)
+                columns.setdefault(key.strip().lower(), key.strip()): cell for key, cell in _flat(part, "", 0)
             }
             if cells := {
                 column: cell for column, cell in cells.items() if is_filled(cell) and cell not in ([], {})
@@ -220,22 +218,12 @@ def _ungrouped(item: dict[str, Any]) -> list[dict[str, Any]]:
     return [item]
 
 
-def _flat(name: str, item: dict[str, Any], prefix: str, depth: int) -> list[tuple[str, Any]]:
+def _flat(item: dict[str, Any], prefix: str, depth: int) -> list[tuple[str, Any]]:
     """{"card": {"name": …}} has the column "card.name"."""
     cells: list[tuple[str, Any]] = []
     for key, value in item.items():
         if isinstance(value, dict) and column_key(key) != "legalities" and depth < 2:
-            cells += _flat(name, value, f"{prefix}{key}.", depth + 1)
+            cells += _flat(value, f"{prefix}{key}.", depth + 1)
         else:
-            if isinstance(value, list | dict):
-                _check_depth(name, value, depth)
             cells.append((prefix + key, value))
     return cells
-
-
-def _check_depth(name: str, value: list[Any] | dict[str, Any], depth: int) -> None:
-    if depth > MAX_NESTING:
-        raise InvalidInput(f"{name} nests its content more than {MAX_NESTING} levels deep. Flatten it.")
-    for part in value.values() if isinstance(value, dict) else value:
-        if isinstance(part, list | dict):
-            _check_depth(name, part, depth + 1)

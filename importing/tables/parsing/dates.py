@@ -8,13 +8,14 @@ from typing import Any
 
 from dateutil import parser
 
-from corpus.errors import InvalidInput
+from corpus.errors import InvalidInput, Remedy
 from corpus.folding import fold
-from importing.tables.records import Notice, Place
+from importing.tables.records import Notice, Place, Records
 from importing.tables.values import is_nothing, line_of
 
 _NUMERIC = re.compile(r"(?:[^\W\d]+,? )?(\d\d?) ?([./-]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?![\d./-]\d|\d)")
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)(?!\d)|(\d{4})(\d\d)(\d\d)(?:$|T)")
+_MONTH_FIRST = Remedy("Read the month first", {"date_order": "mdy"})
 _SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
 _OTHER_MONTHS = (
     "januar janvier janv enero ene janeiro gennaio januari",
@@ -43,10 +44,10 @@ _PARSER = parser.parser(_Words())
 
 
 class DateReader:
-    def __init__(self, cells: Iterable[tuple[Place, Any]], order: str | None, notices: list[Notice]) -> None:
+    def __init__(self, cells: Iterable[tuple[Place, Any]], order: str | None, records: Records) -> None:
         """`cells` are all the dates of one table."""
         self.order = order
-        self.notices = notices
+        self.records, self.notices = records, records.notices
         if order:
             return
         proofs: dict[str, tuple[Place, str]] = {}
@@ -62,6 +63,7 @@ class DateReader:
                 f"{other.number} puts the month first. Write them all as YYYY-MM-DD."
             )
         self.order = next(iter(proofs), None)
+        records.date_order = self.order or ""
 
     def read(self, place: Place, value: Any) -> datetime.date | None:
         if isinstance(value, datetime.date):
@@ -105,13 +107,13 @@ class DateReader:
             if match[2] != ".":
                 raise InvalidInput(
                     f"{place}: the date {match[0]} is ambiguous: "
-                    f"it may be {year}-{second:02}-{first:02} or {year}-{first:02}-{second:02}. "
-                    "Say which with --date-order dmy (day first) or --date-order mdy (month first)."
+                    f"it may be {year}-{second:02}-{first:02} or {year}-{first:02}-{second:02}.",
+                    code="ambiguous_date",
+                    remedies=[Remedy("Read the day first", {"date_order": "dmy"}), _MONTH_FIRST],
                 )
             self.order = "dmy"
-            self.notices.append(
-                Notice(place, f"dates such as {match[0]} were read day first. If not, use --date-order mdy.")
-            )
+            self.notices.append(Notice(place, f"dates such as {match[0]} were read day first."))
+            self.records.remedies.append(_MONTH_FIRST)
         return (
             datetime.date(year, first, second) if self.order == "mdy" else datetime.date(year, second, first)
         )

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import PurePath
 
-from corpus.errors import InvalidInput
+from corpus.errors import InvalidInput, Remedy
 from importing.tables.parsing.reader import Reader
 from importing.tables.records import LegalityRecord
 from importing.tables.table import Row
@@ -26,7 +26,9 @@ def read_legality(reader: Reader, row: Row) -> None:
             return
         raise InvalidInput(
             f"{reader.place(row) if reader.has('format') else reader.table.place()} does not say "
-            "which format it is for. Name it with --format NAME, or in a column called format."
+            "which format it is for, in a column called format.",
+            code="no_format",
+            remedies=[Remedy("Name the format", needs="format")],
         )
     status, announced, until = _status(reader, row), reader.date(row, "announced"), reader.date(row, "until")
     date = reader.date(row, "date") or reader.options.effective or announced

@@ -18,7 +18,7 @@ from importing.tables.records import CardRef, Notice, Place, Records, RuleRef
 from importing.tables.table import MAX_CELL_LENGTH, Row, Table
 from importing.tables.values import is_nothing, line_of, split_list, text_of
 from importing.tables.vocabulary import column_key, words
-from rulings.spreadsheets import EXPORTED
+from rulings.spreadsheets import EXPORTED, exported_uid
 
 _DATES = ("date", "announced", "revoked", "until")
 SPREADSHEET_ERROR = re.compile(r"#(NAME\?|REF!|VALUE!|DIV/0!|NUM!|ERROR!)|#{5,}")
@@ -40,7 +40,7 @@ class Reader:
             if self.has(field)
             for row in table.rows
         )
-        self._dates = DateReader(dates, options.date_order, records.notices)
+        self._dates = DateReader(dates, options.date_order, records)
 
     def has(self, field: str) -> bool:
         return field in self.layout.fields
@@ -96,6 +96,16 @@ class Reader:
 
     def date(self, row: Row, field: str) -> datetime.date | None:
         return self._dates.read(self.place(row), self.raw(row, field))
+
+    def exported_cells(self, row: Row) -> dict[str, str]:
+        """If the site exported the row, its cells as they would be written again."""
+        if not exported_uid(self.code(row, "id")):
+            return {}
+        columns = filter(self.has, EXPORTED[self.layout.kind][:-1])
+        return {
+            column: str(self.date(row, column) or "") if column in _DATES else self.written(row, column)
+            for column in columns
+        }
 
     def source(self, row: Row) -> tuple[str, str]:
         """Its name and its link, whichever of the two columns each is in."""

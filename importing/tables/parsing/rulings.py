@@ -56,6 +56,7 @@ def read_ruling(reader: Reader, row: Row) -> None:
             date=reader.date(row, "date") or reader.options.effective,
             status="" if status == "published" else status,
             status_note=reader.text(row, "status_note"),
+            cells=reader.exported_cells(row),
         )
     )
 
@@ -121,5 +122,6 @@ def read_erratum(reader: Reader, row: Row) -> None:
                 source_name=source,
                 source_url=link,
                 is_draft=status in ("draft", "in_review") or (status == "withdrawn" and not revoked),
+                cells=reader.exported_cells(row),
             )
         )

@@ -1,3 +1,3 @@
 """Where books come in: importing files, and mending, writing, comparing and publishing editions."""
 
-from rulesite.admin.studio import editions, imports  # noqa: F401
+from rulesite.admin.studio import editions, imports, sources  # noqa: F401

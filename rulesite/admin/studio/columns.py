@@ -14,10 +14,11 @@ from corpus.errors import InvalidInput
 from corpus.folding import fingerprint
 from corpus.models import Import, ImportUpload, Role
 from corpus.naming import matching_book
-from importing.options import Options
+from importing.options import Options, Upload
+from importing.sorting import suffix_of, unpacked
 from importing.tables.options import TableOptions, table_options
 from rulesite.admin.studio.forms import offer
-from rulesite.admin.studio.settling import RepeatForm
+from rulesite.admin.studio.repeating import RepeatForm
 from rulesite.admin.studio.uploading import KINDS
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ class TableForm(RepeatForm):
 
     def __init__(self, request: HttpRequest, record: Import) -> None:
         super().__init__(request, record)
-        self.samples = _samples(record, table_options(self.options))
+        self.samples = _samples(record, table_options(self.read_with))
         self.file_count = record.uploads.count()
         tables = [sample.table for sample in self.samples]
         kinds = {table.kind for table in tables}
@@ -73,9 +74,14 @@ class TableForm(RepeatForm):
         self.table = max(fitting, key=lambda one: (len(one.mapping), one.row_count)) if alike else None
         offer(self, "kind", [kind for kind in KINDS if kind[0] != "rules"])
         offer(self, "book", [("", "Any book"), *((book.slug, book.name) for book in self.books)])
-        book = matching_book(self.books, self.options.book)
+        book = matching_book(self.books, self.read_with.book)
         self.initial = {**self.initial, "book": book.slug if book else ""}
-        if record.game and not acts_as(request, Role.EDITOR, record.game):
+        is_editor = record.game is None or acts_as(request, Role.EDITOR, record.game)
+        if self.options.for_review:  # It was refused before it could be told from a book.
+            self.options = self.options.but(draft=not is_editor, dry_run=True, for_review=False)
+            self.initial["draft"] = not is_editor
+        if not is_editor:
+            self.options = self.options.but(draft=True)
             self.fields["draft"].disabled = True
             self.initial["draft"] = True
         self._drop_the_needless(kinds)
@@ -90,7 +96,7 @@ class TableForm(RepeatForm):
         needed_by = {
             "date_order": {"rulings", "errata", "legality"},
             "effective": {"rulings", "errata", "legality"},
-            "book": {"rulings", "errata", "terms"},
+            "book": {"rulings", "errata", "terms", "questions"},
             "format": {"legality"},
             "official": {"rulings", "cards"},
             "draft": {"rulings", "errata"},
@@ -113,21 +119,20 @@ class TableForm(RepeatForm):
     def chosen(self) -> Options:
         """Columns that the editor left alone stay the importer's to work out."""
         options = super().chosen()
-        changes: dict[str, Any] = {
-            "date_order": options.date_order or None,
-            "dry_run": "save" not in self.data,
-        }
+        changes: dict[str, Any] = {}
         if options.kind != self.options.kind and not (self.table and options.kind == self.table.kind):
-            changes |= {"mapping": {}, "dry_run": True}  # The columns on the page were those of another kind.
-        elif self.table:
+            # The columns on the page were those of another kind.
+            return options.but(mapping={}, dry_run=True, for_review=False)
+        if self.table:
             mapping = {
                 field: column
                 for field in self.table.fields
                 if (column := self.cleaned_data[f"column_{field}"]) != self.table.mapping.get(field, "")
             }
             if mapping:
-                changes |= {"mapping": self.options.mapping | mapping, "kind": self.table.kind}
-        return options.model_copy(update=changes)
+                changes |= {"mapping": self.read_with.mapping | mapping, "kind": self.table.kind}
+        options = options.but(**changes)
+        return self.saving(options) if "save" in self.data else options.but(dry_run=True, for_review=False)
 
 
 def _label(field: str) -> str:
@@ -154,9 +159,9 @@ def _preview(upload: ImportUpload, options: TableOptions) -> list["Preview"]:
     from importing.documents.readers import DOCUMENT_SUFFIXES
     from importing.tables.preview import preview
 
-    if upload.name.lower().endswith(tuple(DOCUMENT_SUFFIXES - {".txt"})):
+    if suffix_of(upload.name) in DOCUMENT_SUFFIXES - {".txt"}:
         return []
     try:
-        return preview(upload.name, bytes(upload.source.data), options)
+        return preview(*unpacked(Upload(upload.name, bytes(upload.source.data))), options)
     except InvalidInput:  # The import's own refusal says why.
         return []

@@ -9,14 +9,16 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from corpus.actions.editions import delete_edition
 from corpus.admin.editions import standings
+from corpus.admin.forms import AskingForm
 from corpus.admin.items import ItemAdmin
-from corpus.admin.pages import Link, admin_url, ids_in
+from corpus.admin.pages import Link, admin_url, ask, ids_in
 from corpus.admin.scoped import View
 from corpus.admin.section_tree import top_branch
 from corpus.admin.states import DRAFT, edition_states
 from corpus.models import Edition, Import, Role, Section
 from corpus.models.books import NEWEST_FIRST
 from corpus.tree import tree_of
+from importing.actions import read_again
 from importing.report import EditionReport
 from rulesite.admin.studio import changes, matches, mending, proofreading, publishing, writing
 from rulesite.admin.studio.frame import edition_page, overview_of, standing_badge, start_of, upkeep_of
@@ -59,6 +61,7 @@ class EditionAdmin(ItemAdmin):
             "match": matches.match_view,
             "publish": publishing.publish_view,
             "unpublish": publishing.unpublish_view,
+            "read_again": self.read_again_view,
             "next": writing.next_view,
             "write": writing.write_view,
         }
@@ -96,6 +99,17 @@ class EditionAdmin(ItemAdmin):
         branch = top_branch(edition, shown)
         return edition_page(
             request, edition, "outline", "outline", branch=branch, shown=shown, total=len(tree.rules)
+        )
+
+    def read_again_view(self, request: HttpRequest, edition: Edition) -> HttpResponse:
+        return ask(
+            request,
+            f"Read {edition.source_name} again?",
+            AskingForm(request),
+            lambda: HttpResponseRedirect(admin_url(read_again(edition, by=request.user))),
+            back=admin_url(edition),
+            button="Show what would change",
+            explanation="It may be read better now. You see the plan first, and editors' work stays.",
         )
 
     def response_post_save_change(self, request: HttpRequest, obj: Edition) -> HttpResponse:

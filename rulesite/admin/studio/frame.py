@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.formats import date_format
 
+from corpus.access import may_discard
 from corpus.admin.editions import Standing, standings
 from corpus.admin.pages import Link, Tone, admin_url, badge, counted, page
 from corpus.admin.roles import acts_as
@@ -106,6 +107,9 @@ def upkeep_of(request: HttpRequest, edition: Edition) -> list[Link]:
     ]
     if may_change(request, edition):
         links.insert(0, Link("Change its label or date", admin_url(edition, "details"), "edit_calendar"))
+        again = admin_url(edition, "read_again") * bool(edition.source_id)
+        links.append(Link("Read its file again", again, "refresh"))
         links.append(Link("Unpublish", admin_url(edition, "unpublish") * edition.is_public, "visibility_off"))
-        links.append(Link("Delete", admin_url(edition, "delete"), "delete"))
+        if acts_as(request, Role.EDITOR, edition.owning_game) or may_discard(request.user, edition):
+            links.append(Link("Delete", admin_url(edition, "delete"), "delete"))
     return links

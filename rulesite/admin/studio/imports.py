@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
-from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
@@ -29,28 +28,29 @@ from corpus.admin.pages import (
 )
 from corpus.admin.roles import acts_as, games_of
 from corpus.admin.scoped import ScopedAdmin, View
-from corpus.errors import RulesiteError
+from corpus.errors import Conflict, RulesiteError
 from corpus.models import Card, Edition, Game, Import, Legality, Role, Term
 from importing.actions import (
     discard_import,
     drafts_of,
+    import_again,
     is_trial,
     publish_draft,
     repeat_import,
     saved_nothing,
 )
-from importing.files import is_table
 from importing.options import Options, Upload
 from importing.queueing import queue_import
 from importing.report import Report
-from importing.undo import changed_since, undo_import
+from importing.sorting import is_table
 from rulesite.admin.studio.columns import TableForm
-from rulesite.admin.studio.explaining import in_admin_words
 from rulesite.admin.studio.frame import overview_of
+from rulesite.admin.studio.plans import shown_plan
+from rulesite.admin.studio.repeating import DocumentForm, RepeatForm, remedied, remedies_of
 from rulesite.admin.studio.reports import shown_report
-from rulesite.admin.studio.settling import DocumentForm, RepeatForm
+from rulesite.admin.studio.undoing import undo_view
 from rulesite.admin.studio.uploading import upload_view
-from rulings.models import Erratum, Ruling
+from rulings.models import Erratum, PreparedQuestion, Ruling
 
 _STANDINGS: dict[str, tuple[str, Tone]] = {
     Import.Status.QUEUED: ("Waiting", "info"),
@@ -59,14 +59,15 @@ _STANDINGS: dict[str, tuple[str, Tone]] = {
     Import.Status.FAILED: ("Not imported", "bad"),
     Import.Status.UNDONE: ("Undone", "plain"),
 }
-_LISTS = {"rulings": Ruling, "errata": Erratum, "terms": Term, "legality entries": Legality}
+_LISTS = {
+    "rulings": Ruling,
+    "errata": Erratum,
+    "terms": Term,
+    "legality entries": Legality,
+    "questions": PreparedQuestion,
+}
+_ABOUT_A_BOOK = ("unrelated_book", "label_taken", "long_label", "content_missing")
 _DRAFTS_SHOWN = 20
-
-
-class UndoForm(AskingForm):
-    discard_changes = forms.BooleanField(
-        label="Lose those changes too", error_messages={"required": "Tick this to undo the import."}
-    )
 
 
 @admin.register(Import)
@@ -79,7 +80,7 @@ class ImportAdmin(ScopedAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         """One that has yet to make its game is its starter's alone."""
         theirs = Q(game__in=Game.objects.managed_by(request.user)) | Q(game=None, created_by=request.user.pk)
-        return Import.objects.filter(theirs).select_related("game", "created_by").defer("journal")
+        return Import.objects.filter(theirs).select_related("game", "created_by").defer("journal", "changes")
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return self.has_add_permission(request) or acts_as(request, Role.CONTRIBUTOR)
@@ -97,7 +98,8 @@ class ImportAdmin(ScopedAdmin):
 
     def row_views(self) -> dict[str, View]:
         return {
-            "undo": self.undo_view,
+            "undo": undo_view,
+            "remedy": require_POST(self.remedy_view),
             "discard": self.discard_view,
             "publish": require_POST(self.publish_view),
             "alone": require_POST(self.alone_view),
@@ -154,13 +156,13 @@ class ImportAdmin(ScopedAdmin):
         upload = record.uploads.filter(pk__in=ids_in([request.POST.get("upload")])).first()
         if upload is None:
             raise Http404
-        options = Options.model_validate(record.options | {"dry_run": True, "mapping": {}, "kind": None})
+        options = Options.model_validate(record.options | {"for_review": True, "mapping": {}, "kind": None})
         try:
             record = queue_import(
                 options, by=request.user, files=[Upload(upload.name, bytes(upload.source.data))]
             )
         except RulesiteError as error:
-            messages.error(request, in_admin_words(str(error)))
+            messages.error(request, str(error))
         return HttpResponseRedirect(admin_url(record))
 
     def publish_view(self, request: HttpRequest, record: Import) -> HttpResponse:
@@ -173,28 +175,17 @@ class ImportAdmin(ScopedAdmin):
         )
         return HttpResponseRedirect(admin_url(record))
 
-    def undo_view(self, request: HttpRequest, record: Import) -> HttpResponse:
-        changed = changed_since(record)
-        explanation = "What it added is deleted, and what it changed goes back to how it was."
-        if changed:
-            explanation += f" Editors have since changed {len(changed):,} of its items, such as those above."
-
-        def undo() -> str:
-            undo_import(record, by=request.user, discard_changes=bool(changed))
-            return f"Undid the import of {record}."
-
-        return ask(
-            request,
-            f"Undo the import of {record}?",
-            UndoForm(request) if changed else AskingForm(request),
-            undo,
-            back=admin_url(record),
-            button="Undo the import",
-            subjects=changed[:5] or [self.outcome(record)],
-            explanation=explanation,
-            danger=True,
-            refusal="It saved nothing, so there is nothing to undo." if saved_nothing(record) else "",
-        )
+    def remedy_view(self, request: HttpRequest, record: Import) -> HttpResponse:
+        try:
+            if (options := remedied(request, record)) is None:
+                raise Conflict("This import has already been started again.")
+            if saved_nothing(record):
+                repeat_import(record, options, by=request.user)
+            else:
+                record = import_again(record, options, by=request.user)
+        except RulesiteError as error:
+            messages.error(request, str(error))
+        return HttpResponseRedirect(admin_url(record))
 
     def discard_view(self, request: HttpRequest, record: Import) -> HttpResponse:
         def discard() -> HttpResponse:
@@ -220,7 +211,7 @@ class ImportAdmin(ScopedAdmin):
 
     def outcome(self, record: Import) -> str:
         if record.status == Import.Status.FAILED:
-            return in_admin_words(record.error)
+            return record.error
         report = Report.model_validate({"source": "", **record.report})
         parts = [
             f"Edition {one.edition}: {one.outcome}, {one.sections:,} sections" for one in report.editions
@@ -231,7 +222,8 @@ class ImportAdmin(ScopedAdmin):
 
     @admin.display(ordering="created_at")
     def started(self, record: Import) -> str:
-        who = "the command line" if record.by_operator else record.created_by or "a former member"
+        program = "watching its address" if record.noticed_by_id else "the command line"
+        who = program if record.by_operator else record.created_by or "a former member"
         return f"{date_format(timezone.localdate(record.created_at))}, by {who}"
 
 
@@ -246,7 +238,9 @@ def _repeat_form(request: HttpRequest, record: Import) -> RepeatForm | None:
     if not names or not saved_nothing(record):
         return None
     options = Options.model_validate(record.options)
-    return (TableForm if any(is_table(name, options) for name in names) else DocumentForm)(request, record)
+    is_book = record.report.get("editions") or record.refusal.get("code") in _ABOUT_A_BOOK
+    is_list = not is_book and (record.report.get("counts") or any(is_table(name, options) for name in names))
+    return (TableForm if is_list else DocumentForm)(request, record)
 
 
 def _report_context(request: HttpRequest, record: Import) -> dict[str, Any]:
@@ -255,18 +249,22 @@ def _report_context(request: HttpRequest, record: Import) -> dict[str, Any]:
     is_editor = record.game is not None and acts_as(request, Role.EDITOR, record.game)
     drafts = drafts_of(record) if is_saved else []
     edition: Edition | None = record.edition if is_saved else None
+    may_repeat = record.status != Import.Status.UNDONE and record.uploads.exists()
     lists = _LISTS | ({record.game.piece_name_plural: Card} if record.game else {})
     return {
         "is_trial": is_trial(record),
         "is_saved": is_saved,
-        "cause": in_admin_words(record.error),
-        "may_undo": is_saved and is_editor and bool(record.journal.get("steps")),
+        "report": report,
+        "plan": shown_plan(request, record.changes),
+        "remedies": remedies_of(request, record) if may_repeat else [],
+        "cause": record.error,
+        "may_undo": is_saved and is_editor and bool(record.journal),
         "is_editor": is_editor,
         "tallies": [
             (plural, tally, admin_url(lists[plural], game=record.game_id) if plural in lists else "")
             for plural, tally in report.counts.items()
         ],
-        "warnings": list(map(in_admin_words, report.warnings)),
+        "warnings": report.warnings,
         "reports": list(map(shown_report, report.editions)),
         "draft_count": len(drafts),
         "drafts": [Link(str(item), admin_url(item)) for item in drafts[:_DRAFTS_SHOWN]],

@@ -8,7 +8,6 @@ from corpus.admin.pages import Link, admin_url
 from corpus.models import Edition, Section
 from corpus.tree import tree_of
 from importing.report import EditionReport
-from rulesite.admin.studio.explaining import in_admin_words
 
 _PAGES_NAMED = 8
 
@@ -22,8 +21,6 @@ class Omission:
 @dataclass(frozen=True)
 class ShownReport:
     report: EditionReport
-    coverage: str
-    warnings: list[str]
     left_out: dict[str, list[Omission]]  # by reason
 
 
@@ -35,8 +32,7 @@ def shown_report(report: EditionReport) -> ShownReport:
         reason: [Omission(text, _where(found)) for text, found in texts.items()]
         for reason, texts in pages.items()
     }
-    coverage = f"{int(report.coverage * 1000) / 10:g}%"
-    return ShownReport(report, coverage, list(map(in_admin_words, report.warnings)), left_out)
+    return ShownReport(report, left_out)
 
 
 def _where(found: list[int | None]) -> str:

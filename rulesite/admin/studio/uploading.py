@@ -1,39 +1,28 @@
 """The upload form. Documents arrive as drafts, and tables are tried out before anything is saved."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from pathlib import PurePath
 from typing import Any
-from urllib.parse import urlsplit
 
 from django import forms
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils.text import capfirst
 
-from corpus.access import holds
 from corpus.admin.pages import admin_url, page, show_refusal
 from corpus.dates import today
 from corpus.errors import InvalidInput, RulesiteError
-from corpus.models import Game, Import, Role
+from corpus.models import Import
 from corpus.naming import MAX_SLUG
-from importing.files import is_table
+from importing.editions.placing import MAX_LABEL
 from importing.limits import check_size
-from importing.options import Options, Upload
-from importing.placing import MAX_LABEL
+from importing.options import KIND_NAMES, PASTED, Options, Upload
 from importing.queueing import queue_import
+from importing.sorting import holds_table, pasted, unpacked
 from rulesite.admin.studio.forms import NEW, DestinationForm, Radios
 
-KINDS = [
-    ("", "Work it out from the file"),
-    ("rules", "A rulebook"),
-    ("rulings", "Rulings or an FAQ"),
-    ("errata", "Errata"),
-    ("cards", "Cards or pieces"),
-    ("terms", "Glossary terms"),
-    ("legality", "Bans and restrictions"),
-]
+KINDS = [("", "Work it out from the file"), *((kind, capfirst(name)) for kind, name in KIND_NAMES.items())]
 _SOURCES = [("files", "Files"), ("url", "Web address"), ("text", "Paste text")]
 _SEVERAL = [
     ("chapters", "The chapters of one book"),
@@ -90,6 +79,11 @@ class UploadForm(DestinationForm):
         label="In force from", required=False, help_text="You can also set this when you publish."
     )
     official = forms.BooleanField(label="Any rulings in it are official", required=False)
+    watch = forms.BooleanField(
+        label="Look again daily",
+        required=False,
+        help_text="A change at the address waits on the dashboard, and is never published by itself.",
+    )
     sha256 = forms.RegexField(
         r"^[0-9a-fA-F]{64}$",
         label="SHA-256",
@@ -118,28 +112,22 @@ class UploadForm(DestinationForm):
             edition=data["edition"],
             effective=data["effective"],
             kind=data["kind"] or None,
-            official=data["official"],
+            official=data["official"] or None,
             draft=True,
+            for_review=True,
         )
         if data["source"] == "url":
-            options = options.model_copy(update={"sha256": data["sha256"]})
-            if is_table(urlsplit(data["url"]).path, options):
-                options = self._on_trial(options, game)
+            options = options.but(sha256=data["sha256"], watch=data["watch"])
             return [queue_import(options, by=self.request.user, url=data["url"])]
-        files = data["files"] if data["source"] == "files" else [_pasted(data["text"], options)]
-        tables = [file for file in files if is_table(file.name, options)]
+        is_pasted = data["source"] == "text"
+        files = [pasted(data["text"], f"{PASTED} {today()}", options)] if is_pasted else data["files"]
+        tables = [file for file in files if holds_table(unpacked(file), options)]
         batches = list(self._of_documents([file for file in files if file not in tables], options))
-        batches += [(tables, self._on_trial(options, game))] * bool(
-            tables
-        )  # last, as they may cite the books
+        batches += [(tables, options.but(edition=""))] * bool(tables)  # last, as they may cite the books
         return [
             queue_import(options, by=self.request.user, files=files, name=_name_of(files))
             for files, options in batches
         ]
-
-    def _on_trial(self, options: Options, game: Game) -> Options:
-        is_editor = holds(self.request.user, Role.EDITOR, game)
-        return options.model_copy(update={"dry_run": True, "draft": not is_editor, "edition": ""})
 
     def _of_documents(self, files: list[Upload], options: Options) -> Iterator[tuple[list[Upload], Options]]:
         several = self.cleaned_data["several"] if len(files) > 1 else ""
@@ -160,27 +148,6 @@ def _by_number(file: Upload) -> str:
 
 def _name_of(files: Sequence[Upload]) -> str:
     return files[0].name + (f" and {len(files) - 1:,} more" if len(files) > 1 else "")
-
-
-def _pasted(text: str, options: Options) -> Upload:
-    from importing.tables.preview import preview
-
-    name, data = f"Pasted {today()}", text.replace("\r\n", "\n").encode()
-    lines = [line for line in text.splitlines() if line.strip()]
-    with suppress(ValueError, RecursionError):
-        if isinstance(json.loads(text), list | dict):
-            return Upload(f"{name}.json", data)
-    if options.kind != "rules" and len(lines) > 1 and len(lines[0]) < 300:
-        if (
-            all("\t" in line.strip() for line in lines[:2])
-            and lines[0][0].isalpha()
-            and lines[0][1:2] not in ".:"
-        ):
-            return Upload(f"{name}.tsv", data)
-        with suppress(InvalidInput):
-            if any(len(table.mapping) > 1 for table in preview(f"{name}.csv", data)):
-                return Upload(f"{name}.csv", data)
-    return Upload(f"{name}.txt", data)
 
 
 def upload_view(request: HttpRequest) -> HttpResponse:

@@ -28,7 +28,7 @@ from corpus.errors import InvalidInput, RulesiteError
 from corpus.matching import Piece, word_diff
 from corpus.models import Edition
 from corpus.rows import Row
-from importing.placing import MAX_LABEL
+from importing.editions.placing import MAX_LABEL
 from rulesite.admin.studio.forms import NEW, DestinationForm
 from rulesite.admin.studio.frame import edition_page
 from rulesite.site.text.markup import Markup

@@ -4,7 +4,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 from rest_framework.parsers import MultiPartParser
 
-from assistant.editing.imports import ImportState, describe_import, find_import
+from assistant.editing.imports import MOST_CHANGES, ImportState, describe_import, find_import
 from assistant.storable import storable
 from corpus.access import require
 from corpus.actions.editions import publish_edition, unpublish_edition
@@ -14,10 +14,12 @@ from corpus.naming import find_game, matching_book, matching_editions
 from importing.limits import check_size
 from importing.options import Kind, Options, Upload
 from importing.queueing import queue_import
+from importing.report import Change
 from importing.tables.options import parse_mapping
-from importing.undo import undo_import
+from importing.undo import plan_undo, undo_import
 from rulesite.api.operations import Endpoint, operation
 from rulesite.api.parsing import JsonParser
+from rulesite.api.queries import Query
 
 
 class NewImport(BaseModel):
@@ -36,13 +38,31 @@ class NewImport(BaseModel):
     dry_run: bool = False
     overwrite: bool = False
     map: str = Field("", description="FIELD=COLUMN pairs, between commas.")
-    official: bool = False
+    official: bool | None = None
     format: str = ""
     date_order: Literal["dmy", "mdy"] | None = None
+    language: str = Field("", max_length=12)
+    visibility: Literal["public", "unlisted", "members"] | None = Field(None, description="Of a new game.")
+    publish: bool = Field(False, description="Publish what would be kept as a draft.")
+    watch: bool = Field(False, description="Look at the `url` again daily.")
+    source: str = Field("", description="The key of the source that it continues, or `new`.")
+    plan: str = Field(
+        "", description="From a dry run. If the plan is no longer that one, this is a dry run too."
+    )
+
+
+class PlanPage(Query):
+    offset: int = Field(0, ge=0, description=f"Of the first change to give. A reply has {MOST_CHANGES:,}.")
 
 
 class Undoing(BaseModel):
     discard_changes: bool = Field(False, description="Undo it even if its items have been changed since.")
+    keep_changes: bool = Field(False, description="Undo the rest, and leave what editors have changed since.")
+    dry_run: bool = Field(False, description="Only show what undoing it would do.")
+
+
+class Undone(ImportState):
+    changes: list[Change] = Field(description="What undoing it does.")
 
 
 class Publication(BaseModel):
@@ -93,19 +113,22 @@ class Imports(Endpoint):
 
 class Import(Endpoint):
     @operation("get_import", token=True)
-    def get(self, id: int) -> ImportState:
+    def get(self, query: PlanPage, id: int) -> ImportState:
         """An import's progress, and then its report or its error"""
-        return describe_import(find_import(id, self.request.user))
+        return describe_import(find_import(id, self.request.user), query.offset)
 
 
 class Undo(Endpoint):
     @operation("undo_import", token=True)
-    def post(self, body: Undoing, id: int) -> ImportState:
+    def post(self, body: Undoing, id: int) -> Undone:
         """Take an import back"""
-        undo_import(
-            find_import(id, self.request.user), by=self.request.user, discard_changes=body.discard_changes
-        )
-        return describe_import(find_import(id, self.request.user))
+        user, discard = self.request.user, body.discard_changes
+        record = find_import(id, user)
+        if body.dry_run:
+            changes = plan_undo(record, by=user, discard_changes=discard)
+        else:
+            changes = undo_import(record, by=user, discard_changes=discard, keep_changes=body.keep_changes)
+        return Undone(**dict(describe_import(record)), changes=changes)
 
 
 class EditionPublication(Endpoint):

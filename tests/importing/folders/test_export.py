@@ -172,7 +172,7 @@ def test_a_later_export_updates_a_copy_but_not_its_editors_work(tmp_path):
 
     report = command("ingest", folder)
 
-    assert "An editor has changed the ruling “Ours.”. That was kept" in report
+    assert "Rulings: 1 updated" in report
     assert [game.rulings.get(pk=ruling.pk).answer for ruling in (ours, theirs)] == ["Ours.", "Theirs."]
     assert get_section(scope(game, as_of=date(2024, 7, 1)), "1.3").text == "Bow low."
     undo_import(Import.objects.first(), by=OPERATOR)
@@ -207,8 +207,8 @@ def test_the_demos_own_export_leaves_it_alone(tmp_path):
 
 
 def test_a_newer_format_is_refused(tmp_path):
-    (tmp_path / "rulesite.json").write_text(json.dumps({"format": "rulesite", "version": 2}), "utf-8")
-    with pytest.raises(InvalidInput, match=r"version 2 of the format.*Upgrade"):
+    (tmp_path / "rulesite.json").write_text(json.dumps({"format": "rulesite", "version": 99}), "utf-8")
+    with pytest.raises(InvalidInput, match=r"version 99 of the format.*Upgrade"):
         command("ingest", tmp_path)
 
 

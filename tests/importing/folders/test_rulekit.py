@@ -130,7 +130,7 @@ def test_a_corrected_folder_updates_in_place_and_keeps_editors_changes(files, in
     files["profile"]["game"]["description"] = "Theirs."
     files["profile"]["attribution"]["text"] = "Rewritten."
 
-    assert "An editor has changed the description of the game. That was kept" in ingest()
+    assert ", description: [-Ours-]{+Theirs+}." in ingest()
     assert Game.objects.values_list("description", "attribution").get() == ("Ours.", "Rewritten.")
     assert Section.objects.get(pk=section.pk).text == "Land at sunset."
     ingest("--overwrite")

@@ -41,3 +41,9 @@ def standing(game, day=None):
 
 def counts(report):
     return {kind: str(tally) for kind, tally in report.counts.items()}
+
+
+def plan_of(report, *outcomes):
+    """Each change as (outcome, field, before, after)."""
+    changes = [change for change in report.changes if change.outcome in outcomes or not outcomes]
+    return [(change.outcome, change.field, change.before, change.after) for change in changes]

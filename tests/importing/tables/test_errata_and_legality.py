@@ -91,9 +91,7 @@ def test_shapes_of_ban_list(ingest, game, cards, name, content, status):
 
 
 def test_a_list_that_names_no_format_asks_for_one(ingest, cards):
-    with pytest.raises(
-        InvalidInput, match=r"^bans\.csv does not say which format it is for\. Name it with --format"
-    ):
+    with pytest.raises(InvalidInput, match=r"^bans\.csv does not say which format it is for"):
         ingest("bans.csv", "card,status\nEmber,banned\nFrost,banned\n")
 
 

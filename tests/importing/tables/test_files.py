@@ -26,7 +26,7 @@ GRID = [list(ROWS[0]), *(list(row.values()) for row in ROWS)]
 
 
 def read(name, content, **options):
-    return read_files([(name, as_bytes(name, content))], TableOptions(**options))
+    return read_files([(name, as_bytes(name, content))], lambda _, read: read(TableOptions(**options)))
 
 
 def separated(separator):
@@ -123,9 +123,7 @@ def test_a_cell_merged_down_belongs_to_each_row_and_a_hidden_sheet_is_left_out()
 def test_an_ambiguous_date_is_refused_until_the_order_is_given():
     faq = "answer,date\nYes.,03/04/2026\nNo.,05/06/2026\n"
 
-    with pytest.raises(
-        InvalidInput, match=r"^faq.csv, row 2: the date 03/04/2026 is ambiguous: [^\n]*--date-order[^\n]*$"
-    ):
+    with pytest.raises(InvalidInput, match=r"^faq.csv, row 2: the date 03/04/2026 is ambiguous: [^\n]*$"):
         read("faq.csv", faq)
     assert read("faq.csv", faq, date_order="dmy").rulings[0].date == datetime.date(2026, 4, 3)
     assert read("faq.csv", faq, date_order="mdy").rulings[0].date == datetime.date(2026, 3, 4)
@@ -161,7 +159,7 @@ def test_the_kind_is_recognised_from_the_columns(header, kind):
 def test_map_settles_columns_with_other_names():
     odd = "Exported today\nPlayer asks,Judge says,Source\nCan I?,You can.,private\n"
 
-    with pytest.raises(InvalidInput, match=r"cannot tell what this table holds.*--map FIELD=COLUMN"):
+    with pytest.raises(InvalidInput, match=r"cannot tell what this table holds"):
         read("odd.csv", odd)
     [ruling] = read(
         "odd.csv", odd, mapping=parse_mapping(["question=player asks,answer=Judge says", "source="])
@@ -169,7 +167,7 @@ def test_map_settles_columns_with_other_names():
     assert (ruling.question, ruling.answer, ruling.source_name) == ("Can I?", "You can.", "")
     with pytest.raises(InvalidInput, match="has no column “Verdict”"):
         read("odd.csv", odd, kind="rulings", mapping={"answer": "Verdict"})
-    with pytest.raises(InvalidInput, match="rulings have no field “colour”"):
+    with pytest.raises(InvalidInput, match="Rulings have no field “colour”"):
         read("odd.csv", odd, kind="rulings", mapping={"colour": "Source"})
 
 
@@ -181,7 +179,7 @@ def test_the_preview_shows_the_columns_the_mapping_and_what_is_missing():
 
     assert (unknown.columns, unknown.rows) == (["Question", "Judge says"], [["Can I?", "You can."]])
     assert unknown.mapping == {"question": "Question"}
-    assert "--map answer=COLUMN" in unknown.problem
+    assert "no column for the answer" in unknown.problem
     assert (settled.kind, settled.mapping["answer"], settled.problem) == ("rulings", "Judge says", "")
 
 

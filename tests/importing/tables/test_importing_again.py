@@ -7,7 +7,7 @@ from corpus.models import ChangeEvent, Printing
 from importing.undo import undo_import
 from rulings.actions.rulings import save_ruling, withdraw_ruling
 from rulings.models import Ruling
-from tests.importing.tables.reading_back import cards_of, counts, rules_of
+from tests.importing.tables.reading_back import cards_of, counts, plan_of, rules_of
 from tests.making import add_member, publish
 
 FAQ = "question,answer,rules,cards\nCan I redraw my hand?,No.,1.1,Ember\nWho goes first?,The youngest.,2.3,\n"
@@ -101,9 +101,9 @@ def test_an_editors_change_is_kept_and_reported_while_the_rest_is_updated(ingest
 
     ruling.refresh_from_db()
     assert (ruling.answer, rules_of(ruling)) == ("No, never.", ["2.3"])
-    assert report.warnings == [
-        "faq.csv, row 2: an editor has changed the answer of “Can I redraw my hand?”. "
-        "That was kept; --overwrite takes the file's."
+    assert plan_of(report) == [
+        ("conflict", "answer", "No, never.", "Once."),
+        ("updated", "citations", "1.1; Ember", "2.3; Ember"),
     ]
 
 
@@ -114,7 +114,7 @@ def test_overwrite_takes_the_files_and_says_so(ingest, game, rules, cards):
     report = ingest("faq.csv", FAQ, overwrite=True)
 
     assert [version.answer for version in ruling.history.all()] == ["No.", "No, never.", "No."]
-    assert "The file's replaced it" in report.warnings[0]
+    assert plan_of(report) == [("overwritten", "answer", "No, never.", "No.")]
 
 
 def test_an_editors_citations_and_withdrawal_survive(ingest, game, rules, cards):
@@ -126,7 +126,7 @@ def test_an_editors_citations_and_withdrawal_survive(ingest, game, rules, cards)
     ruling.refresh_from_db()
     assert (ruling.status, ruling.status_note, cards_of(ruling)) == ("withdrawn", "Wrong", ["A-2"])
     assert counts(report) == {"rulings": "2 unchanged"}
-    assert "an editor has changed the citations" in report.warnings[0]
+    assert report.changes == []
 
 
 def test_an_editors_card_text_and_nicknames_survive(ingest, game):
@@ -139,7 +139,7 @@ def test_an_editors_card_text_and_nicknames_survive(ingest, game):
 
     card.refresh_from_db()
     assert (card.text, card.stats, card.aliases) == ("Burn it.", {"cost": 2}, ["Red one", "Cinder"])
-    assert "an editor has changed the text of “Ember”" in report.warnings[0]
+    assert plan_of(report, "conflict") == [("conflict", "text", "Burn it.", "Scorch.")]
 
 
 def test_an_undated_row_keeps_its_rule_after_a_renumbering(ingest, game, book):
@@ -194,7 +194,7 @@ def test_a_contributors_draft_import_cannot_change_what_readers_see(ingest, game
     report = ingest("faq.csv", FAQ.replace("No.", "Yes."), by=contributor, draft=True)
 
     assert game.rulings.order_by("pk").first().answer == "No."
-    assert "is no draft, so a draft import does not change it" in report.warnings[0]
+    assert plan_of(report) == [("held", "answer", "No.", "Yes.")]
     with pytest.raises(InvalidInput, match="holds cards, which cannot be drafts"):
         ingest("cards.csv", "name,text\nEmber,You win.\n", by=contributor, draft=True)
 

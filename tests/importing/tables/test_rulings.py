@@ -85,7 +85,7 @@ def test_unknown_and_ambiguous_names_are_reported_by_row_and_never_guessed(inges
         f"faq.csv, row 2: there is no card “Embre” (perhaps “Ember”). {kept}",
         f"faq.csv, row 4: 2 cards are called “Strike” (A-4, A-5), so give its id. {kept}",
         f"faq.csv, row 5: there is no rule 9.9. {kept}",
-        f"faq.csv, row 6: rule 1.1 is in rules and events, so name one with --book or a book column. {kept}",
+        f"faq.csv, row 6: rule 1.1 is in rules and events, so name its book. {kept}",
     ]
     cited = [cards_of(ruling) + rules_of(ruling) for ruling in game.rulings.order_by("pk")]
     assert cited == [["?Embre"], ["?Strike"], ["?9.9"], ["?1.1"]]
@@ -210,7 +210,7 @@ def test_what_cannot_be_used_is_reported(ingest, game):
 
     assert game.rulings.get().source_url == ""
     assert report.warnings == [
-        "faq.csv: columns not read as part of the rulings: mood. See --map.",
+        "faq.csv: columns not read as part of the rulings: mood.",
         "faq.csv, row 2: left out, because it has no answer.",
         "faq.csv, row 3: “javascript:alert(1)” is not a web address (http or https), so it is not linked.",
     ]

@@ -1,16 +1,12 @@
-import re
 from datetime import date
-from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-import importing
 from corpus.actions.editions import publish_edition
 from corpus.actors import OPERATOR
 from corpus.fetch import Fetched
 from corpus.models import Edition, Game, Import, SourceFile
-from rulesite.admin.studio.explaining import in_admin_words
 from rulings.models import Ruling
 from tests.editing import administrator, desk
 from tests.making import add_book, add_game, add_ruling, publish
@@ -106,12 +102,12 @@ def test_pasted_cells_are_a_table(editor, text):
 def test_a_strange_table_is_settled_in_the_form_and_then_undone(editor, book):
     edition = publish(book, "2025", {"1.1": "Draw a card."})
     page = upload(editor, {"sheet.csv": "Alpha,Beta,Gamma,Delta\nHow many,One.,1.1,03/04/2025\n"})
-    assert page.texts("//*[@id='cause']")[0].endswith("Say what it holds, then choose its columns.")
+    assert page.texts("//*[@id='cause']")[0].startswith("sheet.csv: cannot tell what this table holds")
 
     page = finish(page.press("Check again", kind="rulings"))
     columns = {"question": "Alpha", "answer": "Beta", "rules": "Gamma", "date": "Delta"}
     page = finish(page.press("Check again", **{f"column_{name}": one for name, one in columns.items()}))
-    assert page.texts("//*[@id='cause']")[0].endswith("Say whether the day or the month comes first.")
+    assert page.texts("//*[@id='remedies']/button") == ["Read the day first", "Read the month first"]
     page = finish(page.press("Check again", date_order="dmy", official="on"))
     assert (page.texts("//*[@id='tallies']/li"), Ruling.objects.count()) == (["Rulings: 1 added"], 0)
     page = finish(page.press("Import now"))
@@ -120,7 +116,7 @@ def test_a_strange_table_is_settled_in_the_form_and_then_undone(editor, book):
     assert (ruling.question, ruling.date, ruling.authority) == ("How many", date(2025, 4, 3), "official")
     assert cited(ruling, edition) == ["1.1"]
     assert page.follow("Undo this import").press("Undo the import").messages == [
-        "Undid the import of sheet.csv."
+        "Undid the import of sheet.csv: 1 change."
     ]
     assert not Ruling.objects.exists()
 
@@ -147,13 +143,16 @@ def test_a_file_that_shares_no_text_is_placed_without_uploading_again(editor, ga
     ("remedy", "expected"),
     [
         ("Add it as a new edition, “2025 (2)”", [("2025", "published", 6), ("2025 (2)", "draft", 7)]),
-        ("Correct “2025” in place", [("2025", "published", 7)]),
+        ("Correct “2025” in place, which readers see at once", [("2025", "published", 7)]),
     ],
 )
 def test_a_different_file_of_the_same_name(editor, remedy, expected):
     published(editor)
 
-    finish(upload(editor, {"2025.md": SECOND}).press(remedy))
+    page = finish(upload(editor, {"2025.md": SECOND}).press(remedy))
+    if "in place" in remedy:
+        assert page.texts("//*[@id='plan']//ins") == ["six", "2.2", "2.3"]
+        finish(page.press("Import now"))
 
     assert [
         (one.label, one.status, one.sections.count()) for one in Edition.objects.order_by("pk")
@@ -181,7 +180,7 @@ def test_a_failed_import_is_discarded_with_its_file(editor):
 def test_undo_is_refused_while_a_ruling_cites_the_book(editor):
     add_ruling(published(editor).book, cites="1.1")
 
-    page = editor.edit(Import.objects.get(), "undo").press("Undo the import")
+    page = editor.edit(Import.objects.get(), "undo")
 
     assert "it is cited by 1 ruling" in page.text
     assert Edition.objects.count() == 1
@@ -206,19 +205,6 @@ def test_bad_input_is_explained_and_nothing_is_queued(editor, game):
     for fields in ({"game": other.game_id}, {"book": other.pk}, {"game": "new", "new_game": "Mine"}):
         assert problems(form.press("Import", text=FIRST, **fields))[0].startswith("Select a valid choice.")
     assert (Import.objects.count(), Game.objects.count()) == (0, 2)
-
-
-def test_no_message_of_the_importer_keeps_a_flag():
-    names = ("placing", "corrections", "glossary")
-    folder = Path(importing.__file__).parent
-    sources = [
-        *folder.glob("tables/**/*.py"),
-        *(folder / f"{name}.py" for name in names),
-    ]
-    said = [line for path in sources for line in re.findall(r'"(.* --[a-z].*)"', path.read_text("utf-8"))]
-
-    assert len(said) > 15
-    assert [line for line in map(in_admin_words, said) if "--" in line] == []
 
 
 def test_a_file_sent_to_the_wrong_game_goes_to_the_right_one(game):

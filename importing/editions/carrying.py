@@ -1,0 +1,76 @@
+"""Carrying an edition's mends over to the next one, where its text still fits them."""
+
+from importing.editions.merging import merge_outlines
+from importing.editions.sections import WORDING, print_of
+from importing.merging import Values
+from importing.plan import Sections
+
+# A new edition says these for itself.
+_ITS_OWN = ("page", "boxes", "deprecated", "deprecation_note", "imported")
+
+
+def carry_mends(base: Sections, theirs: Sections, ours: Sections) -> tuple[Sections, list[str]]:
+    """The new edition's sections, and the refs of the mends that no longer fit.
+
+    `base` and `ours` are the earlier edition, as its file gave it and as it stands.
+    """
+    kept = {uid: dict(values) for uid, values in ours.items()}
+    unfit, returning = [], set()
+    for mend in _mends(base, ours):
+        printed = [uid for uid in mend if uid in base]
+        # New words alone are no mend: they correct one edition's copy, and the next is read afresh.
+        if len(mend) == 1 and mend[0] in ours and printed and not _is_retitled(base[mend[0]], ours[mend[0]]):
+            printed = []
+        if printed and all(
+            uid in theirs and theirs[uid]["imported"] == base[uid]["imported"] for uid in printed
+        ):
+            continue
+        # Unless the new edition has come round to the editor's wording.
+        if any(
+            uid not in theirs or uid not in ours or print_of(theirs[uid]) != print_of(ours[uid])
+            for uid in mend
+        ):
+            unfit.append((ours.get(mend[0]) or base[mend[0]])["ref"])
+        for uid in mend:
+            if uid not in ours:
+                returning.add(uid)
+            elif uid in base:
+                kept[uid] |= {name: base[uid][name] for name in WORDING}
+            else:
+                del kept[uid]
+    for uid in kept.keys() & base.keys():
+        # What the new edition changes or drops is its own affair, so nothing is left to conflict.
+        new = theirs.get(uid)
+        own = [name for name in base[uid] if not new or name in _ITS_OWN or new[name] != base[uid][name]]
+        kept[uid] |= {name: base[uid][name] for name in own}
+    for uid, values in kept.items():
+        if uid not in base:
+            values |= {"page": None, "boxes": []}
+        while values["parent"] in ours and values["parent"] not in kept:
+            values["parent"] = ours[values["parent"]]["parent"]
+    # A section that was deleted and has new words is new to this edition.
+    remembered = {uid: values for uid, values in base.items() if uid not in returning}
+    return merge_outlines(remembered, theirs, kept).sections, unfit
+
+
+def _is_retitled(was: Values, now: Values) -> bool:
+    return (was["text"], was["examples"]) == (now["text"], now["examples"])
+
+
+def _mends(base: Sections, ours: Sections) -> list[list[str]]:
+    """The sections whose words editors have changed, added or removed, in groups that stand or fall together.
+
+    A merge rewords one section and removes those after it, and a split rewords one and adds those after it.
+    """
+    reworded = {uid: [uid] for uid in ours if uid in base and print_of(ours[uid]) != base[uid]["imported"]}
+    alone = []
+    for side, other in ((base, ours), (ours, base)):
+        head = None
+        for uid in side:
+            if uid in other:
+                head = uid
+            elif head in reworded:
+                reworded[head].append(uid)
+            else:
+                alone.append([uid])
+    return [*reworded.values(), *alone]

@@ -1,0 +1,92 @@
+"""Short fingerprints of what a row says, by which a later file is known to continue the same list."""
+
+from typing import NamedTuple
+
+from corpus.folding import fingerprint, fold
+from importing.merging import Values
+from importing.tables.records import (
+    CardRecord,
+    ErratumRecord,
+    Kind,
+    LegalityRecord,
+    Record,
+    RulingRecord,
+    TermRecord,
+)
+
+_END = 30  # characters at either end of a wording, of which a correction seldom changes both
+_LONG_ID = 9  # characters: a shorter id may be no more than the row's place in its list
+
+
+class Wording(NamedTuple):
+    kind: Kind
+    heading: str
+    body: str
+    subject: str = ""  # the cards or rules that it is about
+    key: str = ""
+
+    @property
+    def exact(self) -> str:
+        return _mark(self.subject, self.key, self.heading, self.body)
+
+    @property
+    def identity(self) -> str:
+        """What stays when the row is corrected. Empty if nothing surely does."""
+        if len(self.key) >= _LONG_ID:
+            return _mark(self.key)
+        return _mark(self.subject, self.heading) if self.heading and self.kind != "legality" else ""
+
+    @property
+    def strong(self) -> str:
+        """Two lists that share this have an item in common. One wording on two cards is two items."""
+        return _mark(self.key, self.heading) if self.kind == "cards" and self.key else self.exact
+
+    @property
+    def weak(self) -> list[str]:
+        """Two lists that share one of these may have."""
+        signs = [self.heading, self.key * (len(self.key) >= _LONG_ID)]
+        if self.kind == "legality":
+            return [_mark(self.heading)]
+        if self.kind in ("rulings", "errata") and len(self.body) > _END:
+            signs += [self.body[:_END], self.body[-_END:]]
+        else:
+            signs.append(self.body and f"{self.subject * (self.kind != 'cards')} {self.body}")
+        return [_mark(sign) for sign in signs if sign]
+
+
+def wording_of(record: Record) -> Wording:
+    if isinstance(record, RulingRecord):
+        subject = " ".join([*map(str, record.cards), record.topic])
+        return Wording("rulings", record.question, record.answer, subject, record.key)
+    if isinstance(record, ErratumRecord):
+        subject = record.rule.text if record.rule else str(record.card or record.unplaced)
+        return Wording("errata", record.before, record.after, subject, record.key)
+    if isinstance(record, CardRecord):
+        return Wording("cards", record.name, record.text, record.key, record.key)
+    if isinstance(record, TermRecord):
+        return Wording("terms", record.name, record.definition, key=record.key)
+    if isinstance(record, LegalityRecord):
+        body = f"{record.format} {record.status} {record.date}"
+        return Wording("legality", record.card.name or record.card.key, body, str(record.card))
+    return Wording("questions", record.question, "", " ".join(rule.text for rule in record.rules))
+
+
+def stored_wording(kind: Kind, key: str, said: Values) -> Wording:
+    """Of an item whose list has no source, as after an export. `said` is what its file last said."""
+    heading, body = {
+        "rulings": ("question", "answer"),
+        "errata": ("before", "after"),
+        "cards": ("name", "text"),
+        "terms": ("name", "definition"),
+        "legality": ("name", "status"),
+        "questions": ("text", ""),
+    }[kind]
+    return Wording(kind, said.get(heading, ""), said.get(body, ""), said.get("topic", ""), key)
+
+
+def number_mark(number: str) -> str:
+    return _mark("number", number)
+
+
+def _mark(*parts: str) -> str:
+    return fingerprint(*map(fold, parts))[:12]

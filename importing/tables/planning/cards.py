@@ -1,0 +1,179 @@
+"""Planning cards and their printings."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from django.utils.text import slugify
+
+from corpus.models import Card, Printing
+from importing.merging import UNKNOWN, Values
+from importing.tables.planning.batch import Batch, Target, last_imported
+from importing.tables.planning.card_groups import Face, Faces, card_values, collapse
+from importing.tables.planning.pairing import Pairing, similar
+from importing.tables.records import CardRecord, PrintingRecord
+
+_COLUMNS = {"type_line": "type", "text": "text", "aliases": "aliases"}
+
+
+@dataclass(frozen=True)
+class _Known:
+    list: str
+    key: str
+    face: Face
+    distinct: bool = False
+
+
+def plan_cards(target: Target) -> None:
+    faces = Faces(target)
+    records = collapse(target, target.records.cards, faces)
+    stored = list(Card.objects.filter(game=target.game).order_by("pk"))
+    printings: dict[int, dict[str, Printing]] = defaultdict(dict)
+    for printing in Printing.objects.filter(card__game=target.game):
+        printings[printing.card_id][printing.code] = printing
+    new = [_Known(target.list_of(r.place), r.key, faces.of(card_values(r)), r.distinct) for r in records]
+    old = [
+        _Known(
+            c.imported.get("list", ""),
+            c.key,
+            faces.of(last_imported(c, "name", "type_line", "text", "stats")),
+        )
+        for c in stored
+    ]
+    namesakes = defaultdict(list)
+    for known, card in zip(old, stored, strict=True):
+        namesakes[known.face.name].append((known, card))
+
+    def reprinted(record: CardRecord, known: _Known) -> Card | None:
+        for other, card in namesakes.get(known.face.name, ()):
+            if record.key and (record.key == card.code or record.key in printings[card.pk]):
+                return card
+            if not (record.distinct and other.key) and _alike(known, other):
+                return card
+        return None
+
+    pairs = _pair(new, old).pairs
+    batch = Batch(target, "cards", Card, stored)
+    codes = {card.code for card in stored}
+    names = Counter(known.face.name for known in new)
+    placed = []
+    for position, record in enumerate(records):
+        values, about = card_values(record), {"list": target.list_of(record.place)}
+        if position in pairs:
+            card = stored[pairs[position]]
+            if "text" in batch.update(card, record, values, about, _unsaid(target, record, values)):
+                target.plan.reworded_cards.add(card.pk)
+            target.plan.put(card, {"key": card.key or record.key[:300]})
+        elif original := reprinted(record, new[position]):
+            card = original
+            batch.update(card, record, {n: v for n, v in values.items() if v and not getattr(card, n)}, {})
+        else:
+            shared = names[new[position].face.name] > 1
+            card = Card(game=target.game, key=record.key, code=_free_code(record, codes, shared))
+            if not batch.add(card, record, values, about):
+                continue
+            if not record.distinct and (others := namesakes.get(new[position].face.name)):
+                target.notice(
+                    record.place,
+                    f"“{record.name}” differs from the {target.game.piece_name} of that name with the id "
+                    f"{others[0][1].code}, so it was added as another.",
+                )
+        placed.append((card, record))
+    planned = _plan_printings(target, placed, printings)
+    batch.finish(target.game.piece_name_plural)
+    target.plan.tally("printings", planned)
+
+
+def _pair(new: list[_Known], old: list[_Known]) -> Pairing[_Known]:
+    pairing = Pairing(new, old)
+
+    def no_two_ids(one: _Known, other: _Known) -> bool:
+        return not (one.key and other.key)
+
+    def corrects(one: _Known, other: _Known) -> bool:
+        return no_two_ids(one, other) and pairing.same_list(one, other)
+
+    def renames(one: _Known, other: _Known) -> bool:
+        """Two sets may both count their cards from 1."""
+        close = similar(one.face.name, other.face.name, 75) or similar(one.face.text, other.face.text, 95)
+        return close or (not one.key.isdigit() and (one.distinct or pairing.same_list(one, other)))
+
+    pairing.by(lambda card: card.key and (card.key, card.face.name))
+    pairing.by(lambda card: card.face, no_two_ids)
+    pairing.note_reissues()
+    pairing.by(lambda card: card.key, renames)
+    pairing.by(lambda card: (card.face.name, card.face.stats, card.face.type_line), corrects, unique=True)
+    pairing.by(lambda card: (card.face.name, card.face.text), corrects, unique=True)
+    pairing.by(
+        lambda card: card.face.name,
+        lambda one, other: (
+            corrects(one, other) or (no_two_ids(one, other) and one.face.stats_agree(other.face))
+        ),
+        unique=True,
+    )
+    pairing.by(
+        lambda card: card.face.text and (card.face.text, card.face.stats),
+        lambda one, other: corrects(one, other) and similar(one.face.name, other.face.name, 80),
+        unique=True,
+    )
+    return pairing
+
+
+def _alike(one: _Known, other: _Known) -> bool:
+    return one.face.text == other.face.text and one.face.stats_agree(other.face)
+
+
+def _unsaid(target: Target, record: CardRecord, values: Values) -> set[str]:
+    skipped = target.unsaid(record.place, _COLUMNS, values)
+    from_table = (record.place.file, record.place.sheet) in target.records.absent
+    return skipped | {name for name in ("stats", "extra_text") if from_table and not values[name]}
+
+
+def _free_code(record: CardRecord, codes: set[str], shared: bool) -> str:
+    """No namesake gets the bare name for its id, which would pick it silently whenever that name is typed."""
+    stem = code = record.key[:190] or slugify(record.name, allow_unicode=True)[:190] or "card"
+    count = 1
+    if shared and not record.key:
+        code = f"{stem}-1"
+    while code in codes:
+        count += 1
+        code = f"{stem}-{count}"
+    codes.add(code)
+    return code
+
+
+def _plan_printings(
+    target: Target, placed: list[tuple[Card, CardRecord]], stored: dict[int, dict[str, Printing]]
+) -> list[Printing]:
+    plan, planned, seen = target.plan, [], set()
+    target.start_saying("printings")
+    for card, record in placed:
+        for listed in record.printings or [PrintingRecord(record.key)]:
+            code = (listed.code or card.code)[:200]
+            bare = listed in (PrintingRecord(card.code), PrintingRecord())
+            if (card.code, code) in seen or (bare and len({*record.printings}) < 2):
+                continue
+            seen.add((card.code, code))
+            values = {
+                "set_name": listed.set_name[:200],
+                "number": listed.number[:50],
+                "rarity": listed.rarity[:50],
+                "image": listed.image_url[:1000],
+            }
+            values = {name: value for name, value in values.items() if value}
+            base = target.last_said(record.place, "printings").get(f"{card.uid} {code}")
+            target.saying(record.place, "printings")[f"{card.uid} {code}"] = (base or {}) | values
+            if printing := stored.get(card.pk, {}).get(code):
+                printing.card = card
+                now = {name: getattr(printing, name) for name in values}
+                unsaid = {name: UNKNOWN if one and printing.version > 1 else one for name, one in now.items()}
+                is_changed = bool(plan.merge(printing, values, unsaid | (base or {})))
+            elif base is None or plan.options.overwrite:
+                printing, is_changed = Printing(card=card, code=code, **values), True
+                plan.add(printing, shown=bool(card.pk))
+            else:
+                plan.tell("printing", f"{card} ({code})", "kept", "existence", "deleted", code)
+                continue
+            planned.append(printing)
+            if is_changed:
+                plan.touch(card)
+    return planned

@@ -1,0 +1,30 @@
+"""Rows of a CSV file that the site exported. Each id says how the row stood then."""
+
+from collections.abc import Mapping, Sequence
+
+from corpus.models import ImportedItem
+from importing.tables.planning.batch import Target
+from importing.tables.records import ErratumRecord, RulingRecord
+from rulings.models import Erratum, Ruling
+from rulings.spreadsheets import Cells, changed_columns, exported_uid
+
+
+def edits_in(
+    record: RulingRecord | ErratumRecord,
+    item: Ruling | Erratum,
+    cells: Cells,
+    columns: Mapping[str, Sequence[str]],
+) -> dict[str, bool]:
+    """The fields that were changed in the file, each true if the site's is still as it was exported."""
+    in_file = changed_columns(record.key, record.cells)
+    on_site = changed_columns(record.key, cells.of(item)) if item.version > 1 else set()
+    return {name: on_site.isdisjoint(feeding) for name, feeding in columns.items() if in_file & {*feeding}}
+
+
+def deleted_since(target: Target, keys: Sequence[str], stored: Sequence[ImportedItem]) -> set[str]:
+    """The ids whose items are gone. If all are, the file is from elsewhere, or is restoring them."""
+    alive = {item.uid for item in stored}
+    exported = {key: exported_uid(key) in alive for key in keys if exported_uid(key)}
+    if target.plan.options.overwrite or not any(exported.values()):
+        return set()
+    return {key for key, is_alive in exported.items() if not is_alive}
