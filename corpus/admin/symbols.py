@@ -16,6 +16,7 @@ from corpus.admin.items import ItemAdmin
 from corpus.admin.pages import Link, admin_url, badge, counted, ids_in, page, run_each
 from corpus.admin.roles import games_of, named_game
 from corpus.admin.scoped import View
+from corpus.errors import Conflict
 from corpus.models import Role, Section, Symbol
 from corpus.symbols import ICON
 
@@ -59,6 +60,17 @@ class SymbolAdmin(ItemAdmin):
     @admin.display(description="Meaning", ordering="meaning")
     def name(self, symbol: Symbol) -> str:
         return symbol.meaning or badge("Not named yet", "warning")
+
+    def check_deletable(self, item: Symbol) -> None:
+        users = Section.objects.filter(edition__book__game=item.game, text__contains=item.code)
+        if item.picture and (user := users.first()):
+            raise Conflict(
+                f"This icon cannot be deleted while a rule has it in its text, as {user.ref} does."
+            )
+
+    def erase(self, request: HttpRequest, item: Symbol) -> None:
+        self.check_deletable(item)
+        super().erase(request, item)
 
     def list_links(self, request: HttpRequest) -> Sequence[Link]:
         waiting = self._unnamed(request).count()

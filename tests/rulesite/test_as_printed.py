@@ -182,6 +182,7 @@ def test_an_icon_shows_as_printed_and_is_read_by_the_name_that_an_editor_gives_i
     [image] = visit(client, f"{RULES}1.2").all(".prose img")
     assert (image.get("alt"), client.get(image.get("src")).status_code) == ("icon", 200)
 
+    assert "as 1.2 does" in editor.edit(icon, "delete").text
     naming = editor.open("").follow("1 icon needs a name")
     assert "Every icon has a name" in naming.press("Save the names", **{str(icon.pk): "gold"}).text
 

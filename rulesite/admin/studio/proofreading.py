@@ -16,12 +16,14 @@ from corpus.admin.pages import Link, admin_url, ids_in, show_refusal
 from corpus.admin.text_fields import ParagraphsField
 from corpus.errors import RulesiteError
 from corpus.models import Edition, Section
+from corpus.printed import Box
 from corpus.symbols import ICON
 from corpus.tree import Rule, tree_of
 from rulesite.admin.studio.frame import edition_page, may_change
 
-PAGE_WIDTH = 1400  # pixels
+PAGE_WIDTH = 1800  # pixels
 MAX_PAGES = 6
+MAX_ZOOM = 3
 
 
 class WordingForm(forms.Form):
@@ -44,7 +46,21 @@ class WordingForm(forms.Form):
 class Sheet:
     page: int
     url: str
-    frames: list[str]  # where the section is on it, as CSS
+    boxes: list[Box]
+
+    @property
+    def width(self) -> str:
+        """As CSS: enlarged until the section's widest part fills the view."""
+        widest = max((box["right"] - box["left"] for box in self.boxes), default=1)
+        return f"{1 / min(max(widest + 0.05, 1 / MAX_ZOOM), 1):.0%}"
+
+    @property
+    def frames(self) -> list[str]:
+        """As CSS."""
+        return [
+            f"inset: {box['top']:.2%} {1 - box['right']:.2%} {1 - box['bottom']:.2%} {box['left']:.2%}"
+            for box in self.boxes
+        ]
 
 
 def proofread_view(request: HttpRequest, edition: Edition) -> HttpResponse:
@@ -124,16 +140,7 @@ def _url(edition: Edition, rule: Rule | None) -> str:
 def _sheets(edition: Edition, rule: Rule) -> list[Sheet]:
     pages = sorted({box["page"] for box in rule.boxes} or {rule.page or 0})
     return [
-        Sheet(
-            number,
-            admin_url(edition, "page", page=number),
-            [
-                f"left: {box['left']:.2%}; top: {box['top']:.2%}; "
-                f"right: {1 - box['right']:.2%}; bottom: {1 - box['bottom']:.2%}"
-                for box in rule.boxes
-                if box["page"] == number
-            ],
-        )
+        Sheet(number, admin_url(edition, "page", page=number), [b for b in rule.boxes if b["page"] == number])
         for number in pages[:MAX_PAGES]
         if 1 <= number <= count_pages(edition)
     ]

@@ -30,6 +30,8 @@
 
   addEventListener("load", () => {
     const frame = sheets?.querySelector("span");
-    if (frame) sheets.scrollTop = frame.getBoundingClientRect().top - sheets.getBoundingClientRect().top - 40;
+    if (!frame) return;
+    const [inner, outer] = [frame, sheets].map((element) => element.getBoundingClientRect());
+    sheets.scrollBy(inner.left - outer.left - 12, inner.top - outer.top - 40);
   });
 })();
