@@ -29,7 +29,6 @@ class NamedRuling(RulingRecord):
 
 @dataclass
 class InstructionRecord(ErratumRecord):
-    unplaced: str = ""
     subject: str = ""
     headings: list[str] = field(default_factory=list)  # one may name its book
     instruction: Instruction = field(kw_only=True)
