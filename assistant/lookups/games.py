@@ -34,6 +34,7 @@ class Book(BaseModel):
     slug: str
     name: str
     kind: BookKind
+    language: str = Field(description="A code such as en or de.")
     optional: bool
     priority: int
     edition: str | None = Field(description="The label of the edition in force.")
@@ -115,7 +116,7 @@ def list_books(scope: Scope) -> list[Book]:
     return [
         Book.model_validate(
             {
-                **{name: getattr(book, name) for name in ("slug", "name", "kind", "priority")},
+                **{name: getattr(book, name) for name in ("slug", "name", "kind", "language", "priority")},
                 "optional": book.is_optional,
                 "edition": next((one.label for one in by_book[book] if one.state == "in_force"), None),
                 "editions": by_book[book],

@@ -37,6 +37,7 @@ class Placed(BaseModel):
     book: str
     book_name: str
     book_kind: str = Field(description="core, expansion or tournament.")
+    language: str = Field(description="Its book's, as a code such as en or de.")
     edition: str
     title: str
     page: int | None
@@ -166,6 +167,7 @@ def placed(scope: Scope, rule: Rule, rules: RulesInForce) -> Placed:
         book=edition.book.slug,
         book_name=edition.book.name,
         book_kind=edition.book.kind,
+        language=edition.book.language,
         edition=edition.label,
         title=rule.title,
         page=rule.page,

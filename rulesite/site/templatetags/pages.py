@@ -116,6 +116,13 @@ def book_name(context: Context, slug: str) -> str:
     return str(context["visit"].books.get(slug, slug))
 
 
+@register.simple_tag(takes_context=True)
+def book_language(context: Context, slug: str | None) -> str:
+    """The attributes for an element that holds the book's words. The rest of a page is in the site's."""
+    book = context["visit"].books.get(slug)
+    return format_html(' lang="{}" dir="auto"', book.language) if book else ""
+
+
 @register.filter
 def limits(entries: Iterable[Legality]) -> list[str]:
     """The ways in which a card is limited today, in any format."""

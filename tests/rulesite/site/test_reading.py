@@ -203,3 +203,16 @@ def test_printed_page_shows_only_where_the_owner_allows_it(game, read, client, t
     assert response.content.startswith(b"\x89PNG")
     assert client.get(picture, headers={"If-None-Match": response["ETag"]}).status_code == 304
     assert client.get(picture.replace("2.png", "3.png")).status_code == 404
+
+
+def test_a_books_words_are_marked_with_its_language_and_the_page_with_the_sites(game, read):
+    german = add_book(game, "regeln", language="de")
+    publish(german, "1", {"1": ("Der Zug", ""), "1.1": "Ziehe eine Karte."})
+
+    page = read("rules/").follow("Der Zug")
+
+    assert [one.text_content().strip() for one in page.root.xpath("//main//*[@lang='de']")] == [
+        "1 Der Zug",
+        "Ziehe eine Karte.",
+    ]
+    assert page.root.xpath("//html/@lang") == ["en"]
