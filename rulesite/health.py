@@ -96,7 +96,7 @@ def _redis_answers() -> bool:
 
 
 def _index() -> Index:
-    from assistant.search.state import model_notice, statuses
+    from assistant.search.state import is_keywords_only, statuses
 
     states: Counter[str] = Counter(statuses())
-    return Index(keywords_only=bool(model_notice()), games=dict(states.items()))
+    return Index(keywords_only=is_keywords_only(), games=dict(states.items()))

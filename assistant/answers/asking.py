@@ -7,6 +7,7 @@ from collections.abc import Generator, Iterator, Sequence
 from django.conf import settings
 
 from assistant.answers.composing import compose
+from assistant.answers.doubts import heed_doubts
 from assistant.answers.inquiry import Inquiry, model_available
 from assistant.answers.recording import record_answer
 from assistant.answers.result import Answer, AnswerEvent, Event, Turn
@@ -48,7 +49,7 @@ def ask_stream(
 ) -> Generator[Event, None, None]:
     """Steps as they start, text once it is checked, and last the answer. A bad question raises at once."""
     earlier = [
-        Turn(question=asked, answer=_one_line(turn.answer)[:MAX_EARLIER_ANSWER])
+        turn.model_copy(update={"question": asked, "answer": _one_line(turn.answer)[:MAX_EARLIER_ANSWER]})
         for turn in history[-MAX_TURNS:]
         if (asked := _one_line(turn.question)[:MAX_QUESTION])
     ]
@@ -84,6 +85,7 @@ def run_stages(inquiry: Inquiry, stages: Sequence[Stage]) -> Generator[Event, No
         result = stage.run(inquiry)
         if answer := (yield from result) if isinstance(result, Generator) else result:
             answer.stage = stage.name
+            heed_doubts(inquiry.scope, answer)
             if stage.label:
                 yield inquiry.step(stage.name, stage.label)
             break

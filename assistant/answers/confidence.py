@@ -1,105 +1,113 @@
-"""How sure a search is, with no language model to read what it found."""
+"""Whether a search settles a question, with no language model to read what it found.
 
-import math
-from collections.abc import Sequence
-from itertools import pairwise
+A high score never does: a special case that shares the question's words scores as well as the rule. It takes
+an editor's word, or a prepared question that asks the same.
+"""
 
 from assistant.answers.asked import Asked
-from assistant.answers.result import Status
-from assistant.answers.sentences import sentences
 from assistant.lookups.scope import Scope
 from assistant.search.matches import Match
-from assistant.search.meaning import score_texts
-from assistant.search.names import names_of
-from assistant.search.query import Query
-from assistant.search.repair import open_index
+from assistant.search.passages import question_passage
 from assistant.search.retrieval import Outcome
-from assistant.search.words import stems_of, words_of
-from rulings.models import Ruling
+from corpus.tree import Rule
+from rulings.models import PreparedQuestion
+from rulings.prepared import questions_in_force
 
-NEAREST = 3
-# The reranker's logits. Fans' slang scores as low as off-topic text, so only the very lowest are declined.
-ANSWERS = 2.5
-RELATED = 0.0
-UNRELATED = -9.0
-# Leads over the best other section, in the search's scores, which are on much the same scale as logits.
-CLEAR = 1.0
-CLOSE = 3.0  # a runner-up within this is shown too
-# Shares of the question's keywords that the game uses.
-FAMILIAR = 0.65
-FOREIGN = 0.35
+# Cosines between two questions. They hold for this model only: with another, the keywords must be the same.
+MEASURED_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+ALIKE = 0.7
+ALL_BUT_THE_SAME = 0.9
+CLEAR = 0.05  # its lead over the questions of other rules
+
+# Below both of these, a match is weak. Fans' slang scores as low as off-topic text, so that proves nothing.
+WEAK_LOGIT = -4.0
+WEAK_COSINE = 0.45
+RELATED_LOGIT, RELATED_COSINE = 0.0, 0.6
 
 
-def judge(scope: Scope, found: Outcome) -> tuple[Status, list[Match]]:
-    """The status, and the matches to show."""
-    matches, query = found.matches, found.query
-    if not matches:
-        return "not_covered", []
-    top, asked = matches[0], _read(scope, query)
-    if query.cards:  # How cards interact takes reasoning, which no one passage can do.
-        cards = [match for match in matches if match.kind == "card" and match.key[1] in query.cards]
-        return "closest", [*[match for match in matches if match not in cards][:NEAREST], *cards]
-    logits = _logits(query, matches)
-    if not top.exact and (max(logits) < UNRELATED if logits else asked.known_share < FOREIGN):
-        return "not_covered", matches[:NEAREST]
-    lead = math.inf if top.exact else _lead(scope, matches)
-    if logits:
-        is_sure = logits[0] >= (RELATED if top.exact == "alias" else ANSWERS) and lead >= CLEAR
-    else:
-        body, heading = top.passage.body, top.passage.heading
-        said = any(asked.is_said_by(f"{heading}\n{body[start:end]}") for start, end in sentences(body))
-        is_sure = top.exact == "alias" or (said and lead >= CLEAR)
-    fits = asked.known_share >= FAMILIAR and asked.can_be_settled_by(top.passage.text, scope.game.name)
-    if not (is_sure and fits and _speaks_for_itself(top)):
-        return "closest", matches[:NEAREST]
-    # The rest of an answer is often in the next item of the same rule, or in the runner-up.
-    further = [
-        match
-        for match, logit in zip(matches[1:NEAREST], logits[1:], strict=False)
-        if match.key[:2] == top.key[:2] or (logit >= ANSWERS and top.score - match.score < CLOSE)
+def is_settled(scope: Scope, found: Outcome) -> bool:
+    """By its first match."""
+    if not found.matches or not isinstance(found.matches[0].item, Rule):
+        return False
+    top, asked = found.matches[0], Asked(found.query.corrected, found.languages)
+    if top.exact == "question" and found.editors_question:
+        return _asks_the_same(scope, found, asked, found.editors_question.text, [])
+    if found.query.cards or top.defers:  # How cards interact takes reasoning, which no one passage can do.
+        return False
+    if top.exact == "alias" and top.chosen and _is_about_the_alias(scope, found, asked, top.chosen):
+        return True
+    questions = _questions_of(scope, top)
+    nearest = [
+        one for one in questions if top.prepared and question_passage(one).digest == top.prepared.digest
     ]
-    return "answered", [top, *further[:1]]
+    nearest += [one for one in questions if Asked(one, found.languages).gist == asked.gist]
+    return any(_asks_the_same(scope, found, asked, one, questions) for one in nearest)
+
+
+def matches_poorly(found: Outcome) -> bool:
+    """Even the best match is weak, so the rules may not cover the question."""
+    top = found.matches[:1]
+    if top and top[0].cosine is None and not top[0].exact:
+        asked = Asked(found.query.corrected, found.languages)
+        return len(asked.beyond(top[0].passage.text)) > len(asked.gist.stems) / 2
+    return not any(_reaches(match, WEAK_LOGIT, WEAK_COSINE) for match in found.matches)
 
 
 def is_weak(found: Outcome) -> bool:
     """Nothing that it found reads like an answer, so other words may do better."""
-    return not any(match.exact or (match.logit or 0) > RELATED for match in found.matches)
+    return not any(_reaches(match, RELATED_LOGIT, RELATED_COSINE) for match in found.matches)
 
 
-def _read(scope: Scope, query: Query) -> Asked:
-    names = names_of(scope.game)
-    taught = [stem for phrase in (*names.vocabulary, *names.aliases) for stem in phrase]
-    words, used = words_of(query.corrected), open_index(scope.game).forms
-    known = [word for word, stem in zip(words, stems_of(words), strict=True) if stem in used]
-    # Books and fans disagree on "time out" and "timeout".
-    known += [word for pair in pairwise(words) if stems_of(["".join(pair)])[0] in used for word in pair]
-    return Asked(query.corrected, {*stems_of(known + words_of(scope.game.name)), *taught})
+def _reaches(match: Match, logit: float, cosine: float) -> bool:
+    if match.exact or match.logit is not None:
+        return bool(match.exact) or (match.logit or 0) > logit
+    return max(match.cosine or 0, match.prepared.cosine if match.prepared else 0) > cosine
 
 
-def _logits(query: Query, matches: Sequence[Match]) -> list[float]:
-    """From the top down, as far as they go. Empty without the reranker."""
-    if matches[0].logit is None:  # A search that names something outright is not reranked.
-        return (score_texts(query.text, [matches[0].passage.text]) or []) if matches[0].exact else []
-    return [UNRELATED - 1 if match.logit is None else match.logit for match in matches]
+def _asks_the_same(scope: Scope, found: Outcome, asked: Asked, question: str, others: list[str]) -> bool:
+    """`question` is one of the first match's, as are the `others`."""
+    top, prepared = found.matches[0], Asked(question, found.languages)
+    if asked.gist == prepared.gist and (asked.gist.stems or top.exact):
+        return True
+    if not top.prepared or top.prepared.digest != question_passage(question).digest:
+        return False
+    if found.model != MEASURED_MODEL and not top.exact:
+        return False
+    cosine = top.prepared.cosine
+    # Either of the two may be about a special case, and then has words that the other lacks.
+    added = asked.beyond(question, *others, top.passage.text, scope.game.name)
+    dropped = prepared.beyond(found.query.corrected)
+    is_alike = cosine >= ALL_BUT_THE_SAME or (cosine >= ALIKE and asked.gist.seeks == prepared.gist.seeks)
+    spare_words = 1 if cosine >= ALL_BUT_THE_SAME and all(map(found.query.is_familiar, added)) else 0
+    is_clear = cosine - _rivals_cosine(found) >= CLEAR
+    return is_alike and len(added) <= spare_words and len(dropped) <= (2 if is_clear else 1)
 
 
-def _lead(scope: Scope, matches: Sequence[Match]) -> float:
-    """A glossary entry, an erratum or a ruling on the same rule is no rival to it."""
-    top = matches[0]
-    rules = {piece.rule.lineage_id for piece in top.passage.pieces}
-    cited = names_of(scope.game).cited_rules
+def _rivals_cosine(found: Outcome) -> float:
+    shown = {piece.rule for piece in found.matches[0].passage.pieces}
     rivals = [
-        match.score
-        for match in matches
-        if match.key[:2] != top.key[:2]
-        and (
-            match.kind == "section"
-            or (match.kind == "ruling" and rules.isdisjoint(cited.get(match.key[1], [])))
-        )
+        match.prepared for match in found.matches[1:] if match.prepared and match.passage.rule not in shown
     ]
-    return top.score - max(rivals) if rivals else math.inf
+    return max((rival.cosine for rival in rivals), default=0)
 
 
-def _speaks_for_itself(match: Match) -> bool:
-    """A ruling's "Yes" is to its own question, which may be this one's opposite."""
-    return match.kind in ("section", "term") or (isinstance(match.item, Ruling) and not match.item.question)
+def _is_about_the_alias(scope: Scope, found: Outcome, asked: Asked, rule: Rule) -> bool:
+    """It asks little that is neither in the alias nor in the rule."""
+    alias, top = found.query.aliased[rule.lineage_id], found.matches[0]
+    added = asked.beyond(top.passage.text, scope.game.name)
+    added = [word for word in added if found.languages.stems([word])[0] not in alias]
+    return len(added) <= (1 if len(alias) > 1 and all(map(found.query.is_familiar, added)) else 0)
+
+
+def _questions_of(scope: Scope, match: Match) -> list[str]:
+    """As the database has them now, since the index may be behind."""
+    lineages = {
+        rule.lineage_id for piece in match.passage.pieces for rule in [piece.rule, *piece.rule.ancestors]
+    }
+    rows = PreparedQuestion.objects.filter(lineage__in=lineages).defer("imported")
+    own = match.passage.rule
+    return [
+        one.question.text
+        for one in questions_in_force(scope.rules, rows)
+        if own in one.rules or any(not rule.printed for rule in one.rules if rule in own.ancestors)
+    ]

@@ -1,15 +1,17 @@
-"""Finding the sentence of a passage that decides the question."""
+"""Finding the sentence of a passage that decides the question. If none clearly does, none is marked."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
 
+from assistant.answers.asked import Asked
 from assistant.citations import Citation, Highlight
-from assistant.search.matches import Match
-from assistant.search.meaning import score_texts
-from assistant.search.words import content_words, stems_of
+from assistant.citations.whole_rules import rules_shown, text_of
+from assistant.lookups.scope import Scope
+from assistant.search.meaning import score_pairs
+from assistant.search.retrieval import Outcome
 
-MAX_SCORED = 6  # sentences of one passage that the reranker reads
+MAX_SCORED = 6  # sentences that the reranker reads
+ANSWERS = 2.0  # the reranker's logit
+CLEAR = 2.0  # its lead over the next sentence
 SHORTEST = 25  # characters: less is a label or an abbreviation, and joins what follows
 
 _POINTER = re.compile(r"\(?See (?:also )?(?:rules? |sections? |\d)", re.I)
@@ -27,30 +29,26 @@ def sentences(text: str) -> list[tuple[int, int]]:
     return spans
 
 
-def mark_deciding(question: str, citations: Sequence[Citation], matches: Sequence[Match]) -> None:
-    """The reranker chooses for the first citation. Shared words do for the rest, and without it."""
-    for citation, match in zip(citations, matches, strict=True):
-        spans = _by_shared_words(question, citation.quote)[:MAX_SCORED]
-        if len(spans) > 1 and citation is citations[0]:
-            scores = score_texts(question, [citation.quote[start:end] for start, end in spans])
-            spans = [spans[scores.index(max(scores))]] if scores else spans
-        if spans and citation.kind != "card":
-            start, end = spans[0]
-            citation.highlight = Highlight(start=start, end=end, ref=_ref_at(match, start))
-
-
-def _by_shared_words(question: str, text: str) -> list[tuple[int, int]]:
-    """A word counts for less the more sentences have it."""
-    asked = set(stems_of(content_words(question)))
+def mark_deciding(scope: Scope, found: Outcome, citation: Citation) -> None:
+    text, asked = citation.quote, Asked(found.query.corrected, found.languages)
     spans = [span for span in sentences(text) if not _POINTER.match(text, *span)]
-    shared = {span: asked & set(stems_of(content_words(text[slice(*span)]))) for span in spans}
-    uses = Counter(stem for stems in shared.values() for stem in stems)
-    return sorted(shared, key=lambda span: -sum(uses[stem] ** -0.5 for stem in shared[span]))
+    if citation.kind == "card" or not spans:
+        return
+    lacking = {span: len(asked.beyond(text[slice(*span)])) for span in spans}
+    spans = sorted(spans, key=lacking.__getitem__)[:MAX_SCORED]
+    logits = score_pairs(
+        found.languages.reranker_model, [(found.query.text, text[start:end]) for start, end in spans]
+    )
+    if logits:
+        best, runner_up = sorted([*logits, -99.0], reverse=True)[:2]
+        start, end = spans[logits.index(best)]
+        is_clear = best >= ANSWERS and best - runner_up >= CLEAR
+    else:
+        start, end = spans[0]
+        is_clear = [span for span in spans if not lacking[span]] == spans[:1] and len(asked.gist.stems) > 1
+    if is_clear:
+        citation.highlight = Highlight(start=start, end=end, ref=_ref_at(scope, citation, text[start:end]))
 
 
-def _ref_at(match: Match, place: int) -> str | None:
-    for piece in (piece for piece in match.passage.pieces if piece.text):
-        place -= len(piece.text) + 1
-        if place < 0:
-            return piece.rule.ref
-    return None
+def _ref_at(scope: Scope, citation: Citation, sentence: str) -> str | None:
+    return next((rule.ref for rule in rules_shown(scope, citation) if sentence in text_of(scope, rule)), None)

@@ -4,7 +4,6 @@ import re
 import time
 from collections.abc import Sequence
 
-from django.conf import settings
 from pydantic import BaseModel
 
 from assistant.answers import Answer, Citation
@@ -65,7 +64,7 @@ def _search(scope: Scope, question: str, strategy: str, without_rulings: Sequenc
     found = retrieve(scope, question, DEPTH, kinds, strategy=strategy, without_rulings=without_rulings)
     places = _places(describe_matches(scope, found.matches))
     made = Attempt(seconds=time.perf_counter() - start, places=places)
-    models = [settings.SEARCH_EMBEDDING_MODEL, settings.SEARCH_RERANKER_MODEL]
+    models = filter(None, [found.languages.embedding_model, found.languages.reranker_model])
     if found.degraded and not any(map(loading.failure, models)):
         made.failure, made.may_pass = "The index was being updated, or the site was too busy", True
     return made

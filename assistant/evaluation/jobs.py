@@ -60,7 +60,7 @@ def run_game(game_id: int, only_untried: bool) -> None:
     if chosen := list(questions.select_related("game").prefetch_related("rules")):
         catch_up(game := chosen[0].game)
         obstacle("reranked", game)  # It waits for the models, where a search would go on without them.
-        run_tests(game, chosen, model_notice())
+        run_tests(game, chosen, model_notice(game))
 
 
 @handler(RUN_DAILY, every=timedelta(days=1))

@@ -16,6 +16,7 @@ from assistant.evaluation.attempts import Attempt
 from assistant.evaluation.strategies import SEARCHES
 from assistant.lookups.scope import Scope
 from assistant.search.encoders import loading
+from assistant.search.languages import languages_of
 from corpus.errors import RulesiteError
 
 Key = tuple[str, str, tuple[int, ...]]
@@ -40,7 +41,8 @@ class Journal:
     def __init__(self, scope: Scope) -> None:
         self._path = _folder() / f"{scope.game.pk}-{scope.book.pk if scope.book else 'all'}.jsonl"
         self._numbering = _digest([(edition.pk, edition.stamp) for edition in scope.editions])
-        models = [settings.SEARCH_EMBEDDING_MODEL, settings.SEARCH_RERANKER_MODEL]
+        languages = languages_of(scope.game.pk)
+        models = [languages.embedding_model, languages.reranker_model]
         shared = [scope.game.stamp, scope.day, self._numbering, _code(), settings.LANGUAGE_CODE]
         self._searching = _digest(
             [*shared, _settings("SEARCH_"), [bool(loading.failure(one)) for one in models]]

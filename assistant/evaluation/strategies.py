@@ -5,6 +5,7 @@ from django.conf import settings
 from assistant.language_model import model_obstacle
 from assistant.search.encoders import loading
 from assistant.search.encoders.cache import ModelUnavailable
+from assistant.search.languages import languages_of
 from corpus.models import Game
 
 AS_SHOWN = "as-shown"  # a reader's search, in which rulings, cards and terms take places too
@@ -24,9 +25,10 @@ def obstacle(strategy: str, game: Game) -> str:
     if strategy in ("keywords", "alone"):
         return ""
     try:
-        loading.embedder()
-        if strategy not in ("embeddings", "fusion", "blend"):
-            loading.reranker()
+        languages = languages_of(game.pk)
+        loading.embedder(languages.embedding_model)
+        if languages.reranker_model and strategy not in ("embeddings", "fusion", "blend"):
+            loading.reranker(languages.reranker_model)
     except ModelUnavailable as error:
         # The others are what readers get, with whichever models there are.
         return "" if strategy in (AS_SHOWN, *ANSWERS) else str(error)

@@ -66,7 +66,7 @@ class Hit(BaseModel):
 class SearchResults(BaseModel):
     results: list[Hit]
     corrected: str | None = Field(None, description="The query as it was understood, if it was respelled.")
-    notice: str | None = Field(None, description="Says so if the search was by keywords only.")
+    notice: str | None = Field(None, description="Says so if the search went without a model.")
 
 
 def search(
@@ -125,6 +125,7 @@ def retrieve(
         prefer_books=[
             find_book(scope.game, book) if isinstance(book, str) else book for book in prefer_books or ()
         ],
+        chosen_books=scope.in_play or (),
         strategy=Strategy(strategy),
         without_rulings=without_rulings,
     )

@@ -1,9 +1,9 @@
 """What an index should hold: every published wording, with the days between which it is in force."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any
 
@@ -13,21 +13,25 @@ from assistant.search import passages
 from assistant.search.passages import Passage
 from assistant.search.stores import Entry
 from corpus.models import Game
+from corpus.symbols import icon_names
 from corpus.timeline import periods
-from corpus.tree import Rule, tree_of
+from corpus.tree import Rule, Tree, tree_of
 from rulings.card_text import card_in_force
 from rulings.errata import correct, turning_days
-from rulings.models import Citation, Erratum, Ruling
+from rulings.in_force import RulesInForce
+from rulings.models import Citation, Erratum, PreparedQuestion, Ruling
+from rulings.prepared import Wordings
 
 KINDS = ("section", "ruling", "erratum", "card", "term")
 
-Selection = dict[str, set[int]]  # the owners of each kind
+Selection = dict[str, set[int]]  # the owners of each kind. A section brings its prepared questions.
 
 
 @dataclass
 class Wanted:
+    icons: Mapping[str, str]
     texts: dict[int, str] = field(default_factory=dict)  # by digest
-    _runs: dict[tuple[str, int, int], list[Entry]] = field(default_factory=dict)
+    _runs: dict[tuple[str, int, int, int], list[Entry]] = field(default_factory=dict)
 
     @property
     def entries(self) -> set[Entry]:
@@ -37,17 +41,25 @@ class Wanted:
         self, kind: str, owner: int, found: Iterable[Passage], start: date, end: date, book: int = 0
     ) -> None:
         """Call in date order: a wording that carries on from one period into the next stays one entry."""
-        for part, passage in enumerate(found if start < end else ()):
-            rules = tuple(dict.fromkeys(piece.rule.lineage_id for piece in passage.pieces))
-            length = len(passage.text.split())
-            entry = Entry(
-                kind, owner, part, passage.digest, length, book, start.toordinal(), end.toordinal(), rules
-            )
-            run = self._runs.setdefault((kind, owner, part), [])
-            if run and run[-1]._replace(start=run[-1].end, end=entry.end) == entry:
-                entry = entry._replace(start=run.pop().start)
-            run.append(entry)
-            self.texts[passage.digest] = passage.text
+        for part, passage in enumerate(found):
+            self.add_part(kind, owner, part, passage, start, end, book)
+
+    def add_part(
+        self, kind: str, owner: int, part: int, passage: Passage, start: date, end: date, book: int
+    ) -> None:
+        passage = passage.with_icons(self.icons)
+        rules = tuple(dict.fromkeys(piece.rule.lineage_id for piece in passage.pieces))
+        length = len(passage.text.split())
+        entry = Entry(
+            kind, owner, part, passage.digest, length, book, start.toordinal(), end.toordinal(), rules
+        )
+        run = self._runs.setdefault((kind, owner, part, passage.digest), [])
+        if start >= end or (run and run[-1].end == entry.end):  # Two writers may give the same question.
+            return
+        if run and run[-1]._replace(start=run[-1].end, end=entry.end) == entry:
+            entry = entry._replace(start=run.pop().start)
+        run.append(entry)
+        self.texts[passage.digest] = passage.text
 
 
 def wanted_in(game: Game, selection: Selection | None = None) -> Wanted:
@@ -56,7 +68,7 @@ def wanted_in(game: Game, selection: Selection | None = None) -> Wanted:
     def selected(kind: str, rows: QuerySet[Any]) -> QuerySet[Any]:
         return rows.filter(game=game) if selection is None else rows.filter(game=game, pk__in=selection[kind])
 
-    wanted = Wanted()
+    wanted = Wanted(icon_names(game))
     on_rule: dict[int | None, list[Erratum]] = {}
     on_card: dict[int | None, list[Erratum]] = {}
     for erratum in Erratum.objects.published().filter(game=game):
@@ -64,8 +76,12 @@ def wanted_in(game: Game, selection: Selection | None = None) -> Wanted:
         on_card.setdefault(erratum.card_id, []).append(erratum)
 
     terms_of_office = [period for book in game.books.all() for period in periods(book)]
-    for period in terms_of_office if selection is None or selection["section"] else ():
-        tree = tree_of(period.edition)
+    with_books = selection is None or bool(selection["section"])
+    questions = list(game.prepared_questions.defer("imported")) if with_books else []
+    wordings_of = cache(lambda edition, day: Wordings(RulesInForce(game, day, editions=[edition])))
+    for period in terms_of_office if with_books else ():
+        tree, book = tree_of(period.edition), period.edition.book_id
+        prepared = _by_head(questions, tree)
         owners = (
             tree.by_lineage.keys() if selection is None else selection["section"] & tree.by_lineage.keys()
         )
@@ -74,7 +90,12 @@ def wanted_in(game: Game, selection: Selection | None = None) -> Wanted:
             errata = [erratum for rule in shown for erratum in on_rule.get(rule.lineage_id, [])]
             for start, end in _spans(errata, period.start, period.end):
                 found = passages.rule_passages(head, partial(_wording, on_rule, start))
-                wanted.add("section", head.lineage_id, found, start, end, period.edition.book_id)
+                wanted.add("section", head.lineage_id, found, start, end, book)
+                for question in prepared.get(head, []) if found else ():
+                    if (wordings := wordings_of(period.edition, start)).holds(question):
+                        asked = passages.question_passage(question.text)
+                        for part in _parts_for(question, wordings.passage_of(question), found):
+                            wanted.add_part("question", head.lineage_id, part, asked, start, end, book)
 
     for card in selected("card", game.cards.defer("imported")):
         errata = on_card.get(card.pk, [])
@@ -124,6 +145,27 @@ def heads_showing(game: Game, changed: Collection[int], parents: Collection[int]
                 below = rule.walk() if rule.lineage_id in changed else ()
                 heads.update(relative.lineage_id for relative in [*rule.ancestors, *below])
     return heads
+
+
+def _by_head(questions: Iterable[PreparedQuestion], tree: Tree) -> dict[Rule, list[PreparedQuestion]]:
+    """A question on a bare heading goes with the first text under it."""
+    found: dict[Rule, list[PreparedQuestion]] = {}
+    for question in questions:
+        if own := tree.by_lineage.get(question.lineage_id):
+            first = next(rule for rule in own.walk() if rule.printed or not rule.children)
+            found.setdefault(passages.head_of(first), []).append(question)
+    return found
+
+
+def _parts_for(question: PreparedQuestion, rules: Sequence[Rule], found: Sequence[Passage]) -> list[int]:
+    """Which of a head's passages show the stretch that the question names, or else the most of its rules."""
+    own = [(part, piece) for part, one in enumerate(found) for piece in one.pieces if piece.rule is rules[0]]
+    is_cut = len({piece.text for _, piece in own}) > 1
+    if is_cut and question.stretch is not None and question.stretch < len(own):
+        return [own[question.stretch][0]]
+    shown = [{piece.rule for piece in passage.pieces} for passage in found]
+    shares = [len(one & {*rules}) / len(one | {*rules}) for one in shown]
+    return [part for part, share in enumerate(shares) if share == max(shares)]
 
 
 def _wording(errata: dict[int | None, list[Erratum]], day: date, rule: Rule) -> str:

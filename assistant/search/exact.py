@@ -8,7 +8,6 @@ from django.db.models import QuerySet
 from assistant.search.matches import Match, Reader
 from assistant.search.names import Names
 from assistant.search.query import Query
-from assistant.search.words import STOP_WORDS
 from corpus.folding import name_key
 from corpus.models import Edition
 from corpus.tree import tree_of
@@ -46,10 +45,10 @@ def cited_rules(typed: str, editions: Sequence[Edition], reader: Reader) -> list
 
 def named_items(typed: str, query: Query, names: Names, reader: Reader) -> list[Match]:
     """A term, a card or its code, a publisher's number or a ruling's own question, also after "what is"."""
-    words = name_key(query.corrected).split()
-    while words and (words[0] in STOP_WORDS or words[0] in _ASKING):
+    words, ignored = name_key(query.corrected).split(), names.languages.stop_words | _ASKING
+    while words and words[0] in ignored:
         del words[0]
-    while words and (words[-1] in STOP_WORDS or words[-1] in _ASKING):
+    while words and words[-1] in ignored:
         del words[-1]
     items = names.exact.get(name_key(typed)) or names.exact.get(" ".join(words), [])
     return reader.named([*items, *(("card", card) for card in query.cards if query.is_only_cards)], "name")

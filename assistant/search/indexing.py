@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from contextlib import suppress
 
-from django.conf import settings
-
 from assistant.search.encoders import loading
 from assistant.search.encoders.cache import ModelUnavailable
 from assistant.search.entries import Selection, Wanted, wanted_in
+from assistant.search.languages import languages_of
 from assistant.search.stores import NoIndex, Store, store_of
-from assistant.search.words import content_words
+from assistant.search.words import words_of
 from corpus.models import Game
 from corpus.progress import Progress, silent
 
@@ -40,13 +39,13 @@ def index_keywords(game: Game, progress: Progress = silent) -> Wanted:
 def index_game(game: Game, progress: Progress = silent) -> None:
     """Keywords, and then vectors if the model can be had."""
     wanted = index_keywords(game, progress)
-    store, model = store_of(game.pk), settings.SEARCH_EMBEDDING_MODEL
+    store, model = store_of(game.pk), languages_of(game.pk).embedding_model
     with suppress(ModelUnavailable):
         _add_vectors(store, model, wanted.texts, progress, wait=True)
         # Until now, searches have used the vectors of the previous model.
         if (previous := store.read().model) not in ("", model):
             store.use_model(model)
-            loading.unload(previous)
+            loading.unload(previous)  # Another game that needs it loads it again.
     store.tidy({model, store.read().model})
 
 
@@ -56,7 +55,7 @@ def index_items(game: Game, selection: Selection) -> None:
     with store.locked():
         serving = store.read().model
         wanted = _commit(store, wanted_in(game, selection), selection)
-    for model in dict.fromkeys(filter(None, [serving, settings.SEARCH_EMBEDDING_MODEL])):
+    for model in dict.fromkeys(filter(None, [serving, languages_of(game.pk).embedding_model])):
         with suppress(ModelUnavailable):
             _add_vectors(store, model, wanted.texts, silent, wait=False)
 
@@ -68,7 +67,8 @@ def _commit(store: Store, wanted: Wanted, selection: Selection | None) -> Wanted
         held = {
             entry
             for entry in store.read().entries
-            if selection is None or entry.owner in selection[entry.kind]
+            if selection is None
+            or entry.owner in selection["section" if entry.kind == "question" else entry.kind]
         }
     except NoIndex:
         if selection is not None:
@@ -82,7 +82,7 @@ def _commit(store: Store, wanted: Wanted, selection: Selection | None) -> Wanted
 
 def _add_words(store: Store, wanted: Wanted) -> None:
     if missing := wanted.texts.keys() - store.worded():
-        store.add_words({digest: content_words(wanted.texts[digest]) for digest in sorted(missing)})
+        store.add_words({digest: words_of(wanted.texts[digest]) for digest in sorted(missing)})
 
 
 def _add_vectors(

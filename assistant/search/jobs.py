@@ -16,21 +16,23 @@ from corpus.jobs import enqueue, handler
 from corpus.models import Edition, Game, Job, Section
 from corpus.models.jobs import JobQuerySet
 from corpus.signals import content_changed, game_deleted
-from rulings.models import Citation, Erratum
+from rulings.models import Citation, Erratum, PreparedQuestion
 
 INDEX_ITEMS, INDEX_GAME, CHECK_ALL = "search.index_items", "search.index_game", "search.check_all"
 BULK = 25  # a change to more items than this takes the slow lane
 
+_ITEMS = ("section", "ruling", "erratum", "card", "term", "preparedquestion")
+
 
 @receiver(content_changed)
 def queue_change(game: Game, kind: str, ids: list[int], **_: Any) -> None:
-    if kind in ("section", "ruling", "erratum", "card", "term") and len(ids) <= BULK:
+    if kind in _ITEMS and len(ids) <= BULK:
         touched = _touched_by(kind, ids)
         if sum(map(len, touched.values())) > BULK * 4:
             queue_game(game)
         elif any(touched.values()):
             enqueue(INDEX_ITEMS, game=game, lane=Job.Lane.QUICK, game_id=game.pk, **touched)
-    elif kind in ("section", "ruling", "erratum", "card", "term", "edition", "book", "game"):
+    elif kind in (*_ITEMS, "edition", "book", "game", "symbol"):
         queue_game(game)
 
 
@@ -98,10 +100,13 @@ def _touched_by(kind: str, ids: list[int]) -> dict[str, list[int]]:
     if kind == "section":
         sections = Section.objects.filter(pk__in=ids, edition__status=Edition.Status.PUBLISHED)
         return {"section": _ids("lineage", sections), "parents": _ids("parent__lineage", sections)}
+    if kind == "preparedquestion":
+        versions = [PreparedQuestion.objects.filter(pk__in=ids), PreparedQuestion.history.filter(id__in=ids)]
+        return {"section": _ids("lineage", *versions)}
     if kind == "erratum":
         # Its history knows the rule or card that it was on before this change.
-        versions = [Erratum.objects.filter(pk__in=ids), Erratum.history.filter(id__in=ids)]
-        return {"erratum": ids, "section": _ids("lineage", *versions), "card": _ids("card", *versions)}
+        errata = [Erratum.objects.filter(pk__in=ids), Erratum.history.filter(id__in=ids)]
+        return {"erratum": ids, "section": _ids("lineage", *errata), "card": _ids("card", *errata)}
     if kind == "card":
         rulings = _ids("ruling", Citation.objects.filter(card__in=ids))
         return {"card": ids, "ruling": rulings, "erratum": _ids("pk", Erratum.objects.filter(card__in=ids))}

@@ -1,6 +1,6 @@
 """Reading index entries back from the database, so that only what is published and in force is ever shown."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from assistant.search import passages
 from assistant.search.entries import card_names
 from assistant.search.passages import Passage, Piece
+from assistant.search.prepared import Nearest
 from assistant.search.stores import Entry
 from corpus.models import Card, Term
 from corpus.tree import Rule, tree_of
@@ -27,7 +28,12 @@ class Match:
     passage: Passage
     score: float = 0.0
     logit: float | None = None  # the reranker's: from about -11 (unrelated) to 11 (answers the query)
-    exact: str = ""  # why it is first whatever its score: "ref", "name", "alias", or "card" for a card's own
+    cosine: float | None = None
+    prepared: Nearest | None = None
+    # Why it is first whatever its score: "ref", "name", "alias", "question" (an editor's), or "card".
+    exact: str = ""
+    chosen: Rule | None = None  # the rule that the editor gave that alias or question
+    defers: bool = False  # It is from an optional book, and the core books decide this question.
 
     @property
     def authority(self) -> str | None:
@@ -42,8 +48,8 @@ class Match:
 
 
 class Reader:
-    def __init__(self, rules: RulesInForce) -> None:
-        self._rules = rules
+    def __init__(self, rules: RulesInForce, icons: Mapping[str, str] | None = None) -> None:
+        self._rules, self._icons = rules, icons or {}
         self._read: dict[tuple[str, int], Found | None] = {}
         self.saw_stale = False
 
@@ -69,7 +75,7 @@ class Reader:
         """The first passages of this rule and what is under it."""
         heads = (head for head in rule.walk() if head is rule or passages.heads_passages(head))
         every = (passage for head in heads for passage in passages.rule_passages(head, self._wording))
-        found = list(islice(every, MAX_PASSAGES))
+        found = self._spelled(islice(every, MAX_PASSAGES))
         if found and found[0].rule is not rule:  # It is only a heading.
             found[0] = replace(found[0], pieces=[Piece(rule, ""), *found[0].pieces])
         return [Match("section", rule, passage, exact=exact) for passage in found]
@@ -84,8 +90,11 @@ class Reader:
         }
         for kind, read in readers.items():
             if ids := [item[1] for item in set(items) - self._read.keys() if item[0] == kind]:
-                found = dict(read(ids))
+                found = {pk: (item, self._spelled(parts)) for pk, (item, parts) in read(ids)}
                 self._read |= {(kind, pk): found.get(pk) for pk in ids}
+
+    def _spelled(self, found: Iterable[Passage]) -> list[Passage]:
+        return [passage.with_icons(self._icons) for passage in found]
 
     def _wording(self, rule: Rule) -> str:
         return self._rules.wording(rule).text

@@ -16,27 +16,23 @@ PATIENCE_SECONDS = 0.3
 _reranking = threading.BoundedSemaphore(CONCURRENT_RERANKS)
 
 
-def embed_texts(texts: Sequence[str]) -> "np.ndarray | None":
+def embed_texts(texts: Sequence[str], model: str = "") -> "np.ndarray | None":
     """One unit vector a row, so that a dot product is a cosine. Paraphrases score above about 0.75."""
     import numpy as np
 
     try:
-        return np.array([found.vector for found in loading.embedder(wait=False).embed_passages(texts)])
+        return np.array([found.vector for found in loading.embedder(model, wait=False).embed_passages(texts)])
     except ModelUnavailable:
         return None
 
 
-def score_texts(query: str, texts: Sequence[str]) -> list[float] | None:
-    return score_pairs([(query, text) for text in texts])
-
-
-def score_pairs(pairs: Sequence[tuple[str, str]]) -> list[float] | None:
+def score_pairs(model: str, pairs: Sequence[tuple[str, str]]) -> list[float] | None:
     """How well each text answers its query: from about -11 (unrelated) to 11.
 
     Also None when requests outrun the processor: a plainer ranking now is better than a queue.
     """
     try:
-        reranker = loading.reranker(wait=False)
+        reranker = loading.reranker(model, wait=False)
     except ModelUnavailable:
         return None
     if not _reranking.acquire(timeout=PATIENCE_SECONDS):

@@ -2,17 +2,25 @@
 
 from collections import defaultdict
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
-from assistant.search.words import stems_of, words_of
+from assistant.search.gist import Gist, gist_of
+from assistant.search.languages import Languages, languages_of
+from assistant.search.passages import question_passage
+from assistant.search.words import words_of
 from corpus.folding import name_key
 from corpus.models import Card, Game, Lineage, Printing, Term, VocabularyEntry
-from rulings.models import Citation, Ruling
+from corpus.symbols import icon_names
+from rulings.models import Citation, PreparedQuestion, Ruling
 
 Phrase = tuple[str, ...]
 
 
-def phrase_of(text: str) -> Phrase:
-    return tuple(stems_of(words_of(text)))
+class EditorsQuestion(NamedTuple):
+    question: PreparedQuestion
+    key: str
+    gist: Gist
+    digest: int
 
 
 class Names:
@@ -20,6 +28,25 @@ class Names:
 
     def __init__(self, game_id: int) -> None:
         self._game_id = game_id
+
+    @cached_property
+    def languages(self) -> Languages:
+        return languages_of(self._game_id)
+
+    @cached_property
+    def icons(self) -> dict[str, str]:
+        return icon_names(Game(pk=self._game_id))
+
+    @cached_property
+    def editors_questions(self) -> list[EditorsQuestion]:
+        """Lapsed ones too."""
+        rows = PreparedQuestion.objects.filter(game=self._game_id, written_by=PreparedQuestion.Writer.EDITOR)
+        return [
+            EditorsQuestion(
+                row, name_key(row.text), gist_of(row.text, self.languages), question_passage(row.text).digest
+            )
+            for row in rows.defer("imported")
+        ]
 
     @cached_property
     def cards(self) -> dict[Phrase, list[int]]:
@@ -57,7 +84,7 @@ class Names:
         named = Lineage.objects.filter(book__game=self._game_id).exclude(aliases=[])
         for pk, aliases in named.values_list("pk", "aliases"):
             for alias in aliases:
-                found[phrase_of(alias)].append(pk)
+                found[self._phrase(alias)].append(pk)
         return {phrase: ids for phrase, ids in found.items() if phrase}
 
     @cached_property
@@ -67,7 +94,7 @@ class Names:
             *Term.objects.filter(game=self._game_id, edition=None).values_list("name", "aliases"),
             *VocabularyEntry.objects.filter(game=self._game_id).values_list("use", "instead_of"),
         ]
-        return {phrase: use for use, said in entries for fans in said if (phrase := phrase_of(fans))}
+        return {phrase: use for use, said in entries for fans in said if (phrase := self._phrase(fans))}
 
     @cached_property
     def cited_rules(self) -> dict[int, list[int]]:
@@ -79,6 +106,9 @@ class Names:
 
     def citing_book(self, book_id: int) -> set[int]:
         return {ruling for ruling, _, book in self._citations if book == book_id}
+
+    def _phrase(self, text: str) -> Phrase:
+        return tuple(self.languages.stems(words_of(text)))
 
     @cached_property
     def _citations(self) -> list[tuple[int, int, int]]:

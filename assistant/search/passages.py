@@ -2,12 +2,14 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from textwrap import shorten
 
+from corpus.folding import fold
 from corpus.models import Term
+from corpus.symbols import spell_icons
 from corpus.tree import Rule
 from rulings.card_text import CardInForce
 from rulings.models import Erratum, Ruling
@@ -36,20 +38,25 @@ class Passage:
     body: str
     pieces: Sequence[Piece] = ()  # for a passage of a book
     repeated: int = 0  # how many of them only repeat the lead-in of an earlier passage
+    notes: str = ""  # searched, but not shown
+    icons: Mapping[str, str] = field(default_factory=dict)  # their names, by code
 
     @property
     def rule(self) -> Rule:
         """The one to cite a passage of a book by."""
         return self.pieces[self.repeated].rule
 
-    @property
+    @cached_property
     def text(self) -> str:
         """What the models read. It has no rule numbers, so renumbering leaves it alone."""
-        return f"{self.heading}\n{self.body}".strip()
+        return spell_icons(f"{self.heading}\n{self.body}\n{self.notes}", self.icons).strip()
 
     @cached_property
     def digest(self) -> int:
         return int.from_bytes(hashlib.blake2b(self.text.encode(), digest_size=8).digest(), signed=True)
+
+    def with_icons(self, names: Mapping[str, str]) -> "Passage":
+        return replace(self, icons=names) if names else self
 
 
 def heads_passages(rule: Rule) -> bool:
@@ -93,10 +100,16 @@ def rule_passages(head: Rule, wording: Callable[[Rule], str]) -> list[Passage]:
         packs.append(lead_in)
     names = [rule.title or _as_heading(wording(rule)) for rule in head.ancestors if not rule.deprecated]
     heading = " > ".join(filter(None, [*names, head.title]))
-    return [
+    found = [
         Passage(heading, "\n".join(piece.text for piece in pack), pack, len(lead_in) if part else 0)
         for part, pack in enumerate(packs)
     ]
+    return _with_notes(head, found)
+
+
+def question_passage(text: str) -> Passage:
+    """A prepared question, as it is indexed."""
+    return Passage("", text)
 
 
 def ruling_passages(ruling: Ruling, card_names: Sequence[str]) -> list[Passage]:
@@ -129,6 +142,22 @@ def cut(text: str) -> list[str]:
             stretches.append("")
         stretches[-1] += part
     return [stretch.strip() for stretch in stretches if stretch.strip()]
+
+
+def _with_notes(head: Rule, found: list[Passage]) -> list[Passage]:
+    """Keywords go with every passage of their rule or under their heading, and a figure with the first."""
+    headings = [rule for rule in [*head.ancestors, head] if not rule.printed]
+    noted, pictured = [], set[Rule]()
+    for passage in found:
+        rules = list(dict.fromkeys([*headings, *(piece.rule for piece in passage.pieces)]))
+        fresh = [rule for rule in rules if rule not in pictured and rule not in head.ancestors]
+        pictured.update(fresh)
+        notes = [keyword for rule in rules for keyword in rule.keywords]
+        notes += [f"{one['caption']} {one['description']}".strip() for rule in fresh for one in rule.figures]
+        said = fold(passage.text) if notes else ""
+        unsaid = ", ".join(note for note in dict.fromkeys(notes) if fold(note) not in said)
+        noted.append(replace(passage, notes=unsaid) if unsaid else passage)
+    return noted
 
 
 def _parts(text: str, level: int) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 from typing import NamedTuple, TypeVar
@@ -13,7 +13,7 @@ from rapidfuzz.distance import OSA
 
 from assistant.search.names import Names, Phrase
 from assistant.search.stores import Snapshot
-from assistant.search.words import STOP_WORDS, content_words, stems_of, words_of
+from assistant.search.words import words_of
 
 LONGEST_PHRASE = 10  # words
 MAX_COMPLETIONS = 12
@@ -36,8 +36,12 @@ class Query:
     general: str  # the same with "a card" for each card's name, which is how a rule would put it
     cards: list[int]  # the cards that it names
     is_only_cards: bool
-    aliased: list[int]  # the lineages whose aliases it uses, the longest alias first
-    known_share: float  # of its keywords, how many occur in the game as they were typed
+    aliased: dict[int, Phrase]  # the lineages whose aliases it uses, with their stems, the longest first
+    foreign: frozenset[str]  # its keywords that the game never uses
+
+    def is_familiar(self, word: str) -> bool:
+        """False for a figure, and for a word that may move the question to another game or setting."""
+        return word.isalpha() and word not in self.foreign
 
 
 class QueryReader:
@@ -46,6 +50,7 @@ class QueryReader:
     ) -> None:
         """`is_word` knows ordinary words, which are no misspelling even if the game never uses them."""
         self._index, self._in_force, self._names = index, in_force, names
+        self._languages, self._lexicon = names.languages, index.lexicon(names.languages)
         self._is_word = is_word or (lambda word: False)
 
     def read(self, typed: str) -> Query:
@@ -54,49 +59,57 @@ class QueryReader:
         words = _words(text)
         mentions = [found for found in _phrases(words, self._names.cards) if self._means_card(text, *found)]
         general = _replaced(text, [(span, "a card") for span, _ in mentions])
-        spoken = [_stemmed(_words(typed)), _stemmed(words)]
+        spoken = [self._stemmed(_words(typed)), self._stemmed(words)]
         aliases = [found for said in spoken for found in _phrases(said, self._names.aliases)]
         aliases.sort(key=lambda found: -len(found[0]))
-        own = stems_of(content_words(text))
+        aliased: dict[int, Phrase] = {}
+        for span, lineages in aliases:
+            aliased |= {one: tuple(word.text for word in span) for one in lineages if one not in aliased}
         return Query(
             corrected=corrected,
             text=text,
             general=general,
             cards=list(dict.fromkeys(card for _, cards in mentions for card in cards)),
             is_only_cards=bool(mentions)
-            and not content_words(_replaced(text, [(s, "") for s, _ in mentions])),
-            aliased=list(dict.fromkeys(lineage for _, lineages in aliases for lineage in lineages)),
-            known_share=sum(stem in self._index.forms for stem in own) / max(len(own), 1),
+            and not self._languages.keywords(_replaced(text, [(s, "") for s, _ in mentions])),
+            aliased=aliased,
+            foreign=frozenset(
+                word for word in self._languages.keywords(corrected) if not self._lexicon.forms(word)
+            ),
         )
 
-    def terms(self, text: str) -> list[list[str]]:
+    def terms(self, text: str) -> list[Sequence[str]]:
         """For each keyword, the indexed words that count as it."""
-        words, forms = words_of(text), self._index.forms
-        keywords = [word for word in words if word not in STOP_WORDS]
+        words, keywords, forms = words_of(text), self._languages.keywords(text), self._lexicon.forms
         # Books and fans disagree on "time out", "time-out" and "timeout".
         joined = [one + other for one, other in pairwise(words) if len(one) > 1 and other.isalpha()]
-        terms = {stem: forms[stem] for stem in stems_of(keywords + joined) if stem in forms}
-        for word, stem in zip(keywords, stems_of(keywords), strict=True):
-            if stem not in forms and word.isalpha():
-                parts = stems_of(self._split(word))
-                terms |= {part: forms[part] for part in parts}
+        terms = [forms(word) for word in keywords + joined]
+        for word in keywords:
+            if word.isalpha() and not forms(word):
+                parts = self._split(word)
+                terms += map(forms, parts)
                 if not parts and (word == words[-1] or not self._is_word(word)):
-                    terms[word] = self._completions(word)
-        return [words for words in terms.values() if words]
+                    terms.append(tuple(self._completions(word)))
+        return list(dict.fromkeys(filter(None, terms)))
 
     def _corrected(self, text: str) -> str:
         words = _words(text)
         fans = {word for phrase in (*self._names.vocabulary, *self._names.aliases) for word in phrase}
-        changes = []
-        for word, (stem, _, _) in zip(words, _stemmed(words), strict=True):
-            unknown = stem not in self._index.forms and stem not in fans and word.text not in STOP_WORDS
-            if (
-                unknown
-                and word.text.isalpha()
-                and not self._is_word(word.text)
-                and (meant := self._meant(word.text))
-            ):
-                changes.append(([word], meant.capitalize() if text[word.start].isupper() else meant))
+        unknown = [
+            word
+            for word, (stem, _, _) in zip(words, self._stemmed(words), strict=True)
+            if word.text.isalpha()
+            and not (
+                stem in fans or word.text in self._languages.stop_words or self._lexicon.forms(word.text)
+            )
+        ]
+        if not self._languages.is_english and len(unknown) > max(len(words) / 2, 1):
+            return text  # It is in another language than the books.
+        changes = [
+            ([word], meant.capitalize() if text[word.start].isupper() else meant)
+            for word in unknown
+            if not self._is_word(word.text) and (meant := self._meant(word.text))
+        ]
         return _replaced(text, changes)
 
     def _meant(self, word: str) -> str | None:
@@ -104,36 +117,42 @@ class QueryReader:
         candidates = self._completions(word) if len(word) > 3 else []
         if not candidates and len(word) > 3:
             slips = 1 if len(word) < 8 else 2
-            near = process.extract(word, self._index.words, scorer=OSA.distance, score_cutoff=slips, limit=8)
+            near = process.extract(
+                word, self._lexicon.words, scorer=OSA.distance, score_cutoff=slips, limit=8
+            )
             near = [found for found in near if found[0][0] == word[0] or (found[1] == 1 and len(word) > 5)]
             candidates = [other for other, distance, _ in near if distance == near[0][1]]
         uses = self._index.counts([[other] for other in candidates])[:, self._in_force].sum(axis=1)
         return candidates[uses.argmax()] if uses.any() else None
 
     def _completions(self, word: str) -> list[str]:
-        first = bisect_left(self._index.words, word)
-        following = self._index.words[first : first + MAX_COMPLETIONS] if len(word) > 2 else []
+        first = bisect_left(self._lexicon.words, word)
+        following = self._lexicon.words[first : first + MAX_COMPLETIONS] if len(word) > 2 else []
         return list(takewhile(lambda other: other.startswith(word), following))
 
     def _split(self, word: str) -> list[str]:
         for cut in range(3, len(word) - 2):
-            if all(stem in self._index.forms for stem in stems_of([word[:cut], word[cut:]])):
+            if self._lexicon.forms(word[:cut]) and self._lexicon.forms(word[cut:]):
                 return [word[:cut], word[cut:]]
         return []
 
     def _translated(self, text: str) -> str:
-        found = _phrases(_stemmed(_words(text)), self._names.vocabulary)
+        found = _phrases(self._stemmed(_words(text)), self._names.vocabulary)
         return _replaced(
             text, [(span, f"{use} ({text[span[0].start : span[-1].end]})") for span, use in found]
         )
 
+    def _stemmed(self, words: list[Word]) -> list[Word]:
+        stems = self._languages.stems([word.text for word in words])
+        return [word._replace(text=stem) for word, stem in zip(words, stems, strict=True)]
+
     def _means_card(self, text: str, span: list[Word], cards: list[int]) -> bool:
         """A card may be named after an ordinary word, or one of the rules' own."""
-        if not content_words(text[: span[0].start] + text[span[-1].end :]) and len(span) > 1:
+        if not self._languages.keywords(text[: span[0].start] + text[span[-1].end :]) and len(span) > 1:
             return True
-        keywords = [word for word in span if word.text not in STOP_WORDS]
+        keywords = [word for word in span if word.text not in self._languages.stop_words]
         capitalised = bool(keywords) and all(not text[word.start].islower() for word in keywords)
-        groups = [self._index.forms.get(stem, []) for stem in stems_of([word.text for word in keywords])]
+        groups = [self._lexicon.forms(word.text) for word in keywords]
         in_rules = self._index.counts(groups)[:, self._in_force & (self._index.kinds == "section")].any(
             axis=1
         )
@@ -145,11 +164,6 @@ class QueryReader:
 
 def _words(text: str) -> list[Word]:
     return [Word(word, *token.span()) for token in _TOKEN.finditer(text) for word in words_of(token[0])]
-
-
-def _stemmed(words: list[Word]) -> list[Word]:
-    stems = stems_of([word.text for word in words])
-    return [word._replace(text=stem) for word, stem in zip(words, stems, strict=True)]
 
 
 def _phrases(words: list[Word], known: Mapping[Phrase, T]) -> Iterator[tuple[list[Word], T]]:

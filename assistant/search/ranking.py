@@ -11,9 +11,11 @@ import numpy as np
 
 from assistant.search import scoring
 from assistant.search.encoders.embedding import QueryEmbedding
+from assistant.search.languages import Languages
+from assistant.search.prepared import PreparedQuestions
 from assistant.search.scoring import Strategy
 from assistant.search.stores import Snapshot
-from assistant.search.words import STOP_WORDS, stems_of, words_of
+from assistant.search.words import words_of
 
 COMPARED = 50  # passages that are compared with the query token by token
 POINTS_PER_CLOSENESS = 20.0
@@ -33,17 +35,23 @@ class Wording:
 
 
 class Ranking:
-    def __init__(self, index: Snapshot, rows: np.ndarray, asked: Wording, general: Wording) -> None:
-        """`rows` are the entries that bear on the search, and a place is a position among them.
+    def __init__(
+        self, index: Snapshot, included: np.ndarray, languages: Languages, asked: Wording, general: Wording
+    ) -> None:
+        """`included` marks the entries that bear on the search. A place is a position among those passages.
 
         The books are compared with `general`, which names no card, and everything else with `asked`.
         """
-        self.index, self.rows = index, rows
+        rows = np.flatnonzero(included & (index.kinds != "question"))
+        self.index, self.rows, self._languages = index, rows, languages
+        self.questions = PreparedQuestions(index, included, rows)
+        self.cosines = np.full(len(rows), np.nan)
         self.kinds, self.owners, self.books = index.kinds[rows], index.owners[rows], index.books[rows]
-        self.unembedded = 0.0  # the share of the passages that have no vector
+        self.unembedded = 0.0  # the share of the entries that have no vector
+        self._included = included
         of_books = (self.kinds == "section") | (asked is general)
         self._wordings = [
-            (wording, where) for wording, where in ((general, of_books), (asked, ~of_books)) if where.any()
+            (wording, where) for wording, where in ((asked, ~of_books), (general, of_books)) if where.any()
         ]
         self._closeness = np.full(len(rows), np.nan)
 
@@ -51,14 +59,14 @@ class Ranking:
         """Minus infinity for a passage that nothing connects with the query."""
         scores = np.empty(len(self.rows))
         for wording, where in self._wordings:
-            keywords = scoring.bm25(self._counts(wording.terms), self.index.lengths[self.rows])
-            cosines = np.full(len(self.rows), np.nan)
+            counts, cosines = self.index.counts(wording.terms), np.full(len(self.index.entries), np.nan)
             if wording.embedding:
-                cosines = self.index.cosines(wording.embedding.vector)[self.rows]
-            self.unembedded = float(np.isnan(cosines).mean())
-            found = scoring.combined(strategy, keywords, cosines)
-            found[(keywords == 0) & np.isnan(cosines)] = -np.inf
-            scores[where] = found[where]
+                cosines = self.index.cosines(wording.embedding.vector)
+            self.unembedded = float(np.isnan(cosines[self._included]).mean())
+            keywords = scoring.bm25(counts.take(self.rows, axis=1), self.index.lengths[self.rows])
+            found = scoring.combined(strategy, keywords, cosines[self.rows])
+            found = self.questions.added_to(found, strategy, counts, cosines)
+            scores[where], self.cosines[where] = found[where], cosines[self.rows][where]
         return scores
 
     def refined(self, scores: np.ndarray) -> np.ndarray:
@@ -99,6 +107,11 @@ class Ranking:
         places = self._places[sorted(rows)]
         return places[places >= 0]
 
+    def counts(self, words: Sequence[str]) -> np.ndarray:
+        """For each word, how often it occurs in each passage, in any of its forms."""
+        groups = [self.index.lexicon(self._languages).forms(word) for word in words]
+        return self.index.counts(groups).take(self.rows, axis=1)
+
     def owned(self, kind: str, owners: Collection[int]) -> np.ndarray:
         return (self.kinds == kind) & np.isin(self.owners, list(owners))
 
@@ -120,15 +133,10 @@ class Ranking:
     def _weights(self, tokens: list[str]) -> np.ndarray:
         """A rare word counts most, a function word little and punctuation hardly at all."""
         words = ["".join(words_of(token)[:1]) for token in tokens]
-        keywords = list(set(words) - STOP_WORDS - {""})
-        rarities = scoring.rarity(
-            self._counts([self.index.forms.get(stem, []) for stem in stems_of(keywords)])
-        )
+        keywords = list(set(words) - self._languages.stop_words - {""})
+        rarities = scoring.rarity(self.counts(keywords))
         weights = dict(zip(keywords, rarities.clip(1, RAREST), strict=True)) | {"": 0.01}
         return np.array([weights.get(word, 1.0) for word in words])
-
-    def _counts(self, groups: Sequence[Sequence[str]]) -> np.ndarray:
-        return self.index.counts(groups).take(self.rows, axis=1)
 
     @cached_property
     def _places(self) -> np.ndarray:

@@ -1,16 +1,19 @@
 """One search, from the query to the passages in their final order."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
 from django.conf import settings
 
-from assistant.search import exact, ordering, scoring
+from assistant.search import exact, ordering, precedence, scoring
+from assistant.search.editors import editors_question
 from assistant.search.encoders import loading
 from assistant.search.encoders.cache import ModelUnavailable
 from assistant.search.entries import KINDS
+from assistant.search.generality import general_first
+from assistant.search.languages import Languages
 from assistant.search.matches import Match, Reader
 from assistant.search.meaning import score_pairs
 from assistant.search.names import names_of
@@ -18,22 +21,24 @@ from assistant.search.query import Query, QueryReader
 from assistant.search.ranking import Ranking, Wording
 from assistant.search.repair import open_index, request_repair
 from assistant.search.scoring import Strategy
-from assistant.search.state import keywords_only
-from assistant.search.words import content_words
+from assistant.search.state import keywords_only, not_reranked
 from corpus.models import Book, Edition
+from corpus.tree import Rule
 from rulings.in_force import RulesInForce
-from rulings.models import Ruling
+from rulings.models import PreparedQuestion, Ruling
 
 if TYPE_CHECKING:
     from assistant.search.encoders.inference import Embedder
 
+CANDIDATES = 24  # passages that are read back from the database, at the least
 RERANKED = 6  # after the comparison of tokens, reranking more gains nothing
 # In points, which are standard deviations of the blended scores.
 KIND_BIAS = {"card": -1.0, "term": -0.5}  # Most questions are about the rules; a card that is meant is named.
 PREFERRED_BOOK = 1.0
-OPTIONAL_BOOK = -0.3
+DEFERRING_BOOK = -1.0
 HIGHER_PRIORITY = 0.3
 ABOUT_NAMED_CARD = 1.0
+SETTLED = 0.6  # The best passage has a prepared question of this cosine, so the reranker would add nothing.
 
 ABOUT_THE_CARD_ITSELF = 3  # keywords at most, the card included, as in "how much energy does X cost?"
 
@@ -47,6 +52,7 @@ class Request:
     kinds: Collection[str] = KINDS
     only_book: Book | None = None  # which also leaves out cards, and rulings that cite none of its rules
     prefer_books: Collection[Book] = ()
+    chosen_books: Collection[Book] = ()  # the optional ones that the reader has said are in play
     strategy: Strategy = Strategy.RERANKED
     without_rulings: Collection[int] = ()
 
@@ -54,7 +60,10 @@ class Request:
 @dataclass
 class Outcome:
     query: Query
+    languages: Languages
+    model: str  # whose cosines the matches have; empty for none
     matches: list[Match] = field(default_factory=list)
+    editors_question: PreparedQuestion | None = None  # of the match that is first for it
     notice: str = ""
     degraded: bool = False  # for now only: the same search may soon do better, so don't cache it
 
@@ -63,15 +72,22 @@ class Search:
     def __init__(self, request: Request) -> None:
         self._request, self._game = request, request.rules.game
         self._index, self._names = open_index(self._game), names_of(self._game)
-        self._reader = Reader(request.rules)
+        self._reader = Reader(request.rules, self._names.icons)
+        self._languages = self._names.languages
         self._notice, self._degraded = "", False
         self._embedder = self._load_embedder()
-        in_force = self._index.in_force(request.rules.day)
+        in_force = self._in_force()
         is_word = self._embedder.is_word if self._embedder else None
         self._queries = QueryReader(self._index, in_force, self._names, is_word)
         self._query = self._queries.read(request.text)
-        rows = np.flatnonzero(in_force & self._in_scope())
-        self._ranking = Ranking(self._index, rows, *self._wordings())
+        self._ranking = Ranking(self._index, in_force & self._in_scope(), self._languages, *self._wordings())
+        self._deferring = precedence.deferring_books(
+            self._query.text,
+            [edition.book for edition in request.editions],
+            [*request.chosen_books, *request.prefer_books],
+            self._ranking,
+            self._languages,
+        )
 
     def run(self, *, hurried: bool = False) -> Outcome:
         request, reader = self._request, self._reader
@@ -87,18 +103,20 @@ class Search:
         if cards:
             first += reader.named([*errata, *rulings], "card")
         scores = self._scores([pk for _, pk in rulings])
-        first = ordering.distinct(
-            [match for match in [*first, *self._aliased(scores)] if self._allows(match)]
+        asked = editors_question(
+            [request.text, self._query.corrected], self._names, self._ranking.questions, request.rules
         )
-        ranked = ordering.distinct(
-            [*first, *self._read(scoring.best(scores, 2 * request.k + RERANKED), scores)]
-        )
-        if request.strategy == Strategy.RERANKED and self._embedder and not numbered:
+        first += self._editors_choice(asked.rules[:1] if asked else [], "question", scores)
+        first += self._editors_choice(map(request.rules.locate, self._query.aliased), "alias", scores)
+        first = ordering.distinct(list(filter(self._allows, first)))
+        ranked = ordering.distinct([*first, *self._leaders(scores)])
+        if self._needs_reranking(ranked) and not numbered:
             self._degraded |= hurried
             if not hurried:
                 self._rerank(ranked)
-        rest = ordering.official_first(sorted(ranked[len(first) :], key=lambda match: -match.score))
-        if self._query.cards and len(content_words(self._query.general)) > ABOUT_THE_CARD_ITSELF:
+        rest = sorted(ranked[len(first) :], key=lambda match: -match.score)
+        rest = precedence.core_first(ordering.official_first(rest))
+        if self._query.cards and len(self._languages.keywords(self._query.general)) > ABOUT_THE_CARD_ITSELF:
             rest = ordering.rule_first(rest)
         cards_own = reader.named([*(("card", card) for card in mentioned), *errata], "")
         matches = ordering.with_room_for(list(filter(self._allows, cards_own)), [*first, *rest], request.k)
@@ -106,7 +124,10 @@ class Search:
             request_repair(self._game)
         return Outcome(
             self._query,
+            self._languages,
+            self._index.model if self._embedder else "",
             ordering.with_falling_scores(matches),
+            asked.question if asked else None,
             self._notice,
             self._degraded or reader.saw_stale,
         )
@@ -114,15 +135,24 @@ class Search:
     def _load_embedder(self) -> "Embedder | None":
         if self._request.strategy == Strategy.KEYWORDS:
             return None
-        if self._index.model != settings.SEARCH_EMBEDDING_MODEL and not loading.failure(
-            settings.SEARCH_EMBEDDING_MODEL
-        ):
+        wanted = self._languages.embedding_model
+        if self._index.model != wanted and not loading.failure(wanted):
             request_repair(self._game)
         try:
-            return loading.embedder(self._index.model, wait=False)
+            return loading.embedder(self._index.model or wanted, wait=False)
         except ModelUnavailable as error:
             self._notice, self._degraded = keywords_only(str(error)), settings.SEARCH_MODELS
             return None
+
+    def _in_force(self) -> np.ndarray:
+        """Editions count from the day asked about; rulings and errata only as far as the reader may know."""
+        index, rules = self._index, self._request.rules
+        rows = index.in_force(rules.known_day)
+        for edition in rules.editions:
+            if edition.effective_date and edition.effective_date > rules.known_day:
+                printed = (index.books == edition.book_id) & ~np.isin(index.kinds, ["ruling", "erratum"])
+                rows = np.where(printed, index.in_force(edition.effective_date), rows)
+        return rows
 
     def _in_scope(self) -> np.ndarray:
         index, request = self._index, self._request
@@ -176,29 +206,51 @@ class Search:
         if book in self._request.prefer_books:
             return PREFERRED_BOOK
         others = [edition.book.priority for edition in self._request.editions]
-        return OPTIONAL_BOOK * book.is_optional - HIGHER_PRIORITY * (book.priority < max(others))
+        return DEFERRING_BOOK * (book.pk in self._deferring) - HIGHER_PRIORITY * (book.priority < max(others))
 
-    def _aliased(self, scores: np.ndarray) -> list[Match]:
-        """For each rule whose alias the query uses, the best passage of it or its items."""
+    def _editors_choice(self, rules: Iterable[Rule | None], why: str, scores: np.ndarray) -> list[Match]:
+        """For each of these rules, the best passage of it or its items."""
         found: list[Match] = []
-        for rule in filter(None, map(self._request.rules.locate, self._query.aliased)):
+        for rule in filter(None, rules):
             places = self._ranking.showing([member.lineage_id for member in rule.walk()])
             matches = self._read(places[scoring.best(scores[places], 1)], scores)
-            found += matches or self._reader.rule(rule, "")[:1]
-        for match in found:
-            match.exact = "alias"
+            for match in matches or self._reader.rule(rule, "")[:1]:
+                match.exact, match.chosen, match.defers = why, rule, False
+                found.append(match)
         return found
+
+    def _leaders(self, scores: np.ndarray) -> list[Match]:
+        """The best passages. The core books' best is early among them, so that it is reranked."""
+        ranking = self._ranking
+        places = scoring.best(scores, max(2 * self._request.k + RERANKED, CANDIDATES))
+        if self._deferring:
+            is_core = (ranking.kinds == "section") & ~np.isin(ranking.books, self._deferring)
+            core = scoring.best(np.where(is_core, scores, -np.inf), 1)
+            places = np.concatenate([places, np.setdiff1d(core, places)])
+        matches = self._read(places, scores)
+        if self._request.strategy == Strategy.RERANKED:
+            matches = general_first(self._query.general, matches, self._languages)
+        return precedence.core_first(matches, within=np.inf)
+
+    def _needs_reranking(self, ranked: list[Match]) -> bool:
+        if self._request.strategy != Strategy.RERANKED or not (self._embedder and ranked):
+            return False
+        nearest = ranked[0].prepared
+        is_settled = nearest and nearest.cosine >= SETTLED and not self._query.cards
+        return bool(self._languages.reranker_model) and not is_settled
 
     def _rerank(self, matches: list[Match]) -> None:
         query, chosen = self._query, matches[:RERANKED]
         logits = score_pairs(
+            self._languages.reranker_model,
             [
                 (query.general if match.kind == "section" else query.text, match.passage.text)
                 for match in chosen
-            ]
+            ],
         )
         if not logits:
-            self._degraded |= logits is None and not loading.failure(settings.SEARCH_RERANKER_MODEL)
+            self._degraded |= logits is None and not loading.failure(self._languages.reranker_model)
+            self._notice = self._notice or not_reranked(self._languages)
             return
         for match, logit in zip(chosen, logits, strict=True):
             match.logit = logit
@@ -209,5 +261,8 @@ class Search:
         found = self._reader.matches([self._index.entries[row] for row in self._ranking.rows[places]])
         for match, place in zip(found, places, strict=True):
             if match:
-                match.score = float(scores[place])
+                cosine = float(self._ranking.cosines[place])
+                match.score, match.cosine = float(scores[place]), None if np.isnan(cosine) else cosine
+                match.defers = self._ranking.books[place] in self._deferring
+                match.prepared = self._ranking.questions.nearest(place)
         return [match for match in found if match]

@@ -40,14 +40,16 @@ def standardised(scores: np.ndarray) -> np.ndarray:
 
 
 def combined(strategy: Strategy, keywords: np.ndarray, cosines: np.ndarray) -> np.ndarray:
-    """A passage that has no vector yet is judged by its keywords alone."""
+    """A passage that has no vector yet is judged by its keywords, and gets minus infinity if it has none."""
     by_words, by_meaning = standardised(keywords), standardised(cosines)
     by_meaning = np.where(np.isnan(by_meaning), by_words, by_meaning)
     if strategy == Strategy.EMBEDDINGS:
-        return by_meaning
-    if strategy == Strategy.FUSION:
-        return standardised(_reciprocal_ranks(by_words) * (keywords > 0) + _reciprocal_ranks(by_meaning))
-    return MEANING_WEIGHT * by_meaning + (1 - MEANING_WEIGHT) * by_words
+        scores = by_meaning
+    elif strategy == Strategy.FUSION:
+        scores = standardised(_reciprocal_ranks(by_words) * (keywords > 0) + _reciprocal_ranks(by_meaning))
+    else:
+        scores = MEANING_WEIGHT * by_meaning + (1 - MEANING_WEIGHT) * by_words
+    return np.where((keywords == 0) & np.isnan(cosines), -np.inf, scores)
 
 
 def best(scores: np.ndarray, count: int) -> np.ndarray:
@@ -55,6 +57,15 @@ def best(scores: np.ndarray, count: int) -> np.ndarray:
     places = np.argpartition(-scores, count)[:count] if count < len(scores) else np.arange(len(scores))
     places = places[np.lexsort((places, -scores[places]))]
     return places[np.isfinite(scores[places])]
+
+
+def places_of(wanted: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """Where each of `wanted` stands in `among`, or -1."""
+    if not len(among):
+        return np.full(len(wanted), -1)
+    order = np.argsort(among)
+    places = order[np.searchsorted(among, wanted, sorter=order).clip(max=len(among) - 1)]
+    return np.where(among[places] == wanted, places, -1)
 
 
 def _reciprocal_ranks(scores: np.ndarray) -> np.ndarray:

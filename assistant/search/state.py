@@ -10,6 +10,7 @@ from django.utils import timezone
 from assistant.search import jobs
 from assistant.search.encoders import loading
 from assistant.search.encoders.cache import ModelUnavailable
+from assistant.search.languages import Languages, languages_of
 from corpus.errors import RulesiteError
 from corpus.jobs import drain
 from corpus.models import Game, Job
@@ -22,27 +23,27 @@ Status = Literal["ready", "updating", "missing", "failed"]  # "missing" includes
 class IndexState:
     status: Status
     passages: int
-    embedded: int  # of them, how many have a vector of the configured model
+    embedded: int  # of them, how many have a vector of the game's model
     model: str  # whose vectors searches use now; empty for none
     pending_jobs: int
-    notice: str  # why search is by keywords only, if it is
+    notice: str  # why search is without a model, if it is
 
 
 def index_state(game: Game) -> IndexState:
     """Loads no model."""
     from assistant.search.stores import NoIndex, store_of
 
-    store = store_of(game.pk)
+    store, languages = store_of(game.pk), languages_of(game.pk)
     queue = list(jobs.jobs_of(game).values_list("status", flat=True))
     pending = sum(status != Job.Status.FAILED for status in queue)
     try:
         index = store.read()
-        vectors = store.embedded(settings.SEARCH_EMBEDDING_MODEL)
+        vectors = store.embedded(languages.embedding_model)
     except NoIndex:
-        return IndexState("missing", 0, 0, "", pending, model_notice())
+        return IndexState("missing", 0, 0, "", pending, _notice(languages))
     embedded = sum(digest in vectors for digest in index.digests.tolist())
     status: Status = "failed" if pending < len(queue) else "updating" if pending else "ready"
-    return IndexState(status, len(index.entries), embedded, index.model, pending, model_notice())
+    return IndexState(status, len(index.entries), embedded, index.model, pending, _notice(languages))
 
 
 def statuses() -> list[Status]:
@@ -60,7 +61,8 @@ def statuses() -> list[Status]:
 
 def is_complete(game: Game) -> bool:
     state = index_state(game)
-    vectors_done = state.embedded == state.passages and state.model in ("", settings.SEARCH_EMBEDDING_MODEL)
+    model = languages_of(game.pk).embedding_model
+    vectors_done = state.embedded == state.passages and state.model in ("", model)
     return state.status != "missing" and (vectors_done or not settings.SEARCH_MODELS)
 
 
@@ -76,25 +78,45 @@ def catch_up(game: Game, progress: Progress = silent) -> str:
     queue.filter(status=Job.Status.QUEUED).update(due_at=timezone.now())
     for failed in drain(queue.unfinished()):
         raise RulesiteError(f"The content is saved, but could not be indexed yet: {failed.error}")
-    return model_notice()
+    return model_notice(game)
 
 
 def warm_up() -> str:
-    """For a server as it starts: check each index, and fetch and load the models. Returns any notice."""
+    """For a server as it starts: check each index, and load the games' models. Returns any notice."""
     jobs.check_all()
-    try:
-        loading.embedder().embed_queries(["warm"])
-    except ModelUnavailable as error:
-        return keywords_only(str(error))
-    with suppress(ModelUnavailable):
-        loading.reranker().score([("warm", "up")])
-    return ""
+    for languages in _in_use():
+        with suppress(ModelUnavailable):
+            loading.embedder(languages.embedding_model).embed_queries(["warm"])
+            loading.reranker(languages.reranker_model).score([("warm", "up")])
+    return model_notice()
 
 
 def keywords_only(reason: str) -> str:
     return f"Searching by keywords only, because {reason}."
 
 
-def model_notice() -> str:
-    reason = loading.failure(settings.SEARCH_EMBEDDING_MODEL)
-    return keywords_only(reason) if reason else ""
+def not_reranked(languages: Languages) -> str:
+    """Nothing if there is meant to be no reranker."""
+    reason = languages.reranker_model and loading.failure(languages.reranker_model)
+    return reason and f"Results are not reranked, because {reason}."
+
+
+def model_notice(game: Game | None = None) -> str:
+    """Of the game's models, or of any game's."""
+    return next(filter(None, map(_notice, [languages_of(game.pk)] if game else _in_use())), "")
+
+
+def is_keywords_only() -> bool:
+    """For any game."""
+    return any(loading.failure(languages.embedding_model) for languages in _in_use())
+
+
+def _notice(languages: Languages) -> str:
+    reason = loading.failure(languages.embedding_model)
+    return keywords_only(reason) if reason else not_reranked(languages)
+
+
+def _in_use() -> list[Languages]:
+    """One for each pair of models that the site needs."""
+    games = list(Game.objects.filter(archived=False).values_list("pk", flat=True)) or [0]
+    return list({languages.is_english: languages for languages in map(languages_of, games)}.values())

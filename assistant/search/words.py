@@ -8,6 +8,7 @@ import Stemmer
 from django.conf import settings
 
 from corpus.folding import fold
+from corpus.language import base_language
 
 MAX_WORD = 40
 
@@ -52,9 +53,9 @@ def content_words(text: str) -> list[str]:
     return [word for word in words_of(text) if word not in STOP_WORDS]
 
 
-def stems_of(words: list[str]) -> list[str]:
-    """In the site's language. The index holds whole words, so a change of language needs no rebuild."""
-    stemmer = _stemmer(settings.LANGUAGE_CODE)
+def stems_of(words: list[str], language: str = "") -> list[str]:
+    """In the site's language, unless given one. The index holds whole words, so it suits any."""
+    stemmer = _stemmer(base_language(language or settings.LANGUAGE_CODE))
     with _stemming:
         return stemmer.stemWords(words) if stemmer else words
 
@@ -62,6 +63,6 @@ def stems_of(words: list[str]) -> list[str]:
 @lru_cache
 def _stemmer(language: str) -> Stemmer.Stemmer | None:
     try:
-        return Stemmer.Stemmer(language.split("-")[0].lower())
+        return Stemmer.Stemmer("no" if language in ("nb", "nn") else language)
     except KeyError:
         return None

@@ -1,55 +1,77 @@
-"""With no language model, the best passage is the answer, if it is clearly the best."""
+"""With no language model, the nearest rules. They are the answer only where that is all but certain."""
 
 from collections.abc import Generator
 from typing import TYPE_CHECKING
 
-from assistant.answers.composing import NOT_COVERED, compose
+from assistant.answers.composing import compose, nearest
 from assistant.answers.inquiry import Inquiry
-from assistant.answers.result import Answer, Citation, Event
-from assistant.answers.stages.definitions import cite_definition
-from assistant.answers.stages.rule_number import cite_whole
-from assistant.citations.citing import cite_match, cite_rulings_on
+from assistant.answers.result import Answer, Event
+from assistant.citations import Citation
+from assistant.citations.citing import MAX_CHARS, cite_match, cite_rulings_on, cite_whole
+from assistant.citations.whole_rules import best_in_full, rules_shown
 from assistant.lookups.scope import Scope
-from assistant.lookups.terms import describe_terms
 from corpus.models import Term
-from corpus.tree import Rule
+from corpus.tree import Rule, standing
+from rulings.glossary import GlossaryChecker
 
 if TYPE_CHECKING:
     from assistant.search.matches import Match
+    from assistant.search.retrieval import Outcome
 
+NEAREST = 4
 BRIEF = 160  # characters
 MAX_RULINGS = 2
 
-UNSURE = "No passage clearly answers this. These are the nearest."
-
 
 def answer(inquiry: Inquiry) -> Generator[Event, None, Answer]:
-    from assistant.answers.confidence import judge
+    from assistant.answers.confidence import is_settled, matches_poorly
     from assistant.answers.sentences import mark_deciding
 
     found = yield from inquiry.search()
     scope = inquiry.scope
-    status, chosen = judge(scope, found)
-    citations = [cite_match(scope, match) for match in chosen]
-    if status == "not_covered":
-        return compose(status, NOT_COVERED, citations)
-    mark_deciding(found.query.text, citations, chosen)
-    if status == "closest":
-        return compose(status, UNSURE, citations)
-    rules = [piece.rule for piece in chosen[0].passage.pieces]
-    further = [*_pointed_at(scope, chosen[0]), *cite_rulings_on(scope, rules, MAX_RULINGS)]
-    shown = {ref for citation in citations for ref in citation.refs} | {one.tag for one in citations}
-    citations += [one for one in further if shown.isdisjoint([one.tag, *one.refs]) and inquiry.may_use(one)]
-    return compose(status, "", citations)
+    if is_settled(scope, found):
+        result = compose("answered", "", _deciding(inquiry, found))
+    else:
+        citations = [cite_match(scope, match) for match in _nearest(scope, found)]
+        result = nearest(scope, citations, weak=matches_poorly(found))
+    if result.citations and not result.weak:
+        mark_deciding(scope, found, result.citations[0])
+    return result
+
+
+def _nearest(scope: Scope, found: "Outcome") -> list["Match"]:
+    """Last come an outdated term, optional books that the core books overrule, and the cards named."""
+    cards = [match for match in found.matches if match.kind == "card" and match.key[1] in found.query.cards]
+    others = [match for match in found.matches if match not in cards][:NEAREST]
+    glossary = GlossaryChecker(scope.rules)
+
+    def waits(match: "Match") -> bool:
+        is_outdated = isinstance(match.item, Term) and bool(glossary.doubts(match.item))
+        return is_outdated or (match.defers and not others[0].defers)
+
+    return [*sorted(others, key=waits), *cards]
+
+
+def _deciding(inquiry: Inquiry, found: "Outcome") -> list[Citation]:
+    """The rule, what it points at, and the rulings on it."""
+    scope, top = inquiry.scope, found.matches[0]
+    fits = top.chosen and sum(len(rule.printed) for rule in top.chosen.walk()) <= MAX_CHARS
+    [rule] = best_in_full(
+        scope, [cite_whole(scope, top.chosen)[0] if top.chosen and fits else cite_match(scope, top)]
+    )
+    further = [*_pointed_at(scope, top), *cite_rulings_on(scope, rules_shown(scope, rule), MAX_RULINGS)]
+    shown = {rule.tag, *rule.refs}
+    return [
+        rule,
+        *(one for one in further if shown.isdisjoint([one.tag, *one.refs]) and inquiry.may_use(one)),
+    ]
 
 
 def _pointed_at(scope: Scope, match: "Match") -> list[Citation]:
     """A glossary's entry often says little more than "See rule 4.1"."""
     item, text = match.item, match.passage.body
-    if isinstance(item, Term):
-        return cite_definition(scope, describe_terms(scope, [item])[0])
     if not isinstance(item, Rule) or len(text) > BRIEF:
         return []
     tree = scope.rules.tree(item)
     rules = [tree.by_ref[found.ref] for found in tree.index.references(text, item.ref) if found.ref]
-    return [cite_whole(scope, rule)[0] for rule in rules[:1] if not rule.deprecated]
+    return [cite_whole(scope, rule)[0] for rule in standing(rules[:1])]

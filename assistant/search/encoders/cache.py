@@ -97,4 +97,6 @@ def _fetch(name: str, file: str) -> Path:
 def _explain(error: Exception) -> str:
     if type(error).__module__.startswith(("huggingface_hub", "http")):
         return "could not be downloaded"
+    if isinstance(error, KeyError):
+        return f"could not be used (its files lack {error})"
     return f"could not be used ({error})"

@@ -14,6 +14,8 @@ from assistant.search.encoders.profile import HEAD_FILE, TOKENIZER_FILE, Profile
 
 Weights = dict[str, np.ndarray]
 
+MAX_TOKENS = 256
+
 # Where each architecture keeps a layer's query, key, value and output projections, and their layer norm.
 ATTENTION = {
     "bert": ("self.query", "self.key", "self.value", "output.dense", "output.LayerNorm"),
@@ -27,7 +29,7 @@ def convert(fetch: Callable[[str], Path], target: Path, *, reranker: bool) -> No
     family = config.get("model_type")
     if family not in ATTENTION or config.get("hidden_act") != "gelu":
         raise ValueError(f"its architecture is {family}, and only BERT and MPNet models are supported")
-    profile = Profile(max_tokens=256) if reranker else _embedding_profile(fetch, family)
+    profile = Profile(max_tokens=MAX_TOKENS) if reranker else _embedding_profile(fetch, family)
     shutil.copyfile(fetch(TOKENIZER_FILE), target / TOKENIZER_FILE)
     weights = {
         name.removeprefix(f"{family}."): array.astype(np.float32, copy=False)
@@ -37,7 +39,7 @@ def convert(fetch: Callable[[str], Path], target: Path, *, reranker: bool) -> No
     spec = transformer_spec.TransformerEncoderModelSpec(_encoder(config, weights), pooling_layer=reranker)
     if reranker:
         _linear(spec.pooler_dense, weights, "pooler.dense")
-        np.save(target / HEAD_FILE, np.append(weights["classifier.weight"][0], weights["classifier.bias"][0]))
+        np.save(target / HEAD_FILE, _head(weights))
     spec.config.layer_norm_epsilon = config["layer_norm_eps"]
     # The encoder is given token ids, so the vocabulary need only have the right size.
     spec.register_vocabulary([str(number) for number in range(spec.get_vocabulary_size())])
@@ -49,11 +51,28 @@ def convert(fetch: Callable[[str], Path], target: Path, *, reranker: bool) -> No
 
 
 def _embedding_profile(fetch: Callable[[str], Path], family: str) -> Profile:
+    """From version 5.4, sentence-transformers names the pooling, and leaves the length to the tokenizer."""
+    length = _read_json(fetch("sentence_bert_config.json")).get("max_seq_length")
+    length = length or _read_json(fetch("tokenizer_config.json"))["model_max_length"]
+    config = _read_json(fetch("1_Pooling/config.json"))
+    flags = [name.split("_")[2] for name, on in config.items() if name.startswith("pooling_mode_") and on]
+    pooling = config.get("pooling_mode") or flags
+    pooling = pooling if isinstance(pooling, str) else " and ".join(pooling)
+    if pooling not in ("mean", "cls"):
+        raise ValueError(f"its pooling is {pooling or 'not given'}, and only mean and cls are supported")
     return Profile(
-        max_tokens=min(_read_json(fetch("sentence_bert_config.json"))["max_seq_length"], 256),
-        first_token_pooling=_read_json(fetch("1_Pooling/config.json"))["pooling_mode_cls_token"],
+        max_tokens=min(length, MAX_TOKENS),
+        first_token_pooling=pooling == "cls",
         positions_as_types=family == "mpnet",
     )
+
+
+def _head(weights: Weights) -> np.ndarray:
+    """Of two labels the second is "relevant", and its lead over the first is the logit."""
+    labels = np.column_stack([weights["classifier.weight"], weights["classifier.bias"]])
+    if len(labels) > 2:
+        raise ValueError(f"it has {len(labels)} labels, and a reranker has one or two")
+    return labels[0] if len(labels) == 1 else labels[1] - labels[0]
 
 
 def _encoder(config: dict[str, Any], weights: Weights) -> transformer_spec.TransformerEncoderSpec:

@@ -21,8 +21,8 @@ def embedder(name: str = "", *, wait: bool = True) -> "Embedder":
     return cast("Embedder", _load(name or settings.SEARCH_EMBEDDING_MODEL, reranker=False, wait=wait))
 
 
-def reranker(*, wait: bool = True) -> "Reranker":
-    return cast("Reranker", _load(settings.SEARCH_RERANKER_MODEL, reranker=True, wait=wait))
+def reranker(name: str, *, wait: bool = True) -> "Reranker":
+    return cast("Reranker", _load(name, reranker=True, wait=wait))
 
 
 def unload(name: str) -> None:

@@ -16,10 +16,12 @@ from typing import NamedTuple
 import numpy as np
 
 from assistant.search.encoders.embedding import PassageEmbedding
-from assistant.search.words import stems_of
+from assistant.search.languages import Languages
+from assistant.search.lexicon import Lexicon
+from assistant.search.scoring import places_of
 from corpus.errors import RulesiteError
 
-FORMAT = 2  # raise this when passages or words are made differently, and every index rebuilds itself
+FORMAT = 3  # raise this when passages or words are made differently, and every index rebuilds itself
 CACHED_ENTRIES = 25_000  # besides the game being searched, at about 7 kB each
 
 
@@ -36,6 +38,8 @@ class NoIndex(RulesiteError):
 
 
 class Entry(NamedTuple):
+    """A passage, or, of the kind "question", a prepared question with the owner and part of its passage."""
+
     kind: str
     owner: int  # the item's id; for sections, the lineage of the one that heads the passage
     part: int  # its place among the owner's passages
@@ -58,6 +62,7 @@ class Snapshot(ABC):
         self.kinds = np.array([entry.kind for entry in entries], dtype="U8")
         numbers = np.array([entry[1:8] for entry in entries], dtype=np.int64).reshape(-1, 7).T.copy()
         self.owners, self.parts, self.digests, self.lengths, self.books, self._starts, self._ends = numbers
+        self._lexicons: dict[Languages, Lexicon] = {}
 
     def in_force(self, day: date) -> np.ndarray:
         return (self._starts <= day.toordinal()) & (day.toordinal() < self._ends)
@@ -70,21 +75,14 @@ class Snapshot(ABC):
                 rows[lineage].append(row)
         return dict(rows)
 
-    @cached_property
-    def forms(self) -> dict[str, list[str]]:
-        """The indexed words by their stem."""
-        forms = defaultdict(list)
-        for word, stem in zip(self.words, stems_of(self.words), strict=True):
-            forms[stem].append(word)
-        return dict(forms)
+    def lexicon(self, languages: Languages) -> Lexicon:
+        if languages not in self._lexicons:
+            self._lexicons[languages] = Lexicon(self.words, languages)
+        return self._lexicons[languages]
 
     def places_in(self, stored: np.ndarray) -> np.ndarray:
         """Where each entry's digest stands in `stored`, or -1."""
-        if not len(stored):
-            return np.full(len(self.entries), -1)
-        order = np.argsort(stored)
-        places = order[np.searchsorted(stored, self.digests, sorter=order).clip(max=len(stored) - 1)]
-        return np.where(stored[places] == self.digests, places, -1)
+        return places_of(self.digests, stored)
 
     @property
     @abstractmethod

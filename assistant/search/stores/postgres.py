@@ -131,8 +131,9 @@ class PostgresStore(Store):
     def replace(self, removed: Collection[Entry], added: Collection[Entry]) -> None:
         with self.locked():
             _write(
-                "DELETE FROM search_entry WHERE (game, kind, owner, part, start) = (%s, %s, %s, %s, %s)",
-                [(self.game_id, entry.kind, entry.owner, entry.part, entry.start) for entry in removed],
+                "DELETE FROM search_entry"
+                " WHERE (game, kind, owner, part, digest, start) = (%s, %s, %s, %s, %s, %s)",
+                [(self.game_id, *entry[:4], entry.start) for entry in removed],
             )
             _write(
                 f"INSERT INTO search_entry (game, {_COLUMNS}) VALUES ({', '.join(['%s'] * 10)})",

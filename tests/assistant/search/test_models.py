@@ -37,10 +37,11 @@ def test_an_ordinary_word_is_not_taken_for_a_misspelling(game, edition):
     assert search(scope(game), "Can I drag a solider?").corrected == "Can I drag a soldier?"
 
 
-def test_texts_are_embedded_and_scored_for_other_uses():
+def test_texts_are_embedded_and_scored_for_other_uses(settings):
     cat, kitten, tax = meaning.embed_texts(["a cat", "a kitten", "tax law"])
-    answer, other = meaning.score_texts(
-        "How many players?", ["Each team has five players.", "The ball is round."]
+    answer, other = meaning.score_pairs(
+        settings.SEARCH_RERANKER_MODEL,
+        [("How many players?", text) for text in ("Each team has five players.", "The ball is round.")],
     )
 
     assert np.allclose([cat @ cat, cat @ kitten, cat @ tax], [1, 0.77, 0.18], atol=0.04)

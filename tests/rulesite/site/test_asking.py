@@ -56,7 +56,7 @@ def test_deciding_sentence_is_marked_within_its_rule(read):
 def test_question_that_the_rules_do_not_cover_offers_to_suggest_a_ruling(read):
     page = read("ask?q=Which pizza topping is best?")
 
-    assert page.text(".answer.not_covered .verdict") == "Not covered"
+    assert "may not cover this" in page.text(".answer.closest")
     assert page.follow("Suggest a ruling").all("textarea")[0].value.strip() == "Which pizza topping is best?"
 
 

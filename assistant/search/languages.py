@@ -1,0 +1,59 @@
+"""What a game's languages decide: how its words are read, and which models read them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.conf import settings
+
+from assistant.search.words import STOP_WORDS, stems_of, words_of
+from corpus.folding import fold
+from corpus.language import ENGLISH, base_language
+from corpus.models import Book, Edition
+
+
+@dataclass(frozen=True)
+class Languages:
+    codes: tuple[str, ...]  # of its published books, the default book's first
+
+    @property
+    def is_english(self) -> bool:
+        return self.codes == (ENGLISH,)
+
+    @property
+    def embedding_model(self) -> str:
+        return settings.SEARCH_EMBEDDING_MODEL if self.is_english else settings.SEARCH_MULTILINGUAL_MODEL
+
+    @property
+    def reranker_model(self) -> str:
+        """Empty for none."""
+        return settings.SEARCH_RERANKER_MODEL if self.is_english else settings.SEARCH_MULTILINGUAL_RERANKER
+
+    @cached_property
+    def stop_words(self) -> frozenset[str]:
+        """A question may be in any of them."""
+        return frozenset().union(*map(_stop_words, self.codes))
+
+    def keywords(self, text: str) -> list[str]:
+        return [word for word in words_of(text) if word not in self.stop_words]
+
+    def stems(self, words: list[str]) -> list[str]:
+        """In the first language, for comparing one phrase with another."""
+        return stems_of(words, self.codes[0])
+
+    def keyword_stems(self, text: str) -> set[str]:
+        return set(self.stems(self.keywords(text)))
+
+
+def languages_of(game_id: int) -> Languages:
+    """The site's, for a game with no book."""
+    books = Book.objects.filter(game=game_id, editions__status=Edition.Status.PUBLISHED)
+    codes = list(books.values_list("language", flat=True)) or [settings.LANGUAGE_CODE]
+    return Languages(tuple(dict.fromkeys(map(base_language, codes))))
+
+
+def _stop_words(language: str) -> frozenset[str]:
+    if language == ENGLISH:
+        return STOP_WORDS
+    from whoosh.lang.stopwords import stoplists
+
+    return frozenset(map(fold, stoplists.get(language, ())))
