@@ -1,7 +1,6 @@
 """An FAQ's entries as rulings and errata, with no look at the database."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
@@ -45,7 +44,6 @@ def read_faq(name: str, document: Document, options: TableOptions) -> Records:
     found = find_entries(lines)
     check_shape(name, len(found.entries))
     answered = {joined(entry.question) for entry in found.entries if entry.answer}
-    seen: Counter[str] = Counter()
     for count, entry in enumerate(found.entries, 1):
         place = Place(name, count, "question" if entry.is_question else "entry")
         if not entry.answer:
@@ -54,11 +52,7 @@ def read_faq(name: str, document: Document, options: TableOptions) -> Records:
                     Notice(place, f"left out, because it has no answer: “{question[:80]}”")
                 )
         elif entry.is_erratum or (options.kind == "errata" and not entry.is_question):
-            erratum = _erratum(place, entry, document, options)
-            # It is known by where it says to look, so that a corrected file can change its wording.
-            seen[identity := fingerprint(erratum.subject, erratum.note)] += 1
-            erratum.key = fingerprint(document.title, identity, str(seen[identity]))
-            records.errata.append(erratum)
+            records.errata.append(_erratum(place, entry, document, options))
         else:
             records.rulings.append(_ruling(place, entry, document, options))
     if not records:
@@ -119,6 +113,7 @@ def _erratum(place: Place, entry: Entry, document: Document, options: TableOptio
         place,
         instruction.old,
         instruction.new if worded else text,
+        key=fingerprint(subject, text),  # the same before and after its rule is found
         date=options.effective,
         note=": ".join(filter(None, [subject, instruction.said])) if worded else "",
         source_name=document.title,

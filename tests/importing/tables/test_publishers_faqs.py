@@ -93,6 +93,13 @@ def test_an_instruction_that_cannot_be_placed_is_kept_until_it_can(ingest, game,
     assert (game.errata.count(), waiting(game)) == (1, [])
 
 
+def test_another_files_instruction_for_the_same_page_replaces_nothing(ingest, game):
+    ingest("spring.md", "# Errata\n\nPage 4: The map is upside down.\n")
+    ingest("autumn.md", "# Errata\n\nPage 4: The die has eight sides.\n")
+
+    assert waiting(game) == [("Page 4", "The map is upside down."), ("Page 4", "The die has eight sides.")]
+
+
 @pytest.mark.parametrize(
     "heading, entry",
     [
