@@ -20,7 +20,7 @@ from rulesite.admin import health
 from rulesite.admin.studio.sources import source_tasks
 from rulings.admin.filters import unresolved_citations
 from rulings.admin.review import review_count, review_counts, review_url
-from rulings.models import Erratum, Ruling, Submission
+from rulings.models import Erratum, PreparedQuestion, Ruling, Submission
 
 
 @dataclass(frozen=True)
@@ -172,4 +172,5 @@ def _shortcuts(game: Game) -> list[Link]:
         Link("Sections", admin_url(Section, game=game.pk), "account_tree"),
         Link("Add a ruling", admin_url(Ruling, "add", game=game.pk), "gavel"),
         Link("Add an erratum", admin_url(Erratum, "add", game=game.pk), "ink_highlighter"),
+        Link("Prepared questions", admin_url(PreparedQuestion, game=game.pk), "quiz"),
     ]
