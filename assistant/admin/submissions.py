@@ -142,7 +142,14 @@ def _about(submission: Submission, rule: RuleName | None, read: Section | None) 
     """`read` is the rule in the edition that the fan was reading."""
     links = [Link(str(rule), rule.url, "article")] if rule else []
     if rule and read and read.pk != rule.section_id:
-        links = [Link(str(read), admin_url(read), "article", str(read.edition))]
+        links = [
+            Link(
+                shorten(f"{read.ref} {read.title or read.text}", 70),
+                admin_url(read),
+                "article",
+                str(read.edition),
+            )
+        ]
     items = {"playing_cards": submission.card, "gavel": submission.ruling}
     return links + [Link(str(item), admin_url(item), icon) for icon, item in items.items() if item]
 

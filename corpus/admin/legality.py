@@ -66,11 +66,8 @@ class LegalityForm(ItemForm):
 
 
 def legality_states(entries: Sequence[Legality]) -> dict[int, State]:
-    ends = (
-        Legality.objects.filter(pk__in=[one.pk for one in entries]).with_ends().values_list("pk", "ends_on")
-    )
-    end_of = dict(ends)
-    return {entry.pk: _state(entry, end_of[entry.pk]) for entry in entries}
+    ends = Legality.objects.filter(pk__in=[entry.pk for entry in entries]).ends()
+    return {entry.pk: _state(entry, ends[entry.pk]) for entry in entries}
 
 
 def _state(entry: Legality, end: date | None) -> State:

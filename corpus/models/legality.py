@@ -3,7 +3,7 @@ from typing import Self
 
 from django.core.exceptions import ValidationError
 from django.db import models
-from django.db.models import Exists, OuterRef, Q, Subquery
+from django.db.models import Exists, F, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 
 from corpus.actors import Actor
@@ -52,10 +52,10 @@ class LegalityQuerySet(ItemQuerySet["Legality"]):
         later = _later(day).disclosed(day, reader)
         return self.readable_by(reader).disclosed(day, reader).begun(day).filter(~Exists(later))
 
-    def with_ends(self) -> Self:
-        """`ends_on` is the day on which the next entry takes over, or None."""
-        following = _later(date.max).order_by("start").values("start")[:1]
-        return self.begun(date.max).annotate(ends_on=Subquery(following))
+    def ends(self) -> dict[int, date | None]:
+        """By id, the day on which the next entry takes over."""
+        following = _later(date.max).order_by(F("start")).values_list(F("start"))[:1]
+        return dict(self.begun(date.max).values_list("pk", Subquery(following)))
 
 
 def _later(day: date) -> LegalityQuerySet:

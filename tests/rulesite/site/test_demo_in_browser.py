@@ -55,7 +55,7 @@ def test_fan_reads_a_chapter_with_its_errata_and_references(fan, page):
     page.get_by_role("button", name="Copy citation 6.1").click()
     assert fan.clipboard().splitlines() == [
         "“A ship stays in play until it sinks. You may have at most six ships in play.”",
-        "Saltwind, Core Rules (Second edition), 6.1",
+        "Saltwind, Core Rules (Second edition), 6.1, as corrected by the erratum of Aug. 1, 2025",
         f"{fan.root}{CORE}/6.1",
     ]
 
