@@ -11,15 +11,19 @@ from assistant.lookups.scope import open_scope
 from corpus.actions.games import create_game
 from corpus.actions.items import save_item
 from corpus.actors import OPERATOR
+from corpus.dates import today
 from corpus.models import Book, Card, Game, Membership
 from importing.documents.outline.nodes import Node, Outline
 from importing.editions.planning import plan_edition
 from importing.options import Options, Upload
 from importing.run import ImportRun
 from rulings.actions.errata import save_erratum
+from rulings.actions.prepared import save_questions
 from rulings.actions.rulings import RuleNumber, save_ruling
 from rulings.citations import Citer
+from rulings.in_force import RulesInForce
 from rulings.models import Erratum, Ruling
+from rulings.prepared import Wordings
 
 
 def day(value):
@@ -68,6 +72,13 @@ def add_ruling(book, cites=(), cards=(), **fields):
     fields = {"answer": "Yes, it does.", "status": "published", **fields, "date": day(fields.get("date"))}
     rules = [RuleNumber(ref, book) for ref in ([cites] if isinstance(cites, str) else cites)]
     return save_ruling(Ruling(game=book.game, **fields), by=OPERATOR, rules=rules, cards=list(cards))
+
+
+def add_question(book, text, ref, **fields):
+    """A prepared question on the rule as it is worded today. Model-written, unless `written_by` is set."""
+    rules = RulesInForce(book.game, today())
+    question = Wordings(rules).question(text, rules.find(ref, [book]), **fields)
+    return save_questions(book.game, [question], by=OPERATOR)[0]
 
 
 def add_card(game, name, text="", **fields):

@@ -20,13 +20,14 @@ from rulings.models import Citation, Erratum, PreparedQuestion
 
 INDEX_ITEMS, INDEX_GAME, CHECK_ALL = "search.index_items", "search.index_game", "search.check_all"
 BULK = 25  # a change to more items than this takes the slow lane
+BULK_QUESTIONS = 200  # A rule has several, and they are indexed together.
 
 _ITEMS = ("section", "ruling", "erratum", "card", "term", "preparedquestion")
 
 
 @receiver(content_changed)
 def queue_change(game: Game, kind: str, ids: list[int], **_: Any) -> None:
-    if kind in _ITEMS and len(ids) <= BULK:
+    if kind in _ITEMS and len(ids) <= (BULK_QUESTIONS if kind == "preparedquestion" else BULK):
         touched = _touched_by(kind, ids)
         if sum(map(len, touched.values())) > BULK * 4:
             queue_game(game)
