@@ -106,4 +106,9 @@ def _is_news(file: Upload, options: Options) -> bool:
     if options.kind == "rules" and already_imported(trial.existing_game(), options.but(edition=""), file):
         return False
     import_files(trial, [file])
+    for edition in trial.report.editions:
+        if edition.compared_with and edition.changes.get("added") == edition.sections:
+            raise Conflict(
+                f"{file.name} has no text in common with “{edition.compared_with}”. Is it an error page?"
+            )
     return any(change.outcome != "kept" and change.kind != "edition" for change in trial.report.changes)

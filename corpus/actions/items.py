@@ -74,6 +74,8 @@ def delete_item(item: Item, *, by: Actor) -> None:
     if not holds(by, Role.EDITOR, item.owning_game) and not may_discard(by, item):
         raise Forbidden(f"“{item}” is someone else’s draft. Only they or an editor can delete it.")
     announce(item.owning_game, [item], "deleted")
+    if item.exported_as:
+        item.owning_game.deletions.create(name=item.exported_as)
     edition = getattr(item, "edition", None)
     with refusing_if_cited(str(item)):
         item.delete()

@@ -1,7 +1,7 @@
 from corpus.models.books import Book, Edition, Lineage, Section, SourceFile
 from corpus.models.cards import Card, PatchNote, Printing
 from corpus.models.games import ChangeEvent, Game, ImportedItem, Item, Role, Symbol, VocabularyEntry
-from corpus.models.imports import Import, ImportUpload, Source
+from corpus.models.imports import Deletion, Import, ImportUpload, Source
 from corpus.models.jobs import Job, Schedule
 from corpus.models.legality import Format, Legality
 from corpus.models.members import ApiToken, Invitation, Membership
@@ -14,6 +14,7 @@ __all__ = [
     "Book",
     "Card",
     "ChangeEvent",
+    "Deletion",
     "Edition",
     "Format",
     "Game",

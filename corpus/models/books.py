@@ -171,6 +171,10 @@ class Edition(Item):
         return not self.is_public
 
     @property
+    def exported_as(self) -> str:
+        return f"edition {self.book.slug} {self.slug}"
+
+    @property
     def position(self) -> tuple[date, int]:
         """Sorts a book's editions from the earliest."""
         undated = date.min if self.published_at else today()  # A draft would start when it is published.

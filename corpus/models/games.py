@@ -46,6 +46,11 @@ class Item(models.Model):
         """Whether a contributor may write it. All else takes an editor."""
         return False
 
+    @property
+    def exported_as(self) -> str:
+        """What tells it from all else in any export of its game. Empty if nothing does for good."""
+        return ""
+
     def derive(self) -> None:
         """Fill the fields that follow from the others. Bulk writes must call this themselves."""
 
@@ -61,6 +66,10 @@ class ImportedItem(Item):
 
     class Meta:
         abstract = True
+
+    @property
+    def exported_as(self) -> str:
+        return f"{self.item_kind()} {self.uid}"
 
 
 class Role(models.TextChoices):

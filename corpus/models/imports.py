@@ -77,3 +77,13 @@ class ImportUpload(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Deletion(models.Model):
+    """An editor deleted this item, so an export that still has it must not bring it back unasked."""
+
+    game = models.ForeignKey(Game, models.CASCADE, related_name="deletions")
+    name = models.CharField(max_length=320)  # `Item.exported_as`
+
+    def __str__(self) -> str:
+        return self.name

@@ -53,7 +53,7 @@ def show_conflicts(plan: Plan, result: Merged, theirs: Sections, ours: Sections)
 
 def edited_in(base: Sections, ours: Sections) -> frozenset[str]:
     changed = {uid for uid in base.keys() & ours.keys() if any(_differing(base, ours, uid))}
-    return frozenset(changed | (base.keys() ^ ours.keys()) | moved(base, ours))
+    return frozenset(changed | (base.keys() ^ ours.keys()) | moved(base, ours) | moved(ours, base))
 
 
 def count_changes(old: Sections, new: Sections) -> dict[str, int]:

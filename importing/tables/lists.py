@@ -114,6 +114,8 @@ class Lists:
         while not earlier and (key in self._taken or key == NEW_SOURCE):
             key = f"{stem}~{int(key.rpartition('~')[2]) + 1 if key != stem else 2}"
         self._taken.add(key)
+        for absent in records.absent.values() if "official" in choices else ():
+            absent.discard("official")
         choices = choices | ({"date_order": records.date_order} if records.date_order else {})
         records.lists[name] = FileList(
             key, name, kinds[0], records.columns, choices, marks_of(records, name), bool(earlier)

@@ -49,7 +49,7 @@ class Wording(NamedTuple):
             return [_mark(self.heading)]
         if self.kind in ("rulings", "errata") and len(self.body) > _END:
             signs += [self.body[:_END], self.body[-_END:]]
-        else:
+        elif self.kind != "rulings" or not self.heading:  # Any two questions may have the answer "No."
             signs.append(self.body and f"{self.subject * (self.kind != 'cards')} {self.body}")
         return [_mark(sign) for sign in signs if sign]
 

@@ -96,3 +96,24 @@ def test_a_proposal_is_a_draft_that_waits_in_the_queue_behind_doubted_rulings(as
     ]
     assert first["more"] == "Showing 1 to 1 of 2. Repeat with offset=1 for more."
     assert [(one["id"], one["why"]) for one in second["results"]] == [(saved.pk, "draft")]
+
+
+def test_an_faq_becomes_draft_rulings_and_a_table_a_plan(as_role):
+    editor = as_role("editor")
+
+    faq, table = imported(
+        editor,
+        {"text": "Q: May I redraw?\nA: Once.\n\nQ: Who deals?\nA: The host.\n"},
+        {"text": "name,type,text\nEmber,Spell,Burn.\n"},
+    )
+
+    assert (list(Ruling.objects.values_list("status", flat=True)), Edition.objects.count()) == (
+        ["draft"] * 2,
+        1,
+    )
+    assert ("Rulings: 2 added" in faq["report"], "Added: card Ember" in table["report"]) == (True, True)
+    assert editor.call("get_imports", ids=[faq["id"]], offset=1)["results"][0]["report"] == [
+        "Added: ruling Who deals?",
+        "Changes 1 to 2, of 2.",
+    ]
+    assert not Import.objects.get(pk=table["id"]).game.cards.exists()

@@ -15,7 +15,8 @@ S = TypeVar("S", bound=schema.Shape)
 
 
 class Entries:
-    def __init__(self, last: dict[str, Any]) -> None:
+    def __init__(self, last: dict[str, Any], deleted: Collection[str]) -> None:
+        self.deleted = deleted  # the names of what editors have deleted
         self.last = last  # by name, the entries of the export that was imported before
         self.said: dict[str, Any] = {}
 
@@ -38,10 +39,10 @@ class Entries:
         if now is None:
             for field, value in _values(entry, links).items():
                 setattr(row, field, value)
-            if base is not None and not plan.options.overwrite:
+            if (base is not None or name in self.deleted) and not plan.options.overwrite:
                 plan.show(
                     row,
-                    "kept" if base == theirs else "conflict",
+                    "kept" if base in (None, theirs) else "conflict",
                     "existence",
                     "deleted",
                     wording_of(row) or row,
@@ -53,7 +54,7 @@ class Entries:
         fields = {
             field: value for field, value in theirs.items() if field != "imported" and value != ours[field]
         }
-        taken = plan.resolve(row, fields, base or _likely_base(row, fields, ours), ours)
+        taken = plan.resolve(row, fields, _base(row, fields, ours, base), ours)
         result = type(entry).model_validate(ours | taken) if taken else now
         if taken:
             plan.put(row, _values(result, links, now), shown=False)
@@ -81,20 +82,26 @@ def _remember_import(plan: Plan, row: Item, entry: schema.Shape) -> None:
         plan.put(row, {"imported": {} if entry.imported is None else values | entry.imported})
 
 
-def _likely_base(row: Item, theirs: Values, ours: Values) -> Values:
-    """With no earlier export to go by: the site's value, where its history shows that to lose nothing.
+def _base(row: Item, theirs: Values, ours: Values, last: Values | None) -> Values:
+    """What to merge from. An export may be older than the site, and may hold this very site's edits.
 
-    That is so of a field that only imports have changed, unless the export has one of its former values.
+    So the last export counts only for fields that no editor here has changed. With none, the site's value
+    stands in for it, unless the export has a value that the field has had before.
     """
     if row.version == 1 or not theirs:
-        return ours
+        return last or ours
     history: Any = getattr(row, "history", None)
     versions = list(history.order_by("history_id").values()) if history else []
+    has_edits = not versions or any(one["history_origin"] == Origin.EDITOR for one in versions[1:])
     base = {}
     for field, value in theirs.items():
-        is_tracked = bool(versions) and field in versions[0]
-        past = [(as_json(one[field]), one["history_origin"]) for one in versions if is_tracked]
-        is_edited = any(was != now and origin == Origin.EDITOR for (was, _), (now, origin) in pairwise(past))
-        is_safe = is_tracked and not is_edited and all(value != was for was, _ in past)
-        base[field] = ours[field] if is_safe else UNKNOWN
+        past = [(as_json(one[field]), one["history_origin"]) for one in versions if field in one]
+        edits = [was != now and origin == Origin.EDITOR for (was, _), (now, origin) in pairwise(past)]
+        is_edited = any(edits) if past else has_edits
+        if last and field in last:
+            base[field] = UNKNOWN if is_edited and last[field] == ours[field] else last[field]
+        else:
+            base[field] = (
+                UNKNOWN if is_edited or not past or any(value == was for was, _ in past) else ours[field]
+            )
     return base

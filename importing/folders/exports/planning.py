@@ -75,7 +75,9 @@ class _Planners:
                 remedies=[Remedy("Import it under a new name", needs="game")],
             )
         source = game.sources.filter(key=SOURCE).first()
-        self.entries = Entries(recall(source.said) if source else {})
+        self.entries = Entries(
+            recall(source.said) if source else {}, set(game.deletions.values_list("name", flat=True))
+        )
         apart = {"slug", *schema.Game.LINKS, *["visibility"] * bool(plan.options.visibility)}
         if not ours:  # There is nothing to lose in a game with no content.
             self.entries.last |= {"game": self.site.game.model_dump(mode="json")}

@@ -73,7 +73,9 @@ def _plan_edition(
         return []
     wanted = theirs
     if now and not are_same(ours, theirs):
-        base = unpacked(last) if last is not None else ours if _is_as_imported(edition, ours) else None
+        # The last export of an edition that was made here may hold this site's own edits.
+        remembers = last is not None and (not edition.report or last == packed(theirs))
+        base = unpacked(last or []) if remembers else ours if _is_as_imported(edition, ours) else None
         wanted = _merged(plan, base, theirs, ours)
     if not (now and are_same(ours, wanted)):
         plan.rewrites.append(Rewrite(edition, ours, wanted))

@@ -63,7 +63,7 @@ def plan_errata(target: Target) -> None:
     stored = list(Erratum.objects.filter(game=target.game).select_related("card", "book").order_by("pk"))
     pairing = _pair(list(rows), [_known(erratum, uids) for erratum in stored])
     batch, cells = Batch(target, "errata", Erratum, stored), Cells(target.game)
-    deleted = deleted_since(target, [row.record.key for row in rows.values()], stored)
+    deleted = deleted_since(target, Erratum, [row.record.key for row in rows.values()])
     patch_notes = dict(target.game.patch_notes.values_list("slug", "pk"))
     places = []
     for position, (known, row) in enumerate(rows.items()):

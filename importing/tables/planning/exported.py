@@ -21,10 +21,11 @@ def edits_in(
     return {name: on_site.isdisjoint(feeding) for name, feeding in columns.items() if in_file & {*feeding}}
 
 
-def deleted_since(target: Target, keys: Sequence[str], stored: Sequence[ImportedItem]) -> set[str]:
-    """The ids whose items are gone. If all are, the file is from elsewhere, or is restoring them."""
-    alive = {item.uid for item in stored}
-    exported = {key: exported_uid(key) in alive for key in keys if exported_uid(key)}
-    if target.plan.options.overwrite or not any(exported.values()):
+def deleted_since(target: Target, model: type[ImportedItem], keys: Sequence[str]) -> set[str]:
+    """The ids of the exported rows whose items an editor has deleted."""
+    exported = {model(uid=exported_uid(key)).exported_as: key for key in keys if exported_uid(key)}
+    if target.plan.options.overwrite or not exported:
         return set()
-    return {key for key, is_alive in exported.items() if not is_alive}
+    return {
+        exported[name] for name in target.game.deletions.values_list("name", flat=True) if name in exported
+    }

@@ -36,7 +36,7 @@ def plan_rulings(target: Target) -> None:
     stored = list(Ruling.objects.filter(game=target.game).order_by("pk").prefetch_related(WITH_CITATIONS))
     pairing = pair_rulings(target, rows, stored)
     planner = _Planner(target, stored)
-    deleted = deleted_since(target, [row.record.key for row in rows], stored)
+    deleted = deleted_since(target, Ruling, [row.record.key for row in rows])
     for position, row in enumerate(rows):
         if position not in pairing.pairs:
             if row.record.key in deleted:

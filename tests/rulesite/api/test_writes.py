@@ -125,3 +125,24 @@ def test_a_failed_import_says_why_and_no_import_names_a_path(api, tmp_path):
         queued = editor.post("imports", 202, url=address, book="secrets")
         drain()
         assert editor.get(f"/api/v1/imports/{queued['id']}")["status"] == "failed"
+
+
+def test_a_plan_is_shown_then_imported_and_its_undoing_is_shown_too(api):
+    editor, sheet = api.with_role("editor"), "question,answer\nTwice?,No.\nWhy?,Because.\n"
+    upload(editor, "log.csv", sheet)
+
+    shown = upload(editor, "log.csv", sheet.replace("No.", "Once."), dry_run="true")["report"]
+    done = upload(editor, "log.csv", sheet.replace("No.", "Once."), plan=shown["plan"])
+    undoing = editor.post(f"/api/v1/imports/{done['id']}/undo", dry_run=True)
+
+    assert [(one["before"], one["after"]) for one in shown["changes"]] == [("No.", "Once.")]
+    assert (done["report"]["changes"], done["report"]["dry_run"]) == (shown["changes"], False)
+    assert (undoing["status"], [one["after"] for one in undoing["changes"]]) == ("done", ["No."])
+    assert editor.get(f"/api/v1/imports/{done['id']}", offset=1)["report"]["changes"] == []
+
+
+def test_a_refusal_has_a_code_and_remedies(api):
+    refusal = upload(api.with_role("editor"), "log.csv", "answer,date\nNo.,03/04/2026\n")["refusal"]
+
+    assert refusal["code"] == "ambiguous_date"
+    assert [one["options"] for one in refusal["remedies"]] == [{"date_order": "dmy"}, {"date_order": "mdy"}]

@@ -9,6 +9,7 @@ from corpus.fetch import Fetched
 from corpus.models import Edition, Game, Import, SourceFile
 from rulings.models import Ruling
 from tests.editing import administrator, desk
+from tests.importing.scenes import change
 from tests.making import add_book, add_game, add_ruling, publish
 from tests.rulesite.admin.studio.scenes import FIRST, SECOND, cited, finish, problems, texts, upload
 
@@ -214,3 +215,47 @@ def test_a_file_sent_to_the_wrong_game_goes_to_the_right_one(game):
     finish(upload(root, {"storms.md": EXPANSION}, game=game.pk).press("Import again", game="weather"))
 
     assert Edition.objects.get(label="storms").book.game == other
+
+
+def test_a_corrected_faq_waits_as_a_plan_with_its_conflicts(editor):
+    upload(editor, source="text", text=FAQ).press("Publish all 2")
+    change(Ruling.objects.get(number="Q2"), answer="The oldest.")
+
+    page = upload(editor, source="text", text=FAQ.replace("always", "once").replace("youngest", "tallest"))
+
+    assert page.texts("//*[@data-outcome='conflict']//dd") == ["The oldest.", "The tallest."]
+    assert page.texts("//*[@data-outcome='updated']//ins") == ["once"]
+    page = finish(page.press("Import now"))
+    assert list(Ruling.objects.order_by("pk").values_list("answer", flat=True)) == [
+        "Yes, once.",
+        "The oldest.",
+    ]
+    finish(finish(page.press("Let the file win over the site…")).press("Import now"))
+    assert Ruling.objects.get(number="Q2").answer == "The tallest."
+
+
+def test_undoing_keeps_later_work_unless_its_loss_was_shown(editor):
+    finish(upload(editor, {"faq.csv": "question,answer\nWhy?,Because.\nHow?,So."}).press("Import now"))
+    page = editor.edit(Import.objects.get(), "undo")
+    change(Ruling.objects.get(answer="So."), answer="Thus.")
+
+    page = page.press("Undo the import")
+    assert ("since you were shown" in page.messages[0], Ruling.objects.count()) == (True, 2)
+    assert page.follow("later work lost too").texts("//*[@data-outcome='overwritten']//del") == ["Thus"]
+
+    assert page.press("Undo the import").messages == [
+        "Undid the import of faq.csv: 1 change. 1 thing stayed, as later work."
+    ]
+    assert Ruling.objects.get().answer == "Thus."
+
+
+def test_an_edition_is_read_again_through_a_plan(editor):
+    edition = published(editor)
+    change(edition.sections.get(ref="1.2"), text="The oldest starts.")
+    Edition.objects.update(source=SourceFile.objects.keep(FIRST.replace("five", "six").encode()))
+
+    page = finish(editor.edit(edition).follow("Read its file again").press("Show what would change"))
+    assert page.texts("//*[@id='plan']//ins") == ["six"]
+    finish(page.press("Import now"))
+
+    assert (texts(edition)["1.2"], "six cards" in texts(edition)["1.1"]) == ("The oldest starts.", True)

@@ -1,0 +1,270 @@
+"""A list remembers how it was read and what it said."""
+
+import json
+from datetime import date
+
+import pytest
+
+from corpus.actions.items import delete_item
+from corpus.actors import OPERATOR
+from corpus.errors import Conflict, InvalidInput
+from corpus.models import Import
+from rulings.actions.rulings import withdraw_ruling
+from rulings.spreadsheets import rulings_csv
+from tests.importing.scenes import BOOK, change, ingest, plan
+from tests.importing.tables.conftest import as_bytes
+from tests.importing.tables.reading_back import cards_of, rules_of
+from tests.making import add_card, add_ruling, command, lineage, publish
+
+PIECES = (
+    "Name,Type,Cost,How it works\nScarecrow,Guard,3,Chase two crows away.\nLadder,Tool,1,Reach a tall tree.\n"
+)
+LOG = "question,answer\nCan I pick twice?,No.\nDo crows eat seeds?,Only ripe fruit.\nMay I trade?,Yes.\n"
+
+
+def test_a_corrected_copy_needs_no_choice_made_twice(game):
+    ingest("pieces.csv", PIECES, mapping={"text": "How it works"})
+    ingest(
+        "calls.csv",
+        "Ask,Says,When\nWhy?,Because.,03/04/2026\nHow?,So.,05/04/2026\n",
+        official=True,
+        date_order="dmy",
+        mapping={"question": "Ask", "answer": "Says", "date": "When"},
+    )
+
+    report = ingest("pieces-corrected.csv", PIECES.replace("two", "three"))
+    ingest(
+        "april.csv", "Ask,Says,When\nWhy?,Because.,03/04/2026\nHow?,Thus.,05/04/2026\nWho?,You.,06/04/2026\n"
+    )
+
+    assert plan(report) == [
+        ("updated", "Scarecrow", "text", "Chase two crows away.", "Chase three crows away.")
+    ]
+    assert report.recalled == ["pieces-corrected.csv is read as pieces.csv was: text from “How it works”."]
+    assert game.cards.values_list("text", "extra_text", "stats").get(name="Scarecrow") == (
+        "Chase three crows away.",
+        [],
+        {"cost": 3},
+    )
+    assert list(game.rulings.order_by("pk").values_list("answer", "authority", "date")) == [
+        ("Because.", "official", date(2026, 4, 3)),
+        ("Thus.", "official", date(2026, 4, 5)),
+        ("You.", "official", date(2026, 4, 6)),
+    ]
+
+
+def test_a_choice_given_now_replaces_the_one_remembered(game):
+    ingest("log.csv", LOG, official=True)
+
+    ingest("log.csv", LOG, official=False)
+    ingest("log.csv", LOG + "Is it fun?,Very.\n")
+
+    assert set(game.rulings.values_list("authority", flat=True)) == {"community"}
+
+
+@pytest.mark.parametrize(
+    ("name", "first"), [("Pasted 2026-05-01.txt", 1), ("Pasted 2026-05-01.txt", 7), ("faq.txt", 1)]
+)
+def test_an_unrelated_list_of_the_same_name_overwrites_nothing(game, name, first):
+    ingest(
+        name, f"Q{first}: Can I pick twice?\nA: No.\n\nQ{first + 1}: May I trade?\nA: Yes.\n", official=True
+    )
+
+    ingest(
+        name, f"Q{first}: Is hail permanent?\nA: It melts.\n\nQ{first + 1}: Who owns a well?\nA: Nobody.\n"
+    )
+
+    assert list(game.rulings.order_by("pk").values_list("answer", "authority")) == [
+        ("No.", "official"),
+        ("Yes.", "official"),
+        ("It melts.", "community"),
+        ("Nobody.", "community"),
+    ]
+
+
+def test_where_the_source_is_unclear_it_asks_and_saves_nothing(game):
+    ingest("log.csv", LOG, official=True)
+    mostly_new = "question,answer\nMay I trade?,Yes.\nIs hail permanent?,No.\nWho digs?,Anyone.\n"
+
+    with pytest.raises(Conflict) as refused:
+        ingest("log 2.csv", mostly_new)
+
+    assert (refused.value.code, game.rulings.count()) == ("unclear_source", 3)
+    assert [remedy.options for remedy in refused.value.remedies] == [{"source": "log"}, {"source": "new"}]
+    ingest("log 2.csv", mostly_new, source="log")
+    assert game.rulings.get(question="Who digs?").authority == "official"
+
+
+def test_one_formats_bans_are_not_taken_for_anothers(game):
+    ingest("spring.csv", "card,status\nLadder,banned\nScarecrow,banned\n", format="Spring")
+
+    with pytest.raises(InvalidInput, match="which format"):
+        ingest("autumn.csv", "card,status\nLadder,banned\nScarecrow,banned\nWell,banned\n")
+    ingest("spring (corrected).csv", "card,status\nLadder,banned\nScarecrow,banned\nHoe,banned\n")
+
+    assert list(game.legality.values_list("format__name", flat=True)) == ["Spring"] * 3
+
+
+def test_a_dropped_row_is_listed_under_any_name_until_it_is_withdrawn(game):
+    rows = [line.split(",") for line in LOG.splitlines()]
+    ingest("log.xlsx", as_bytes("log.xlsx", rows))
+    shorter = as_bytes("log.xlsx", rows[:-1])
+
+    assert plan(ingest("log (corrected).xlsx", shorter)) == [("gone", "May I trade?", "", "Yes.", "")]
+    withdraw_ruling(game.rulings.get(answer="Yes."), by=OPERATOR)
+    assert plan(ingest("log (corrected).xlsx", shorter)) == []
+
+
+@pytest.mark.parametrize(
+    "sheet", ["question,answer,rule\nTwice?,No.,1.2a\n", "question,answer\nTwice?,No: see rule 1.2a.\n"]
+)
+def test_an_undated_sheet_is_no_news_after_a_renumbering(game, book, sheet):
+    publish(book, "2025", {"1.2": "Pick fruit.", "1.2a": "Only once in a turn."})
+    ingest("log.csv", sheet)
+    publish(
+        book,
+        "2026",
+        {"1.2": "Water a tree.", "1.3": "Pick fruit.", "1.3a": "Only once in a turn."},
+        effective="2026-01-01",
+    )
+
+    report = ingest("log.csv", sheet)
+
+    assert (report.changes, report.warnings, rules_of(game.rulings.get())) == ([], [], ["1.3a"])
+
+
+def test_what_an_editor_deleted_stays_deleted_until_the_file_is_to_win(game):
+    ingest("log.csv", LOG)
+    delete_item(game.rulings.get(answer="No."), by=OPERATOR)
+
+    assert [one.outcome for one in ingest("log.csv", LOG).changes] == ["kept"]
+    assert [one.outcome for one in ingest("log.csv", LOG.replace("No.", "Never.")).changes] == ["conflict"]
+    assert game.rulings.count() == 2
+    ingest("log.csv", LOG, overwrite=True)
+    assert game.rulings.count() == 3
+
+
+def test_stats_and_targets_merge_one_by_one(game, book):
+    publish(book, "2025", {"1.1": "Pick one fruit.", "1.2": "Pick one weed.", "1.3": "Pick one seed."})
+    ingest("pieces.csv", "name,text,cost,reach\nLadder,Climb.,1,2\n")
+    ingest("errata.csv", "rule,before,after\n1.1,one,two\n")
+    change(game.cards.get(), stats={"cost": 5, "reach": 2})
+    change(game.errata.get(), lineage=lineage(book, "1.2"))
+
+    ingest("pieces.csv", "name,text,cost,reach\nLadder,Climb.,1,3\n")
+    report = ingest("errata.csv", "rule,before,after\n1.3,one,two\n")
+
+    assert game.cards.get().stats == {"cost": 5, "reach": 3}
+    assert (game.errata.get().lineage, [one.outcome for one in report.changes]) == (
+        lineage(book, "1.2"),
+        ["conflict"],
+    )
+
+
+def test_an_untouched_export_changes_nothing_whatever_the_site_has_done(game, book):
+    ingest("log.csv", LOG)
+    exported, ladder = rulings_csv(game), add_card(game, "Ladder")
+    first, second, third = game.rulings.order_by("pk")
+    withdraw_ruling(first, by=OPERATOR)
+    change(second, cards=[ladder], answer="Seeds too.")
+    delete_item(third, by=OPERATOR)
+    before = rulings_csv(game)
+
+    report = ingest("rulings.csv", exported)
+
+    assert ([one.outcome for one in report.changes], rulings_csv(game)) == (["kept"], before)
+
+
+def test_an_edited_export_merges_with_the_site_column_by_column(game, book):
+    ruling, ladder = (
+        add_ruling(book, question="Twice?", answer="No.", topic="Picking"),
+        add_card(game, "Ladder"),
+    )
+    edited = rulings_csv(game).replace("published", "withdrawn").replace("Picking", "Harvest")
+    change(ruling, topic="Turns", cards=[ladder])
+
+    report = ingest("rulings.csv", edited)
+
+    ruling.refresh_from_db()
+    assert (ruling.status, ruling.topic, cards_of(ruling)) == ("withdrawn", "Turns", ["ladder"])
+    assert plan(report, "conflict") == [("conflict", "Twice?", "topic", "Turns", "Harvest")]
+
+
+def test_an_older_export_loses_no_edit_whatever_its_reason_says(game, tmp_path):
+    ingest("rules.md", BOOK)
+    ingest("log.csv", LOG)
+    command("export", tmp_path / "older", "--game", game.slug)
+    change(game.rulings.get(answer="No."), "Imported from the forum", answer="Not ever.")
+    delete_item(game.rulings.get(answer="Yes."), by=OPERATOR)
+    ingest("log.csv", LOG.replace("Only ripe", "Any"))
+    command("export", tmp_path / "newer", "--game", game.slug)
+    before = rulings_csv(game)
+
+    report = command("ingest", tmp_path / "older")
+
+    assert rulings_csv(game) == before
+    assert "answer: [-Not ever-]{+No+}." in report
+    command("ingest", tmp_path / "newer")
+    command("ingest", tmp_path / "older")
+    assert game.rulings.filter(answer="Not ever.").exists()
+
+
+def test_a_dry_run_gives_every_change_as_json(game, tmp_path):
+    ingest("log.csv", LOG)
+    (path := tmp_path / "log.csv").write_text(LOG.replace("No.", "Once."), "utf-8")
+
+    [report] = json.loads(command("ingest", path, "--dry-run", "--json"))["imports"]
+
+    assert report["changes"] == [
+        {
+            "kind": "ruling",
+            "item": "Can I pick twice?",
+            "field": "answer",
+            "before": "No.",
+            "after": "Once.",
+            "outcome": "updated",
+        }
+    ]
+    assert "answer: [-No-]{+Once+}." in command("ingest", path, "--dry-run")
+    assert (game.rulings.filter(answer="No.").count(), Import.objects.count()) == (1, 1)
+
+
+def test_a_plan_that_is_out_of_date_is_shown_again_and_not_applied(game):
+    ingest("log.csv", LOG)
+    corrected = LOG.replace("No.", "Once.")
+    shown = ingest("log.csv", corrected, dry_run=True, overwrite=True)
+    change(game.rulings.get(answer="Yes."), answer="With neighbours.")
+
+    again = ingest("log.csv", corrected, overwrite=True, plan=shown.plan)
+
+    assert (again.dry_run, game.rulings.filter(answer__in=["No.", "With neighbours."]).count()) == (True, 2)
+    assert not ingest("log.csv", corrected, overwrite=True, plan=again.plan).dry_run
+    assert game.rulings.filter(answer__in=["Once.", "Yes."]).count() == 2
+
+
+def test_an_edit_between_planning_and_writing_is_planned_for(game):
+    ingest("log.csv", LOG)
+    ruling = game.rulings.get(answer="No.")
+
+    def edit_meanwhile(step, *_):
+        if step == "Saving":
+            change(ruling, answer="Never.")
+
+    report = ingest("log.csv", LOG.replace("No.", "Once."), progress=edit_meanwhile)
+
+    assert plan(report) == [("conflict", "Can I pick twice?", "answer", "Never.", "Once.")]
+
+
+def test_prepared_questions_come_from_a_table_once(game):
+    ingest("rules.md", BOOK)
+    table = "question,rules\nHow many seeds do I get?,1.2\nWho goes first?,1.3; 1.1\nWhat is a bee?,9.9\n"
+
+    report = ingest("asked.csv", table, kind="questions")
+    change(game.prepared_questions.first(), text="How many seeds?")
+
+    assert report.warnings == ["asked.csv, row 4: left out, because there is no rule 9.9."]
+    assert ingest("asked.csv", table).changes == []
+    assert list(game.prepared_questions.values_list("text", "written_by")) == [
+        ("How many seeds?", "model"),
+        ("Who goes first?", "model"),
+    ]
