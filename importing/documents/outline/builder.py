@@ -1,15 +1,17 @@
 """The steps from a document's lines to its outline."""
 
 from collections import Counter
+from dataclasses import replace
 
-from corpus.errors import InvalidInput
-from corpus.limits import MAX_SECTIONS
+from corpus.language import detect_language
 from corpus.refs import RefEntry, RefIndex
 from importing.documents.outline import drafts as drafting
 from importing.documents.outline.accounting import account
 from importing.documents.outline.candidates import Candidate, find_candidates
 from importing.documents.outline.contents import without_contents
+from importing.documents.outline.doubts import raise_doubts
 from importing.documents.outline.drafts import Draft, each
+from importing.documents.outline.figures import place_figures
 from importing.documents.outline.glossary import find_glossaries, take_entries
 from importing.documents.outline.labels import HUNDREDS, PATH
 from importing.documents.outline.naming import Namer
@@ -19,20 +21,24 @@ from importing.documents.outline.prose import could_be_title, is_title_case
 from importing.documents.outline.regrouping import regroup
 from importing.documents.outline.sequence import Start, choose_starts
 from importing.documents.outline.typography import Typography
+from importing.documents.outline.weights import Look
 from importing.documents.outline.wording import node_of
-from importing.documents.readers.lines import Document, LeftOut, Line
+from importing.documents.readers.lines import ICON, Document, LeftOut, Line
+from importing.documents.readers.sizes import check_sections
 
 _MOST_WARNINGS = 20
 
 
 def build_outline(document: Document) -> Outline:
-    outline = Outline([], document.title, warnings=list(document.warnings))
+    outline = Outline([], document.title, warnings=list(document.warnings), holds=list(document.holds))
     if not document.lines:
         return outline
+    text = "\n".join(line.text for line in document.lines)
+    outline.language = document.language or detect_language(text)
     joiner, typography = Joiner(document), Typography(document)
     lines, rejected = without_contents(document.lines, typography)
     lines = regroup(lines, typography, joiner, document.wrapped)
-    roots, doubts = _draft(lines, typography, document.wrapped)
+    roots, misfits = _draft(lines, typography, document.wrapped)
     glossaries = find_glossaries(roots, joiner)
     roots = drafting.unwrap(roots, spared=glossaries)
     printed_title = _printed_title(roots)
@@ -49,14 +55,19 @@ def build_outline(document: Document) -> Outline:
         node.ref, node.children = namer.refs[draft], [nodes[child] for child in draft.children]
     outline.roots = [nodes[root] for root in roots]
     outline.scheme = _scheme(roots)
-    doubts += [
-        f"The number {number} is used twice. The second is cited as {ref}." for number, ref in namer.repeated
-    ]
-    outline.warnings += doubts[:_MOST_WARNINGS]
-    if len(doubts) > _MOST_WARNINGS:
+    for draft, number in namer.repeated.items():
+        misfits.append(f"The number {number} is used twice. The second is cited as {nodes[draft].ref}.")
+        nodes[draft].doubts.append(misfits[-1])
+    outline.warnings += misfits[:_MOST_WARNINGS]
+    if len(misfits) > _MOST_WARNINGS:
         outline.warnings.append(
-            f"{len(doubts) - _MOST_WARNINGS:,} more numbers are repeated or out of order."
+            f"{len(misfits) - _MOST_WARNINGS:,} more numbers are repeated or out of order."
         )
+    outline.holds += raise_doubts(roots, nodes, document, rejected)
+    outline.pictures = place_figures(
+        nodes, document, {item.page for item in rejected if item.reason != "title"}
+    )
+    outline.icons = {code: document.icons[code] for code in ICON.findall(text) if code in document.icons}
 
     index = RefIndex(RefEntry(n.ref, n.label, n.title, p.ref if p else None) for n, p in walk(outline.roots))
     outline.dangling = _dangling(outline.roots, index)
@@ -73,38 +84,39 @@ def build_outline(document: Document) -> Outline:
 
 def _draft(lines: list[Line], typography: Typography, wrapped: bool) -> tuple[list[Draft], list[str]]:
     candidates = find_candidates(lines, typography, wrapped)
-    if len(candidates) > MAX_SECTIONS:
-        raise InvalidInput(
-            f"The book has about {len(candidates):,} sections, and the limit is {MAX_SECTIONS:,}. "
-            "Split it into several books."
-        )
+    check_sections(len(candidates))
     starts = choose_starts(candidates)
+    misfits = _misfits(lines, candidates, starts)
+    lines = [
+        replace(line, doubts=(*line.doubts, misfits[n])) if n in misfits else line
+        for n, line in enumerate(lines)
+    ]
     roots = drafting.assemble(lines, starts, drafting.picture_pages(lines, starts))
     drafting.name_chapters(roots)
     drafting.flatten_steps(roots)
     for root in roots:
         drafting.lift_closing_text(root)
-    return drafting.fold_empty_headings(roots), _doubts(lines, candidates, starts)
+    return drafting.fold_empty_headings(roots), list(misfits.values())
 
 
-def _doubts(lines: list[Line], candidates: list[Candidate], starts: list[Start]) -> list[str]:
-    """Numbers that start a paragraph as a rule's would, and do not fit the sequence."""
+def _misfits(lines: list[Line], candidates: list[Candidate], starts: list[Start]) -> dict[int, str]:
+    """Numbers that start a paragraph as a rule's would, and do not fit the sequence, by their lines."""
     chosen = {start.candidate.line: start for start in starts}
     if not any(start.reading and start.reading.style == PATH for start in starts):
-        return []
-    doubts = []
+        return {}
+    misfits = {}
     for candidate in candidates:
         label, start = candidate.label, chosen.get(candidate.line)
         if label and label.is_path:
             page = lines[candidate.line].page
             place = f"{label.text} on page {page}" if page else label.text
             if start and start.out_of_order:
-                doubts.append(f"The number {place} is out of order. Check it for a misprint.")
-            elif not start and candidate.evidence >= 2:
-                doubts.append(
+                misfits[candidate.line] = f"The number {place} is out of order. Check it for a misprint."
+            elif not start and candidate.evidence >= Look.OPENS_PARAGRAPH:
+                misfits[candidate.line] = (
                     f"The number {place} does not fit the sequence, so it stays in the text before it."
                 )
-    return doubts
+    return misfits
 
 
 def _printed_title(roots: list[Draft]) -> str:

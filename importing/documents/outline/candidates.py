@@ -10,10 +10,12 @@ from importing.documents.outline.labels import PATH, Label, Reading, read_label
 from importing.documents.outline.paragraphs import differ_in_type
 from importing.documents.outline.prose import could_be_title, ends_midway, ends_sentence, is_title_case
 from importing.documents.outline.typography import Typography
+from importing.documents.outline.weights import Look
 from importing.documents.readers.lines import Line
 
 _POINTS_AHEAD = re.compile(rf"\b(?:{LEVEL_WORD}|see|per|page|paragraph)s?$", re.I)
 _YEAR = re.compile(r"(?:19|20)\d\d(?:-\d+)*")
+_FURTHEST_ECHO = 300  # lines
 _ITEM_END = re.compile(r"[;,] ?(?:and|or|and/or)$")
 
 
@@ -29,6 +31,7 @@ class Candidate:
     unique: bool = False  # no other line starts with this number
     introduced: bool = False  # the line before ends in a colon
     list_depth: int = 0
+    bookmark: int = 0
 
 
 def find_candidates(lines: list[Line], typography: Typography, wrapped: bool) -> list[Candidate]:
@@ -40,25 +43,16 @@ def find_candidates(lines: list[Line], typography: Typography, wrapped: bool) ->
         if not label and not heading:
             continue
         candidate = Candidate(n, label, prominence=typography.prominence(line), heading=heading)
+        candidate.bookmark = line.bookmark
         if label:
             words = line.text[label.end :]
-            candidate.evidence = (
-                _layout(lines, n, wrapped) + _wording(label, words) + bool(candidate.prominence)
-            )
-            ends = (
-                not wrapped
-                or line.short
-                or n + 1 == len(lines)
-                or lines[n + 1].starts_block
-                or n + 1 in labels
-            )
-            candidate.titled = bool(line.heading) or (
-                could_be_title(words)
-                and (
-                    bool(candidate.prominence)
-                    or (ends and is_title_case(words) and (bool(label.word) or words[-1] != ":"))
-                )
-            )
+            candidate.evidence = _layout(lines, n, wrapped) + _wording(label, words)
+            candidate.evidence += Look.PROMINENT * bool(candidate.prominence)
+            candidate.evidence += Look.BOOKMARKED * bool(line.bookmark)
+            runs_on = wrapped and not line.short and n + 1 < len(lines) and not lines[n + 1].starts_block
+            ends = not runs_on or n + 1 in labels
+            stands_out = bool(candidate.prominence or line.bookmark or line.tagged)
+            candidate.titled = bool(line.heading) or _is_title(label, words, stands_out, ends)
             candidate.introduced = n > 0 and lines[n - 1].text.endswith(":")
             candidate.unique = counts[label.number] == 1
             candidate.list_depth = line.list_depth if line.numbered else 0
@@ -68,6 +62,12 @@ def find_candidates(lines: list[Line], typography: Typography, wrapped: bool) ->
             candidates[-1].hollow = True
         candidates.append(candidate)
     return candidates
+
+
+def _is_title(label: Label, words: str, stands_out: bool, ends: bool) -> bool:
+    if not could_be_title(words):
+        return False
+    return stands_out or (ends and is_title_case(words) and (bool(label.word) or words[-1] != ":"))
 
 
 def _labels(lines: list[Line], typography: Typography) -> dict[int, Label]:
@@ -83,9 +83,33 @@ def _labels(lines: list[Line], typography: Typography) -> dict[int, Label]:
         else set()
     )
     labels = {n: label for n, label in labels.items() if n not in citing and not _YEAR.fullmatch(label.text)}
+    labels = _without_echoes(labels, lines)
     believed = _believed_bare_numbers(labels, lines, typography)
     return {
         n: label for n, label in labels.items() if not _bare_kind(label) or lines[n].numbered or n in believed
+    }
+
+
+def _without_echoes(labels: dict[int, Label], lines: list[Line]) -> dict[int, Label]:
+    """A chart or a summary may list, and an amendment quote, the numbers that the file marks as headings."""
+    marked = {
+        label.number: n
+        for n, label in labels.items()
+        if label.is_path and (lines[n].heading or lines[n].bookmark)
+    }
+
+    appendices = {label.text for n, label in labels.items() if label.is_appendix and lines[n].bookmark}
+    labels = {n: label for n, label in labels.items() if lines[n].bookmark or label.text not in appendices}
+
+    def is_echo(n: int) -> bool:
+        if n not in labels or lines[n].heading or lines[n].bookmark:
+            return False
+        return 0 < marked.get(labels[n].number, 0) - n < _FURTHEST_ECHO
+
+    return {
+        n: label
+        for n, label in labels.items()
+        if not (is_echo(n) and any(is_echo(n + step) for step in (-3, -2, -1, 1, 2, 3)))
     }
 
 
@@ -151,34 +175,32 @@ def _bare_kind(label: Label) -> str:
 def _layout(lines: list[Line], n: int, wrapped: bool) -> float:
     line = lines[n]
     if n == 0 or line.numbered or line.heading:
-        return 2.5
+        return Look.MARKED
     before = lines[n - 1]
-    points_here = _POINTS_AHEAD.search(before.text[-14:]) and not (
-        before.bold or before.heading or before.short
-    )
     if not wrapped or (line.starts_block and before.page == line.page):
-        return 2
-    if points_here and not could_be_title(before.text, 40):
-        return -2.5
+        return Look.OPENS_PARAGRAPH
+    is_running_text = not (before.bold or before.heading or before.short or could_be_title(before.text, 40))
+    if is_running_text and _POINTS_AHEAD.search(before.text[-14:]):
+        return Look.AFTER_POINTER
     if line.starts_block or before.table or (differ_in_type(before, line) and not ends_midway(before.text)):
-        return 2
+        return Look.OPENS_PARAGRAPH
     if ends_sentence(before.text) or _ITEM_END.search(before.text[-9:]):
-        return 2 if before.short else 1.5
+        return Look.OPENS_PARAGRAPH if before.short else Look.AFTER_FULL_STOP
     if before.short or (could_be_title(before.text, 60) and read_label(before.text)):
-        return 1
-    return -2 if ends_midway(before.text) else -1
+        return Look.AFTER_SHORT_LINE
+    return Look.AFTER_BROKEN_PHRASE if ends_midway(before.text) else Look.AFTER_FULL_LINE
 
 
 def _wording(label: Label, words: str) -> float:
-    doubt = 0.0
+    score = 0.0
     if not words:
-        doubt += 0 if label.word else 1
+        score += 0 if label.word else Look.NO_WORDS
     elif not label.punctuated and UNIT.match(words) and words[0].islower():
-        doubt += 4
+        score += Look.BEFORE_UNIT
     elif words[0].islower() and label.is_path:
-        doubt += 0.5 if label.punctuated else 2
+        score += Look.CLOSED_BEFORE_SMALL_LETTER if label.punctuated else Look.BEFORE_SMALL_LETTER
     if label.is_path and "(" in label.number:
-        doubt += 1  # books print "(a)" alone, and cite it as "3.02(a)"
+        score += Look.AS_CITED
     if label.is_path and "." not in label.number and not label.punctuated:
-        doubt += 1 if label.number[0].isalpha() else 2  # "2-4 Players", "3v3", "2d6"
-    return -doubt
+        score += Look.LIKE_A_CODE if label.number[0].isalpha() else Look.LIKE_A_QUANTITY
+    return score

@@ -157,10 +157,9 @@ def fold_empty_headings(drafts: list[Draft], parent: Draft | None = None) -> lis
     for draft in drafts:
         draft.children = fold_empty_headings(draft.children, draft)
         before = kept[-1] if kept else parent
-        empty = (
-            draft.is_heading and len(draft.lines) == 1 and not draft.children and not draft.lines[0].heading
-        )
-        if empty and before:
+        first = draft.lines[0]
+        is_bare = draft.is_heading and len(draft.lines) == 1 and not draft.children
+        if is_bare and before and not (first.heading or first.bookmark or first.figures):
             while before is not parent and before.children:
                 before = before.children[-1]
             before.lines.append(replace(draft.lines[0], starts_block=True))
@@ -230,7 +229,7 @@ def picture_pages(lines: list[Line], starts: list[Start]) -> set[int | None]:
     rules = [
         s.candidate.line for s in starts if s.reading and (s.candidate.titled or s.reading.style == PATH)
     ]
-    if len(rules) < 20:
+    if len(rules) < 20 or rules[-1] - rules[0] < len(lines) / 2:
         return set()
     before = [list(group) for _, group in groupby(lines[: rules[0] + 1], lambda line: line.page)][:-1]
     after = [list(group) for _, group in groupby(lines[rules[-1] :], lambda line: line.page)][1:]
@@ -238,7 +237,11 @@ def picture_pages(lines: list[Line], starts: list[Start]) -> set[int | None]:
 
 
 def _is_picture(page: list[Line]) -> bool:
-    sentences = (line for line in page if len(line.text) > 60 or line.text.endswith("."))
+    sentences = (line for line in page if len(line.text) > 60 or line.text.endswith(".") or _wraps(line))
     prose = sum(len(line.text) for line in sentences if not line.text.isupper())
     captions = sum(could_be_title(line.text, 40) for line in page)
     return prose <= 0.35 * sum(len(line.text) for line in page) and (captions >= 3 or len(page) <= 3)
+
+
+def _wraps(line: Line) -> bool:
+    return not line.short and line.text[0].islower() and line.text.count(" ") >= 4

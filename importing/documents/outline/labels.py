@@ -86,6 +86,8 @@ def _worded(match: re.Match[str]) -> Label | None:
         readings: tuple[Reading, ...] = (Reading(f"{word} 1", (NUMBER_WORDS[number.lower()],)),)
     elif number.isalpha():
         readings = _items(number, f"{word} {{}}")
+    elif word in APPENDICES and re.fullmatch(r"[A-Z]\d+", number):  # the second appendix of part B is B2
+        readings = (Reading(f"{word} 1", (int(number[1:]),)),)
     elif re.fullmatch(r"\d+[A-Za-z]?", number):
         readings = (Reading(f"{word} 1", _paths(number)[0].value),)
     else:

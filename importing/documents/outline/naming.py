@@ -7,13 +7,14 @@ from corpus.folding import name_key
 from corpus.numerals import NUMBER_WORDS
 from importing.documents.outline.drafts import Draft, each
 from importing.documents.outline.labels import HUNDREDS, PATH, Label, Reading
+from importing.documents.readers.lines import without_icons
 
 _LONGEST_SLUG = 60
 _LONGEST_REF = 200
 
 
 def slug(title: str) -> str:
-    words = name_key(title).replace("_", " ")
+    words = name_key(without_icons(title)).replace("_", " ")
     if len(words) > _LONGEST_SLUG:
         words = words[: _LONGEST_SLUG + 1].rpartition(" ")[0] or words[:_LONGEST_SLUG]
     return "-".join(re.findall(r"\w+", words)) or "section"
@@ -22,7 +23,7 @@ def slug(title: str) -> str:
 class Namer:
     def __init__(self, roots: list[Draft], titles: dict[Draft, str]) -> None:
         self.refs: dict[Draft, str] = {}
-        self.repeated: list[tuple[str, str]] = []  # numbers that the book prints twice, with the second's ref
+        self.repeated: dict[Draft, str] = {}  # sections whose number the book has printed before
         self._titles = titles
         self._parents = {child: draft for draft in each(roots) for child in draft.children}
         self._owners: dict[str, Draft] = {}
@@ -57,7 +58,7 @@ class Namer:
             self._copies[wanted] += 1
             ref = f"{wanted}{'~' if draft.label else '-'}{self._copies[wanted] + 1}"
         if ref != wanted and draft.label and not draft.is_item:
-            self.repeated.append((wanted, ref))
+            self.repeated[draft] = wanted
         self._owners[ref.casefold()] = draft
         self.refs[draft] = ref
 

@@ -10,7 +10,7 @@ from statistics import median_low
 
 from importing.documents.outline.labels import read_label
 from importing.documents.outline.prose import EXAMPLE, NOTE, ends_midway, ends_sentence, is_bulleted
-from importing.documents.readers.lines import Document, Line
+from importing.documents.readers.lines import Document, Line, combined
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BROKEN = re.compile(r"([^\W\d_]+)[-\u00ad‐]$")
@@ -92,14 +92,12 @@ class Joiner:
             parts.append(line.text)
         bold = all(line.bold for line in lines)
         return replace(
-            first,
-            text="".join(parts),
+            combined(first, lines, "".join(parts)),
             bold=bold,
             italic=all(line.italic for line in lines),
             lead=first.text if first.bold and not bold else first.lead,
             starts_block=True,
             short=lines[-1].short,
-            ocr=any(line.ocr for line in lines),
         )
 
     def _line_end(self, text: str, after: str) -> str:

@@ -3,6 +3,7 @@
 import re
 
 from importing.documents.outline.labels import BULLETS
+from importing.documents.readers.lines import without_icons
 
 _SENTENCE_END = re.compile(r"[.!?:;。][\"'”’)\]]*$")
 _SMALL_WORDS = frozenset(
@@ -30,6 +31,7 @@ def cells_of(row: str) -> list[str]:
 
 def could_be_title(text: str, longest: int = 90) -> bool:
     """Short, and not a sentence or a piece of one."""
+    text = without_icons(text)
     opening = text.lstrip("\"'“‘([")[:1]
     return (
         0 < len(text) <= longest
@@ -42,5 +44,7 @@ def could_be_title(text: str, longest: int = 90) -> bool:
 
 
 def is_title_case(text: str) -> bool:
-    words = [word for word in re.findall(r"[^\W\d_][\w'’-]*", text) if word not in _SMALL_WORDS]
+    words = [
+        word for word in re.findall(r"[^\W\d_][\w'’-]*", without_icons(text)) if word not in _SMALL_WORDS
+    ]
     return bool(words) and sum(word[0].isupper() for word in words) >= 0.75 * len(words)

@@ -9,7 +9,7 @@ from importing.documents.outline.labels import read_label
 from importing.documents.outline.paragraphs import Joiner
 from importing.documents.outline.prose import cells_of, could_be_title, ends_sentence, is_title_case
 from importing.documents.outline.typography import Typography
-from importing.documents.readers.lines import Line
+from importing.documents.readers.lines import Line, combined
 
 _FIRST_ITEM = re.compile(r"(?:\([1aAi]\)|[ai]\)|a\.) \S")
 
@@ -46,7 +46,7 @@ def _join_lone_labels(lines: list[Line], typography: Typography) -> list[Line]:
         if joined and len(joined[-1].text) < 25 and _completes(joined[-1], line, typography):
             before = joined[-1]
             look, text = max(before, line, key=typography.prominence), f"{before.text} {line.text}"
-            joined[-1] = replace(look, text=text, page=before.page, starts_block=True, short=True)
+            joined[-1] = replace(combined(look, (before, line), text), starts_block=True, short=True)
         else:
             joined.append(line)
     return joined
@@ -73,7 +73,7 @@ def _split_double_labels(lines: list[Line], wrapped: bool) -> list[Line]:
             rest = line.text[outer.end :]
             if not _FIRST_ITEM.match(rest) and not (outer.number.isalpha() and rest.startswith("1. ")):
                 break
-            split.append(replace(line, text=line.text[: outer.end].strip(), lead="", short=True))
-            line = replace(line, text=rest, lead="", starts_block=True, list_depth=0)
+            split.append(replace(line, text=line.text[: outer.end].strip(), lead="", short=True, figures=()))
+            line = replace(line, text=rest, lead="", starts_block=True, list_depth=0, bookmark=0)
         split.append(line)
     return split

@@ -14,10 +14,13 @@ from importing.documents.outline.prose import (
     ends_sentence,
     is_title_case,
 )
-from importing.documents.readers.lines import Document, Line
+from importing.documents.readers.lines import Document, Line, without_icons
 
 MARKED = 1000  # the prominence of a heading that the format marks, less its level
+_DECLARED = 0.9  # of one in the type of the text, which only a PDF's bookmarks or tags show
+_COLOURED = 0.8  # of one that only its colour shows
 _LONGEST_HEADING = 3  # lines
+_LONGEST_BOOKMARKED = 150  # characters
 
 
 class Typography:
@@ -45,7 +48,9 @@ class Typography:
             return 0
         larger = round(line.size - self._body) * 2 if line.size > self._body * 1.08 else 0
         bold = line.bold and self._bold_counts and (not line.size or line.size > self._body * 0.85)
-        return larger + bold + 0.5 * (line.text.isupper() and len(line.text) > 4) if larger or bold else 0
+        if not (larger or bold):
+            return 0
+        return larger + bold + 0.5 * (without_icons(line.text).isupper() and len(line.text) > 4)
 
     def is_small(self, line: Line) -> bool:
         return 0 < line.size < self._body * 0.9
@@ -71,7 +76,12 @@ class Typography:
     def _carries_on(self, before: Line, line: Line) -> bool:
         if not self.prominence(line) or differ_in_type(before, line) or before.page != line.page:
             return False
-        if line.starts_block or ends_sentence(before.text) or before.text.isupper() > line.text.isupper():
+        if (
+            line.starts_block
+            or line.bookmark
+            or ends_sentence(before.text)
+            or before.text.isupper() > line.text.isupper()
+        ):
             return False
         label = read_label(line.text)
         return not (label and (label.punctuated or label.is_path))
@@ -81,6 +91,8 @@ class Typography:
         line = lines[n]
         if line.heading:
             return self.prominence(line)
+        if line.bookmark and len(line.text) <= _LONGEST_BOOKMARKED and not line.text.endswith((".", ",")):
+            return self.prominence(line) or _DECLARED
         if (
             line.table
             or line.list_depth
@@ -109,10 +121,20 @@ class Typography:
         if prominence := self.prominence(line):
             runs_on = self._wrapped and not after.starts_block and not differ_in_type(line, after)
             return 0 if runs_on and not read_label(after.text) and not line.short else prominence
+        if line.tagged and (after.starts_block or line.short) and not after.tagged:
+            return _DECLARED
+        if self._is_set_off_by_colour(before, line, after):
+            return _COLOURED
         in_capitals = line.text.isupper() and not after.text.isupper() and line.size >= self._body
         if self.is_plain or (in_capitals and line.starts_block and not self._has_marked):
             return self._by_wording(before, line, after)
         return 0
+
+    def _is_set_off_by_colour(self, before: Line | None, line: Line, after: Line) -> bool:
+        opens_text = not after.coloured and after.text[0].isupper() and after.text.count(" ") >= 4
+        is_brief = line.short and line.text.count(" ") < 7 and line.text[-1].isalnum() and not line.lead
+        is_apart = not before or line.starts_block or ends_sentence(before.text)
+        return line.coloured and is_apart and is_brief and opens_text and not read_label(line.text)
 
     def _by_wording(self, before: Line | None, line: Line, after: Line) -> float:
         text = line.text

@@ -1,9 +1,10 @@
 """Divides a section's lines into its title, its text and its examples."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from corpus.printed import Box
 from importing.documents.outline.drafts import Draft
 from importing.documents.outline.labels import HUNDREDS
 from importing.documents.outline.nodes import Node
@@ -17,6 +18,7 @@ from importing.documents.outline.prose import (
 )
 from importing.documents.readers.lines import Line
 
+_WIDEST_GAP = 0.04  # of the page's height, between lines in one box
 _AFTER_RUN_IN = re.compile(r"(?:\. | ?[—–] ?| - )(?=\S)")
 _RUN_IN_DASHED = re.compile(r"([A-Z][A-Za-z’' /-]{2,40}) [–-] [A-Z]")
 _RUN_IN_CAPITALS = re.compile(r"([A-Z][A-Z0-9 ,'’/&()-]{3,70})[.:] (?=[A-Z(“\"])")
@@ -27,6 +29,7 @@ def node_of(draft: Draft, joiner: Joiner) -> Node:
     title, blocks = _title_and_blocks(draft, joiner)
     node = Node("", draft.label.text if draft.label else "", title, page=draft.lines[0].page)
     node.needs_proofreading = any(line.ocr for line in draft.lines)
+    node.boxes = _gathered(box for line in draft.lines for box in line.boxes)
     text: list[Line] = []
     in_example = False
     for block in blocks:
@@ -41,6 +44,31 @@ def node_of(draft: Draft, joiner: Joiner) -> Node:
             in_example = False
     node.text = as_text(text)
     return node
+
+
+def _gathered(boxes: Iterable[Box]) -> list[Box]:
+    """One box for each stretch of lines down a column."""
+    gathered: list[Box] = []
+    for box in boxes:
+        if gathered and _is_next(gathered[-1], box):
+            last = gathered[-1]
+            last["left"], last["top"] = min(last["left"], box["left"]), min(last["top"], box["top"])
+            last["right"], last["bottom"] = (
+                max(last["right"], box["right"]),
+                max(last["bottom"], box["bottom"]),
+            )
+        else:
+            gathered.append(box.copy())
+    for box in gathered:
+        for edge in ("left", "top", "right", "bottom"):
+            box[edge] = round(box[edge], 4)
+    return gathered
+
+
+def _is_next(above: Box, box: Box) -> bool:
+    in_column = box["left"] < above["right"] and above["left"] < box["right"]
+    is_below = above["top"] <= box["bottom"] and box["top"] < above["bottom"] + _WIDEST_GAP
+    return box["page"] == above["page"] and in_column and is_below
 
 
 def as_text(blocks: Sequence[Line]) -> str:

@@ -3,13 +3,15 @@
 import posixpath
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from corpus.errors import InvalidInput
 from corpus.progress import Progress, silent
-from importing.documents.readers.formats import read_document
+from importing.documents.readers.formats import read_among
 from importing.documents.readers.lines import Document, LeftOut, Line
+from importing.documents.readers.surroundings import Surroundings
 from importing.limits import MAX_CHAPTERS, check_size
 
 _FRONT_PAGES = ("index", "readme", "summary", "contents", "toc")
@@ -17,23 +19,30 @@ _LINK = re.compile(rb"""href\s*=\s*["']?([^"'#?\s>]+)|\]\(([^)#?\s]+)""", re.I)
 _OPENING_NUMBER = re.compile(r"(?:(?:rule|law|chapter|article|section|part) )?(\d+)[.:)\s]", re.I)
 
 
-def read_chapters(files: Sequence[tuple[str, bytes]], progress: Progress = silent) -> Document:
+def read_chapters(
+    files: Sequence[tuple[str, bytes]],
+    progress: Progress = silent,
+    *,
+    language: str = "",
+    pictures: Sequence[tuple[str, bytes]] = (),
+) -> Document:
     """The chapters in the order of their front page's links, their names' numbers or their own numbers."""
     if not files:
         raise InvalidInput("The folder holds no PDF, DOCX, Markdown, HTML or text files.")
     if len(files) > MAX_CHAPTERS:
         raise InvalidInput(f"The folder holds {len(files):,} chapters, and the limit is {MAX_CHAPTERS:,}.")
+    around = Surroundings(pictures)
     if len(files) == 1:
-        return read_document(*files[0], progress)
+        return read_among(around, *files[0], progress, language)
     check_size("The folder", sum(len(data) for _, data in files))
     contents = {name.replace("\\", "/"): data for name, data in files if data.strip()}
     if not contents:
         raise InvalidInput("The folder's files are all empty.")
     chapters = {}
     for name in sorted(contents, key=_natural):
-        chapters[name] = read_document(name, contents[name])
+        chapters[name] = read_among(around, name, contents[name], silent, language)
         progress("Reading chapters", len(chapters), len(contents))
-    book = Document([])
+    book = Document([], language=language)
     book.warnings = [f"{name} holds no text, and was skipped." for name, data in files if not data.strip()]
     for name in _linked_order(contents) or _numbered_order(chapters):
         _append(book, name, chapters[name])
@@ -91,9 +100,15 @@ def _append(book: Document, name: str, chapter: Document) -> None:
             book.lines.append(Line(re.sub("[-_]+", " ", title).capitalize(), heading=1, starts_block=True))
     for line in chapter.lines:
         line.page = line.page and line.page + book.pages
+        line.boxes = tuple(box | {"page": box["page"] + book.pages} for box in line.boxes)
+        line.figures = tuple(replace(one, page=one.page and one.page + book.pages) for one in line.figures)
     book.lines += chapter.lines
     book.left_out += [LeftOut(i.reason, i.text, i.page and i.page + book.pages) for i in chapter.left_out]
     book.warnings += [f"{name}: {warning}" for warning in chapter.warnings]
+    book.holds += [f"{name}: {hold}" for hold in chapter.holds]
+    book.icons |= chapter.icons
+    book.blank_pages += [page + book.pages for page in chapter.blank_pages]
+    book.unread_pages += [page + book.pages for page in chapter.unread_pages]
     book.wrapped |= chapter.wrapped
     book.pages += chapter.pages
     if _is_front_page(name):

@@ -1,17 +1,20 @@
 """Chooses a file's reader by what the file holds, and by its name only where that leaves a doubt."""
 
 import re
+from collections.abc import Sequence
 from pathlib import PurePath
 
 from corpus.errors import InvalidInput
 from corpus.progress import Progress, silent
 from importing.decoding import decode
-from importing.documents.readers.html import declared_encoding, read_html
+from importing.documents.readers.html import read_html
 from importing.documents.readers.lines import Document
 from importing.documents.readers.markdown import read_markdown
+from importing.documents.readers.sizes import check_text
+from importing.documents.readers.surroundings import Surroundings
 from importing.documents.readers.text import read_text
 from importing.documents.readers.word import read_docx
-from importing.limits import MAX_LINES, MAX_TEXT_BYTES, check_size
+from importing.limits import MAX_TEXT_BYTES, check_size
 
 _HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 _MARKDOWN_SUFFIXES = (".md", ".markdown")
@@ -31,22 +34,35 @@ _TAG = re.compile(r"</?[a-z][a-z0-9]*(?:\s[^<>]*)?/?>", re.I)
 _MARKDOWN = re.compile(r"^#{1,6} +\w", re.M)
 
 
-def read_document(name: str, data: bytes, progress: Progress = silent) -> Document:
+def read_document(
+    name: str,
+    data: bytes,
+    progress: Progress = silent,
+    *,
+    language: str = "",
+    pictures: Sequence[tuple[str, bytes]] = (),
+) -> Document:
+    """`pictures` are the files given with it, named by their paths from the same folder as `name`."""
+    return read_among(Surroundings(pictures), name, data, progress, language)
+
+
+def read_among(around: Surroundings, name: str, data: bytes, progress: Progress, language: str) -> Document:
     check_size(name, len(data))
-    document = _read(name, data, progress)
+    document = _read(around, name, data, progress, language)
     if not document.lines:
         raise InvalidInput(f"{name} holds no text. Check that it is the right file.")
+    document.language = language
     return document
 
 
-def _read(name: str, data: bytes, progress: Progress) -> Document:
+def _read(around: Surroundings, name: str, data: bytes, progress: Progress, language: str) -> Document:
     suffix = PurePath(name).suffix.lower()
     if data.startswith(b"PK\x03\x04"):
         return read_docx(name, data, progress)
     if re.search(rb"(?:^|[\r\n]|\xbf)\s*%PDF-", data[:1024]):
         from importing.documents.readers.pdf import read_pdf  # its libraries are slow to load
 
-        return read_pdf(name, data, progress)
+        return read_pdf(name, data, progress, language)
     for signature, problem in _UNSUPPORTED.items():
         if data.startswith(signature):
             raise InvalidInput(f"{name} {problem}")
@@ -57,14 +73,11 @@ def _read(name: str, data: bytes, progress: Progress) -> Document:
             "If it is text or a web page, end its name with .txt or .html."
         )
     check_size(name, len(data), MAX_TEXT_BYTES)
-    text = decode(name, data, declared_encoding(data))
-    if (count := text.count("\n")) > MAX_LINES:
-        raise InvalidInput(
-            f"{name} has {count:,} lines, and the limit is {MAX_LINES:,}. Split it into parts."
-        )
+    text = decode(name, data)
+    check_text(name, text)
     progress("Reading the text", 0, 0)
     if _PAGE.match(text) or (suffix in _HTML_SUFFIXES and _TAG.search(text)):
-        return read_html(name, text)
+        return read_html(name, text, around)
     if suffix in _MARKDOWN_SUFFIXES or _MARKDOWN.search(text):
-        return read_markdown(name, text)
-    return read_html(name, text) if _FRAGMENT.match(text) else read_text(text)
+        return read_markdown(name, text, around)
+    return read_html(name, text, around) if _FRAGMENT.match(text) else read_text(text)

@@ -7,8 +7,18 @@ from lxml import etree
 from lxml.html import HtmlElement, HTMLParser, document_fromstring
 
 from importing.documents.readers.html_lists import ListCounter, ListStyles
-from importing.documents.readers.lines import Document, LeftOut, Line
-from importing.documents.readers.runs import Run, line_of, table_lines, tidy
+from importing.documents.readers.html_pictures import read_image
+from importing.documents.readers.lines import Document, Illustration, LeftOut, Line
+from importing.documents.readers.runs import (
+    Run,
+    add_figures,
+    line_of,
+    raised,
+    table_lines,
+    take_captions,
+    tidy,
+)
+from importing.documents.readers.surroundings import Surroundings
 from importing.limits import check_nesting
 
 SOFT_BREAK = "data-soft"  # marks a <br> that is only where the author's line ended
@@ -40,16 +50,10 @@ _FURNITURE = re.compile(
 )
 _OWN_NUMBER = re.compile(r"[A-Z]?\d+(?:\.\d+)+[a-z]?(?:[.)] |\.? ?[A-Z])|\w*\d\w*\+*\) |\(\w{1,4}\) ")
 _NUMBER_ALONE = re.compile(r"\s*(?:[A-Z]?\d+(?:\.\w+)*[.)]|\d+(?:\.\w+)+|\(\w{1,4}\))")
-_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _WIDEST_SPAN = 50
 
 
-def declared_encoding(data: bytes) -> str:
-    match = re.search(rb"""<meta[^>]+charset\s*=\s*["']?([\w-]+)""", data[:4096], re.I)
-    return match[1].decode("ascii") if match else ""
-
-
-def read_html(name: str, text: str) -> Document:
+def read_html(name: str, text: str, around: Surroundings | None = None) -> Document:
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     # The parser stops at these tags, where a browser reads on.
     text = re.sub(r"</(?:body|html)\s*>", "", text, flags=re.I)
@@ -58,14 +62,16 @@ def read_html(name: str, text: str) -> Document:
     except etree.ParserError:
         return Document([])
     styles = ListStyles(style.text or "" for style in root.iter("style"))
-    reader = _Reader(name, styles, Document([], title=tidy(root.findtext("head/title") or "")))
+    reader = _Reader(name, styles, Document([], title=tidy(root.findtext("head/title") or "")), around)
+    for caption in root.xpath("//figure[.//img]/figcaption[following-sibling::*]"):
+        caption.getparent().append(caption)  # so that its picture is read first
     main = [element for element in root.iter() if "main" in (element.tag, element.get("role"))]
     if len(main) == 1 and tidy(main[0].text_content()):
         reader.around_main = set(main[0].iterancestors())
         reader.main = main[0]
     reader.read(root, _Setting())
     reader.end_line(_Setting())
-    reader.document.lines = reader.lines
+    reader.document.lines = take_captions(reader.lines)
     return reader.document
 
 
@@ -83,9 +89,14 @@ class _Setting:
 
 
 class _Reader:
-    def __init__(self, name: str, styles: ListStyles, document: Document) -> None:
+    def __init__(
+        self, name: str, styles: ListStyles, document: Document, around: Surroundings | None
+    ) -> None:
         self.name, self.styles, self.document = name, styles, document
+        self.around = around or Surroundings()
         self.lines: list[Line] = []
+        self.figures: list[Illustration] = []  # that wait for their line to end
+        self._captioned: set[HtmlElement] = set()
         self.main: HtmlElement | None = None
         self.around_main: set[HtmlElement] = set()
         self._runs: list[Run] = []
@@ -95,7 +106,7 @@ class _Reader:
     def read(self, element: HtmlElement, outer: _Setting) -> None:
         check_nesting(self.name, outer.depth)
         tag = element.tag
-        if tag in _NOT_TEXT:
+        if tag in _NOT_TEXT or (tag == "figcaption" and self._is_caption(element)):
             return
         if reason := self._reason_to_skip(element):
             etree.strip_elements(element, *_NOT_TEXT, with_tail=False)
@@ -113,15 +124,15 @@ class _Reader:
         if tag == "li":
             self._marker = (outer.counter.advance(element) if outer.counter else "") or "•"
         start = len(self._runs)
-        self._add(element.text or _symbol(element), setting)
+        self._add(self._image(element) if tag == "img" else element.text or _symbol(element), setting)
         for child in element:
             self.read(child, setting)
             self._add(child.tail, setting)
         if tag in _BLOCKS:
             self.end_line(setting)
             self._marker = "" if tag == "li" else self._marker
-        elif tag == "sup" and self._runs[start:] and self._runs[-1].text.isdigit():
-            self._runs[-1] = self._runs[-1]._replace(text=self._runs[-1].text.translate(_SUPERSCRIPTS))
+        elif tag == "sup" and self._runs[start:]:
+            self._runs[-1] = self._runs[-1]._replace(text=raised(self._runs[-1].text))
         elif 0 < len(self._runs) <= 3 and _NUMBER_ALONE.fullmatch("".join(run.text for run in self._runs)):
             self._add(" ", setting)  # the style sheet sets a number apart from its text
 
@@ -129,6 +140,7 @@ class _Reader:
         line = line_of(self._runs)
         self._runs = []
         if line is None:
+            add_figures(self.lines, self.figures)
             return
         line.heading, line.list_depth = setting.heading, setting.list_depth
         line.starts_block = not self._continues
@@ -138,6 +150,19 @@ class _Reader:
             line.numbered = self._marker != "•"
         self._marker, self._continues = "", False
         self.lines.append(line)
+        add_figures(self.lines, self.figures)
+
+    def _image(self, image: HtmlElement) -> str:
+        read = read_image(image, self.name, self.around, self.document)
+        if isinstance(read, str):
+            return read
+        self.figures.append(read)
+        self._captioned.update(image.iterancestors("figure"))
+        return ""
+
+    def _is_caption(self, caption: HtmlElement) -> bool:
+        """Whether its figure has taken it. That of a picture which is missing stays in the text."""
+        return caption.getparent() in self._captioned
 
     def _add(self, text: str | None, setting: _Setting) -> None:
         if not text:
@@ -200,10 +225,12 @@ class _Reader:
                 cells += [text] + [""] * (_span(cell, "colspan") - 1)
             rows.append(cells)
         self.lines += [replace(line, list_depth=setting.list_depth) for line in table_lines(rows)]
+        add_figures(self.lines, self.figures)
 
     def _text_of(self, cell: HtmlElement, setting: _Setting) -> str:
-        inner = _Reader(self.name, self.styles, self.document)
+        inner = _Reader(self.name, self.styles, self.document, self.around)
         inner.read(cell, setting)
+        self.figures += [*(figure for line in inner.lines for figure in line.figures), *inner.figures]
         return " ".join(line.text for line in inner.lines)
 
 
@@ -224,13 +251,6 @@ def _span(cell: HtmlElement, attribute: str) -> int:
 
 
 def _symbol(element: HtmlElement) -> str:
-    """A game's symbol, where the page draws it as a small picture or an icon."""
-    if element.tag == "img":
-        name = element.get("alt", "").strip()
-        parent = element.getparent()
-        in_sentence = (element.tail or "").strip() or (parent.text or "").strip() or parent.tag == "td"
-        if name and in_sentence and len(name) <= 30:
-            return name if name[0] in "[{" else f"[{name}]"
-    elif len(element) == 0 and (icon := re.search(r"(?<!\S)icon-([\w-]+)", element.get("class", ""))):
-        return f"[{icon[1]}]"
-    return ""
+    """A game's symbol, where the page's style sheet draws it."""
+    icon = len(element) == 0 and re.search(r"(?<!\S)icon-([\w-]+)", element.get("class", ""))
+    return f"[{icon[1]}]" if icon else ""

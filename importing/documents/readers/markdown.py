@@ -10,6 +10,7 @@ from markdown_it.token import Token
 
 from importing.documents.readers.html import SOFT_BREAK, read_html
 from importing.documents.readers.lines import Document, LeftOut
+from importing.documents.readers.surroundings import Surroundings
 from importing.limits import MAX_NESTING, check_nesting
 
 _FRONT_MATTER = re.compile(r"---\n((?:[\w-]+:.*\n)(?:(?:[\w-]+:|[ \t#-]).*\n|\n){0,100}?)(?:---|\.\.\.)\n")
@@ -19,7 +20,7 @@ _NOT_A_LINK = re.compile(r"\[(?=[^\[\]\n]{1,80}\]:(?!\s*(?:<?https?:|mailto:|[#/
 _ANCHOR = re.compile(r"\s*\{#[\w:.-]+\}$")
 
 
-def read_markdown(name: str, text: str) -> Document:
+def read_markdown(name: str, text: str, around: Surroundings) -> Document:
     front = _FRONT_MATTER.match(text)
     # Authors indent sub-rules without meaning them as code. Past `maxNesting` the parser drops text.
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 5}).enable(["table", "strikethrough"])
@@ -37,7 +38,7 @@ def read_markdown(name: str, text: str) -> Document:
                 part.content = _TAG.sub(_markup_or_text, part.content)
             elif part.type == "text":
                 part.content = _ANCHOR.sub("", part.content)
-    document = read_html(name, f"<body>{parser.renderer.render(tokens, parser.options, {})}</body>")
+    document = read_html(name, f"<body>{parser.renderer.render(tokens, parser.options, {})}</body>", around)
     if front:
         document.left_out.append(LeftOut("file properties", front[1].strip()))
         if title := re.search(r"^title:(.*)", front[1], re.M):
@@ -48,7 +49,7 @@ def read_markdown(name: str, text: str) -> Document:
 def _markup_or_text(tag: re.Match[str]) -> str:
     """Games write keywords as <Blocker>, which a browser would swallow."""
     name = tag[1]
-    is_markup = name.lower() in html_tags and (name.islower() or name.isupper())
+    is_markup = name.lower() in html_tags | {"figure", "figcaption"} and (name.islower() or name.isupper())
     return tag[0] if is_markup else html.escape(tag[0])
 
 

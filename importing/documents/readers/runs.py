@@ -3,11 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from importing.documents.readers.lines import Line
+from importing.documents.readers.lines import FIGURE_NAME, Illustration, Line
 
 _INVISIBLE = re.compile("\x1b\\[[\\d;]*m|[\u00ad\u200b\u2060\ufeff\u200e\u200f\x00-\x08\x0e-\x1b]")
+_SUPERSCRIPTS = str.maketrans("0123456789+-−=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿ")
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _RULE_NUMBER = re.compile(r"[A-Z]?\d+(?:\.\w+)+\.?|\(\w{1,4}\)")
 
 
@@ -46,3 +49,39 @@ def table_lines(rows: Sequence[Sequence[str]]) -> list[Line]:
     width = max(map(len, rows), default=0)
     padded = ([cell.replace("|", r"\|") for cell in row] + [""] * (width - len(row)) for row in rows)
     return [Line(f"| {' | '.join(row)} |", table=True, starts_block=n == 0) for n, row in enumerate(padded)]
+
+
+def raised(text: str) -> str:
+    """A superscript, which must not run into the number before it. Ordinals and signs such as ™ stay."""
+    if re.fullmatch(r"[\d+−=()n, -]+", text):
+        return text.translate(_SUPERSCRIPTS)
+    return text
+
+
+def lowered(text: str) -> str:
+    return text.translate(_SUBSCRIPTS) if text.strip().isdigit() else text
+
+
+def add_figures(lines: list[Line], figures: list[Illustration]) -> None:
+    """Moves the figures to the last line, if there is one yet."""
+    if lines and figures:
+        lines[-1].figures += tuple(figures)
+        figures.clear()
+
+
+def take_captions(lines: list[Line]) -> list[Line]:
+    """A line such as "Figure 2: The board" right after a figure is its caption."""
+    kept: list[Line] = []
+    for line in lines:
+        figures = kept[-1].figures if kept else ()
+        name = FIGURE_NAME.match(line.text) if figures and not figures[-1].caption else None
+        if (
+            name
+            and not line.heading
+            and len(line.text) < 300
+            and not re.match(r",? [a-z]", line.text[name.end() :])
+        ):
+            kept[-1].figures = (*figures[:-1], replace(figures[-1], caption=line.text), *line.figures)
+        else:
+            kept.append(line)
+    return kept

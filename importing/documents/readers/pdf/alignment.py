@@ -2,20 +2,27 @@
 
 import re
 from bisect import bisect
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 from itertools import pairwise
-from statistics import median, median_low
+from statistics import median
 
-from importing.documents.readers.pdf.fonts import BULLET
-from importing.documents.readers.pdf.geometry import Box, Piece, around
-from importing.documents.readers.pdf.grids import Cells, table_piece
-from importing.documents.readers.pdf.pieces import MARKER, cell_text, join, rows_of
-
-Block = list[Piece]  # whole lines, the first of which starts something new
-Row = list[list[Piece]]  # a printed row: its pieces in each column
+from importing.documents.readers.pdf.cells import (
+    Passage,
+    cells_as_drawn,
+    cells_by_spacing,
+    column_of,
+    is_table,
+    table_passages,
+)
+from importing.documents.readers.pdf.geometry import Box, Piece
+from importing.documents.readers.pdf.grids import Cells
+from importing.documents.readers.pdf.pieces import MARKER, join, rows_of
 
 _LABEL = re.compile(r"(?i)(rule|law|section|article|chapter|part|appendix|§) ?(no\. ?)?[\dIVXA-Z][\w.-]*")
-_TALLEST_CELL = 6  # lines
+_MOST = 0.8  # of the rows
+_BRIEF = 8  # characters in a cell of numbers or symbols
 
 
 def crossings(pieces: list[Piece], x: float) -> int:
@@ -45,43 +52,105 @@ def with_hanging_numbers(pieces: list[Piece], x: float) -> list[Piece]:
     return lines + [piece for piece in pieces if id(piece) not in joined]
 
 
-def across_gutters(pieces: list[Piece], walls: list[float], main: float, rules: list[Box]) -> list[Block]:
-    """The text in reading order, or nothing if the gutter at `main` parts columns that are read in turn."""
+class _Region:
+    """Text on both sides of a gutter: the evidence on how it is read, and the ways to read it."""
+
+    def __init__(self, pieces: list[Piece], walls: list[float], gutter: float, rules: list[Box]) -> None:
+        self.pieces, self.walls, self.gutter, self.rules = pieces, walls, gutter, rules
+        self.left, self.right = [p for p in pieces if p.left < gutter], [p for p in pieces if p.left > gutter]
+        self.printed = rows_of(pieces)
+        places = range(len(walls) + 1)
+        self.rows = [[[p for p in row if column_of(p, walls) == at] for at in places] for row in self.printed]
+        self.columns = [[join(row[at]) for row in self.rows if row[at]] for at in places]
+        self.shared = sum(row[0].left < gutter < row[-1].left for row in self.printed)  # rows on both sides
+        self.drawn_by_row = crossings(pieces, gutter) >= max(self.shared, 2)
+
+    @cached_property
+    def cells(self) -> Cells:
+        drawn = cells_as_drawn(self.pieces, self.walls, self.rules) if self.drawn_by_row else []
+        return drawn or cells_by_spacing(self.rows, self.rules)
+
+    def is_contents(self) -> bool:
+        return _is_contents(self.columns) and self.shared >= _MOST * len(self.columns[-1])
+
+    def is_river(self) -> bool:
+        return self.drawn_by_row and _is_river(self.printed)
+
+    def is_two_lists(self) -> bool:
+        return _has_bullets(self.left) and _has_bullets(self.right)
+
+    def is_tabbed_lines(self) -> bool:
+        return self.drawn_by_row and len(self.printed) < 3
+
+    def is_tabbed_prose(self) -> bool:
+        return self.is_tabbed_lines() and self.is_columns_of_prose()
+
+    def is_columns_of_prose(self) -> bool:
+        if not self.drawn_by_row:
+            return _is_prose(self.left)
+        return _is_prose(self.left) and _is_prose(self.right) and not _drawn_by_cell(self.pieces, self.gutter)
+
+    def has_colons(self) -> bool:
+        colons = sum(line.text.endswith(":") for line in self.columns[0])
+        return len(self.columns) == 2 and colons >= max(_MOST * self.shared, 1)
+
+    def is_names_and_values(self) -> bool:
+        return self.has_colons() and (self.drawn_by_row or self.shared == len(self.columns[0]))
+
+    def is_table(self) -> bool:
+        lengths = [median(len(line.text) for line in column) for column in self.columns if len(column) > 2]
+        has_brief_column = min(lengths, default=_BRIEF + 1) <= _BRIEF
+        is_lined_up = self.drawn_by_row or (has_brief_column and self.shared >= _MOST * len(self.printed))
+        return is_lined_up and is_table(self.cells)
+
+    def has_side_headings(self) -> bool:
+        paired = sum(sum(map(bool, row)) >= 2 for row in self.cells)
+        return (self.drawn_by_row and paired >= 2) or _are_side_headings(self.left, self.right)
+
+    def as_entries(self) -> list[Passage]:
+        return [[join(row)] for row in self.printed]
+
+    def as_paragraph(self) -> list[Passage]:
+        return [[join(row) for row in self.printed]]
+
+    def as_columns(self) -> list[Passage]:
+        return []
+
+    def as_lines(self) -> list[Passage]:
+        return _lines(self.printed)
+
+    def as_table(self) -> list[Passage]:
+        return table_passages(self.cells)
+
+    def as_side_headings(self) -> list[Passage]:
+        return _by_side_heading(self.left, self.right)
+
+
+# The first evidence that holds decides how a region is read.
+_READINGS: tuple[tuple[Callable[[_Region], bool], Callable[[_Region], list[Passage]]], ...] = (
+    (_Region.is_contents, _Region.as_entries),
+    (_Region.is_river, _Region.as_paragraph),
+    (_Region.is_two_lists, _Region.as_columns),
+    (_Region.is_tabbed_prose, _Region.as_lines),
+    (_Region.is_columns_of_prose, _Region.as_columns),
+    (_Region.is_names_and_values, _Region.as_lines),
+    (_Region.has_colons, _Region.as_columns),
+    (_Region.is_table, _Region.as_table),
+    (_Region.is_tabbed_lines, _Region.as_lines),
+    (_Region.has_side_headings, _Region.as_side_headings),
+)
+
+
+def across_gutters(pieces: list[Piece], walls: list[float], gutter: float, rules: list[Box]) -> list[Passage]:
+    """The text in reading order, or nothing if the gutter parts columns that are read in turn."""
     if any(piece.rows for piece in pieces):
         return []
-    left, right = [p for p in pieces if p.left < main], [p for p in pieces if p.left > main]
-    printed = rows_of(pieces)
-    rows = [[[p for p in row if _column(p, walls) == at] for at in range(len(walls) + 1)] for row in printed]
-    columns = [[join(row[at]) for row in rows if row[at]] for at in range(len(walls) + 1)]
-    shared = sum(row[0].left < main < row[-1].left for row in printed)
-    by_row = crossings(pieces, main) >= max(shared, 2)
-    if _is_contents(columns) and shared >= 0.8 * len(columns[-1]):
-        return [[join(row)] for row in printed]
-    if by_row and _is_river(printed):
-        return [[join(row) for row in printed]]
-    if _has_bullets(left) and _has_bullets(right):
-        return []
-    if _is_prose(left) and _is_prose(right) and not (by_row and _drawn_by_cell(pieces, main)):
-        return _lines(printed) if by_row and len(printed) < 3 else []
-    if _is_prose(left) and not by_row:
-        return []
-    cells = (by_row and _cells_as_drawn(pieces, walls, rules)) or _cells(rows, rules)
-    full = [row for row in cells if sum(map(bool, row)) >= 2]
-    if len(columns) == 2 and sum(line.text.endswith(":") for line in columns[0]) >= max(0.8 * shared, 1):
-        return _lines(printed) if by_row or shared == len(columns[0]) else []
-    brief = any(median(len(line.text) for line in column) <= 8 for column in columns if len(column) > 2)
-    lined_up = len(full) >= 0.6 * len(cells) and (by_row or (brief and shared >= 0.8 * len(printed)))
-    if lined_up and _is_filled(cells, full) and _is_straight(full) and not _holds_rules(cells):
-        return _tables(cells)
-    if by_row and len(printed) < 3:
-        return _lines(printed)
-    if (by_row and len(full) >= 2) or _are_side_headings(left, right):
-        return _by_side_heading(left, right)
-    return []
+    region = _Region(pieces, walls, gutter, rules)
+    return next((read(region) for holds, read in _READINGS if holds(region)), [])
 
 
-def _lines(printed: list[list[Piece]]) -> list[Block]:
-    blocks: list[Block] = []
+def _lines(printed: list[list[Piece]]) -> list[Passage]:
+    blocks: list[Passage] = []
     for row in printed:
         if not blocks or (len(row) > 1 and len(printed) > 2):
             blocks.append([])
@@ -137,134 +206,8 @@ def _is_contents(columns: list[list[Piece]]) -> bool:
     )
 
 
-def _cells_as_drawn(pieces: list[Piece], walls: list[float], rules: list[Box]) -> Cells:
-    """Most programs draw a table cell by cell, which shows exactly where cells of several lines end."""
-    rows: list[Row] = []
-    before, was = pieces[0], len(walls) + 1
-    for piece in sorted(pieces, key=lambda piece: piece.order):
-        at = _column(piece, walls)
-        parted = piece.base - before.base > 1.6 * piece.size or piece.bold != before.bold
-        if at < was or (
-            at == was and not piece.level_with(before) and (parted or _is_ruled(before, piece, rules))
-        ):
-            rows.append([[] for _ in range(len(walls) + 1)])
-        rows[-1][at].append(piece)
-        before, was = piece, at
-    cells = [[[join(line) for line in rows_of(cell)] for cell in row] for row in rows]
-    boxes = [around(line.box for cell in row for line in cell) for row in cells]
-    wraps = any(len(cell) > 1 for row in cells for cell in row)
-    by_line = (
-        any(row[0] and row[0][0].text[0].islower() for row in cells)
-        and not cell_text(cells[0][0])[:1].islower()
-    )
-    return cells if wraps and not by_line and all(a.bottom <= b.top + 1 for a, b in pairwise(boxes)) else []
-
-
-def _column(piece: Piece, walls: list[float]) -> int:
-    return bisect(walls, (piece.left + piece.right) / 2)
-
-
-def _is_ruled(upper: Piece, lower: Piece, rules: list[Box]) -> bool:
-    """Whether a line that is more than an underline runs between them."""
-    return any(
-        upper.base < rule.top < lower.base
-        and rule.left < upper.right
-        and rule.right > upper.left
-        and rule.width > upper.width + upper.size
-        for rule in rules
-    )
-
-
-def _cells(rows: list[Row], rules: list[Box]) -> Cells:
-    """Printed rows gathered into table rows, whose cells may run to several lines."""
-    lines = [[join(cell) if cell else None for cell in row] for row in rows]
-    firsts = [next(filter(None, row)) for row in lines]
-    steps = [b.base - a.base for a, b in pairwise(firsts)]
-    ruled = [_is_ruled(a, b, rules) for a, b in pairwise(firsts)]
-    spaced = [
-        step > max(1.2 * min(steps), 1.35 * first.size) for step, first in zip(steps, firsts, strict=False)
-    ]
-    cells: Cells = []
-    for at, row in enumerate(lines):
-        if at == 0 or ruled[at - 1]:
-            opens = True
-        elif sum(ruled) >= 3 and sum(ruled) >= 0.25 * len(ruled):
-            opens = False
-        elif spaced[at - 1] or steps[at - 1] < 0.8 * firsts[at].size:
-            opens = spaced[at - 1]
-        else:
-            filled = [line for line in row if line]
-            wraps = row[0] is None or (row[0].text[0].islower() and not cell_text(cells[-1][0])[:1].islower())
-            wraps |= sum(spaced) >= 2 and (len(filled) < len(row) or any(f.text[0].islower() for f in filled))
-            opens = not wraps
-        if opens:
-            cells.append([[] for _ in row])
-        for cell, line in zip(cells[-1], row, strict=True):
-            if line:
-                cell.append(line)
-    return cells
-
-
-def _is_filled(cells: Cells, full: Cells) -> bool:
-    """Whether the cells are many and close enough to be more than labels that happen to line up."""
-    if sum(bool(cell) for row in full for cell in row) < 0.55 * len(full) * len(cells[0]):
-        return False
-    if len(full) != 2:
-        return len(full) > 2
-    head, body = ([cell[0] for cell in row if cell] for row in full)
-    headed = all(line.bold for line in head) and not body[-1].bold
-    return (headed or len(head) == len(body) > 2) and body[0].base - head[0].base < 4 * body[0].size
-
-
-def _is_straight(cells: Cells) -> bool:
-    """Whether most columns are set flush left, flush right or centred, as a diagram's labels are not."""
-
-    def is_flush(lines: list[Piece]) -> bool:
-        edges = zip(*((line.left, line.right, (line.left + line.right) / 2) for line in lines), strict=True)
-        return not lines or any(
-            sum(abs(x - middle) < 0.4 * lines[0].size for x in xs) >= 0.6 * len(lines)
-            for xs in edges
-            for middle in [median_low(xs)]
-        )
-
-    columns = [[cell[0] for cell in column if cell] for column in zip(*cells[1:], strict=True)]
-    return sum(map(is_flush, columns)) > 0.6 * len(columns)
-
-
-def _holds_rules(cells: Cells) -> bool:
-    """Whether the last column is running text, with paragraphs or numbered rules, and no mere cell."""
-    last = [row[-1] for row in cells if row[-1]]
-    numbered = sum(
-        line.text.count(" ") > 3 and bool(MARKER.fullmatch(line.text.split()[0])) and line.text[0] != BULLET
-        for cell in last
-        for line in cell[:1]
-    )
-    return max(map(len, last), default=0) > _TALLEST_CELL or numbered >= max(2, 0.4 * len(last))
-
-
-def _tables(cells: Cells) -> list[Block]:
-    """Rows of one cell above and below a table are plain lines, and so is a heading inside it."""
-    full = [at for at, row in enumerate(cells) if sum(map(bool, row)) >= 2]
-    size = _row_size(cells[full[-1]])
-    blocks: list[Block] = []
-    table: Cells = []
-    for at, row in enumerate(cells):
-        if at in full or (full[0] < at < full[-1] and _row_size(row) < 1.1 * size):
-            table.append(row)
-            continue
-        if table:
-            blocks.append([table_piece(table)])
-            table = []
-        blocks.append([line for cell in row for line in cell])
-    return [*blocks, [table_piece(table)]] if table else blocks
-
-
-def _row_size(row: list[list[Piece]]) -> float:
-    return max(line.size for cell in row for line in cell)
-
-
-def _paragraphs(pieces: list[Piece]) -> list[Block]:
-    blocks: list[Block] = []
+def _paragraphs(pieces: list[Piece]) -> list[Passage]:
+    blocks: list[Passage] = []
     for line in map(join, rows_of(pieces)):
         if not blocks or line.base - blocks[-1][-1].base > 1.6 * line.size:
             blocks.append([])
@@ -283,10 +226,10 @@ def _are_side_headings(left: list[Piece], right: list[Piece]) -> bool:
     )
 
 
-def _by_side_heading(left: list[Piece], right: list[Piece]) -> list[Block]:
+def _by_side_heading(left: list[Piece], right: list[Piece]) -> list[Passage]:
     """Each label on the left, then what stands to its right as far down as the next label."""
     text = [join(row) for row in rows_of(right)]
-    labels: list[Block] = []
+    labels: list[Passage] = []
     for line in map(join, rows_of(left)):
         if (
             labels
@@ -297,7 +240,7 @@ def _by_side_heading(left: list[Piece], right: list[Piece]) -> list[Block]:
         else:
             labels.append([line])
     tops = [label[0].top for label in labels]
-    beside: list[Block] = [[] for _ in range(len(labels) + 1)]
+    beside: list[Passage] = [[] for _ in range(len(labels) + 1)]
     for line in text:
         beside[bisect(tops, line.base)].append(line)
     blocks = [beside[0], *(block for pair in zip(labels, beside[1:], strict=True) for block in pair)]

@@ -36,11 +36,21 @@ class Lettering(NamedTuple):
     doubtful: bool  # it may be cut off, or on a layer that is switched off
 
 
+class Mark(NamedTuple):
+    """A small shape or picture."""
+
+    box: Box
+    address: int
+
+
 @dataclass
 class Artwork:
     lines: list[Box] = field(default_factory=list)
     panels: list[Panel] = field(default_factory=list)
-    marks: list[Box] = field(default_factory=list)  # small shapes and pictures
+    marks: list[Mark] = field(default_factory=list)
+    curves: list[Box] = field(default_factory=list)  # larger shapes that have no straight side
+    images: list[Box] = field(default_factory=list)
+    drawings: dict[int, Box] = field(default_factory=dict)  # all but the text, by address
     lettering: dict[int, Lettering] = field(default_factory=dict)  # by address
     shapes: int = 0  # that are too intricate to be lines or panels, as letters turned to outlines are
 
@@ -58,8 +68,11 @@ def read_artwork(page: pdfium.PdfPage) -> Artwork:
             doubtful = outer is not None or _is_optional(item) or _is_clipped(item, box)
             art.lettering[address(item)] = Lettering(box, layer, doubtful)
             continue
-        if max(box.width, box.height) <= SMALL and 0.5 < box.width / (box.height or 0.01) < 2:
-            art.marks.append(box)
+        art.drawings[address(item)] = box
+        if max(box.width, box.height) <= SMALL:
+            art.marks.append(Mark(box, address(item)))
+        if kind == raw.FPDF_PAGEOBJ_IMAGE:
+            art.images.append(box)
         if kind == raw.FPDF_PAGEOBJ_PATH:
             _add_path(art, item, box, layer, outer)
         else:
@@ -133,7 +146,19 @@ def _add_path(art: Artwork, item: Any, box: Box, layer: int, outer: pdfium.PdfMa
     elif filled.value:
         art.shapes += 1 + count // 40
     if count <= _MOST_SEGMENTS and max(box.width, box.height) > SMALL / 2:
-        art.lines.extend(_straight_parts(item, count, _matrix(item, outer), bool(stroked.value)))
+        matrix = _matrix(item, outer)
+        # A broad stroke is a band of colour, such as a highlighter's, and neither a rule nor a deletion.
+        if not stroked.value or _stroke_width(item, matrix) <= THIN:
+            sides = list(_straight_parts(item, count, matrix, bool(stroked.value)))
+            art.lines += sides
+            if stroked.value and not sides and min(box.width, box.height) > SMALL:
+                art.curves.append(box)
+
+
+def _stroke_width(item: Any, matrix: pdfium.PdfMatrix) -> float:
+    width = ctypes.c_float()
+    raw.FPDFPageObj_GetStrokeWidth(item, width)
+    return width.value * abs(matrix.a * matrix.d - matrix.b * matrix.c) ** 0.5
 
 
 def _straight_parts(item: Any, count: int, matrix: pdfium.PdfMatrix, stroked: bool) -> Iterator[Box]:

@@ -10,7 +10,7 @@ from importing.documents.readers.pdf.geometry import Piece, Sheet
 from importing.documents.readers.pdf.pieces import join, rows_of
 
 MARGIN = 0.16  # of the page's height
-_OUTER_MARGIN = 0.075  # where no book puts its text
+OUTER_MARGIN = 0.075  # where no book puts its text
 _NEARBY = (-4, -2, -1, 1, 2, 4)  # heads may alternate between left and right pages
 _ROMAN = r"(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})"
 _PAGE_NUMBER = re.compile(
@@ -38,7 +38,7 @@ class Edge:
 
     @property
     def is_outer(self) -> bool:
-        return self.offset < _OUTER_MARGIN * self.sheet.box.height
+        return self.offset < OUTER_MARGIN * self.sheet.box.height
 
     @property
     def is_large(self) -> bool:

@@ -1,22 +1,24 @@
 """Makes the book's lines from its pages, and marks where paragraphs start and end."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
-from importing.documents.readers.lines import Line
+from importing.documents.readers.lines import Illustration, Line
+from importing.documents.readers.pdf.blocks import ENDS_SENTENCE, carries_on
 from importing.documents.readers.pdf.fonts import BULLET
-from importing.documents.readers.pdf.geometry import Piece, Sheet
+from importing.documents.readers.pdf.geometry import Colour, Piece, Sheet
+from importing.documents.readers.pdf.icons import IconCodes
 from importing.documents.readers.pdf.layout import Column, Placed, reading_order
+from importing.documents.readers.pdf.placing import illustration, line_for
+from importing.documents.readers.pdf.tags import HEADING
 
-_ENDS_SENTENCE = re.compile(r"[.!?:][\"'”’)\]]*$")
-_OPENS_ITEM = re.compile(r"\w{1,4}[.)] |[b-z] [A-Z]")
 _USUAL_LEADING = 1.3  # ems
 _LONGEST_ASIDE = 40  # lines
 
 
-def book_lines(sheets: list[Sheet]) -> list[Line]:
+def book_lines(sheets: list[Sheet], icons: IconCodes) -> list[Line]:
     areas = _text_areas(sheets)
     pages = []
     for sheet in sheets:
@@ -29,8 +31,18 @@ def book_lines(sheets: list[Sheet]) -> list[Line]:
     leading = _leading(pages)
     lines: list[Line] = []
     head: list[str] = []
+    waiting: tuple[Illustration, ...] = ()  # the figures of pages without text, before the first line
     for sheet, placed in zip(sheets, pages, strict=True):
-        for item, line in zip(placed, _page_lines(placed, sheet, leading), strict=True):
+        page_lines = _page_lines(placed, sheet, leading)
+        if page_lines:
+            _attach(sheet, placed, page_lines)
+            page_lines[0].figures, waiting = waiting + page_lines[0].figures, ()
+        elif lines:
+            lines[-1].figures += tuple(illustration(figure, sheet) for figure in sheet.figures)
+        else:
+            waiting += tuple(illustration(figure, sheet) for figure in sheet.figures)
+        start = len(lines)
+        for item, line in zip(placed, page_lines, strict=True):
             if rows := item.piece.rows:
                 goes_on = bool(lines) and lines[-1].table and item is placed[0] and len(rows[0]) == len(head)
                 goes_on &= rows[0] == head or not item.piece.bold
@@ -40,7 +52,24 @@ def book_lines(sheets: list[Sheet]) -> list[Line]:
             if lines and (lines[-1].table or (item is placed[0] and not _same_size(lines[-1], line))):
                 line.starts_block = True
             lines.append(line)
+        codes = icons.translation(sheet)
+        for line in lines[start:] if codes else ():
+            line.text, line.lead = line.text.translate(codes), line.lead.translate(codes)
     return _asides_after_paragraphs(lines)
+
+
+def _attach(sheet: Sheet, placed: list[Placed], lines: list[Line]) -> None:
+    """Gives each line its place on the page, and the figures and doubts that are nearest to it."""
+    places = [(item.piece.place, line) for item, line in zip(placed, lines, strict=True)]
+    for place, line in places:
+        line.boxes = (sheet.shown(place),)
+    for figure in sheet.figures:
+        line_for(figure.place, places).figures += (illustration(figure, sheet),)
+    for doubt in sheet.doubts:
+        gaps = [place.distance(doubt.place) for place, _ in places]
+        # One that is far from every line was about a label or a running head.
+        if min(gaps) < doubt.reach:
+            lines[gaps.index(min(gaps))].doubts += (doubt.text,)
 
 
 def _extent(pieces: list[Piece]) -> Column:
@@ -80,16 +109,12 @@ def _leading(pages: list[list[Placed]]) -> dict[int, float]:
     for placed in pages:
         for a, b in pairwise(item.piece for item in placed):
             step = (b.base - a.base) / b.size
-            if 0.8 < step < 2.6 and abs(a.size - b.size) < 0.3 and _carries_on(a.text, b.text):
+            if 0.8 < step < 2.6 and abs(a.size - b.size) < 0.3 and carries_on(a.text, b.text):
                 steps[round(b.size)][round(step, 2)] += 1
                 steps[0][round(step, 2)] += 1
     return {
         size: found.most_common(1)[0][0] for size, found in steps.items() if not size or found.total() >= 3
     }
-
-
-def _carries_on(text: str, following: str) -> bool:
-    return following[0].islower() and not _OPENS_ITEM.match(following) and not _ENDS_SENTENCE.search(text)
 
 
 def _same_size(a: Line | Piece, b: Line | Piece) -> bool:
@@ -98,13 +123,19 @@ def _same_size(a: Line | Piece, b: Line | Piece) -> bool:
 
 def _page_lines(placed: list[Placed], sheet: Sheet, leading: dict[int, float]) -> list[Line]:
     lines: list[Line] = []
+    colours: Counter[Colour | None] = Counter()
+    for item in placed:
+        colours[item.piece.colour] += len(item.piece.text) * bool(item.piece.colour)
+    usual_colour = max(colours, key=colours.__getitem__, default=None)
     for at, item in enumerate(placed):
         piece = item.piece
         line = Line(piece.text, sheet.number, round(piece.size, 1), piece.bold, piece.italic, piece.lead)
         line.indent, line.ocr = round(max(piece.left - item.column.left, 0), 1), sheet.ocr
+        line.coloured, line.tagged = _differ(piece.colour, usual_colour), piece.role == HEADING
+        line.drawn = range(0) if sheet.ocr else range(piece.order, piece.last + 1)
         following = placed[at + 1].piece if at + 1 < len(placed) else None
         line.short = item.column.right - piece.right > _room_needed(piece, following)
-        interrupted = at and _carries_on(placed[at - 1].piece.text, piece.text) and not lines[-1].short
+        interrupted = at and carries_on(placed[at - 1].piece.text, piece.text) and not lines[-1].short
         line.starts_block = (item.opens and not interrupted) or piece.text.startswith(BULLET)
         if at:
             usual = leading.get(round(piece.size), leading.get(0, _USUAL_LEADING))
@@ -114,6 +145,10 @@ def _page_lines(placed: list[Placed], sheet: Sheet, leading: dict[int, float]) -
     for start, end in pairwise([*starts, len(lines)]):
         _fit_to_narrow_text([item.piece for item in placed[start:end]], lines[start:end])
     return lines
+
+
+def _differ(colour: Colour | None, usual: Colour | None) -> bool:
+    return bool(colour and usual and max(abs(a - b) for a, b in zip(colour, usual, strict=True)) > 80)
 
 
 def _room_needed(piece: Piece, following: Piece | None) -> float:
@@ -127,22 +162,20 @@ def _room_needed(piece: Piece, following: Piece | None) -> float:
 def _is_set_apart(before: Placed, item: Placed, previous: Line, leading: float, ocr: bool) -> bool:
     a, b = before.piece, item.piece
     step = (b.base - a.base) / max(a.size, b.size)
-    carries_on = _carries_on(a.text, b.text)
-    if not _same_size(a, b) and not (carries_on and 0.5 < step < leading + 0.2):
+    runs_on = carries_on(a.text, b.text)
+    if not _same_size(a, b) and not (runs_on and 0.5 < step < leading + 0.2):
         return True
     if step < 0.5 or b.left > a.right + 10 * b.size or b.right < a.left - 10 * b.size:
         is_prose = min(a.text.count(" "), 4) == 4
-        return a.italic != b.italic or not is_prose or (previous.short and not carries_on)
-    if carries_on and not previous.short and step < 1.6 * leading and a.text.count(" ") >= 4:
+        return a.italic != b.italic or not is_prose or (previous.short and not runs_on)
+    if runs_on and not previous.short and step < 1.6 * leading and a.text.count(" ") >= 4:
         return False
     return step > leading + (0.35 if ocr else 0.17)
 
 
 def _fit_to_narrow_text(pieces: list[Piece], lines: list[Line]) -> None:
     """Beside a picture or in a box, a paragraph is narrower than its column, and its lines are not short."""
-    wraps = [
-        at for at, (a, b) in enumerate(pairwise(pieces)) if _carries_on(a.text, b.text) and " " in a.text
-    ]
+    wraps = [at for at, (a, b) in enumerate(pairwise(pieces)) if carries_on(a.text, b.text) and " " in a.text]
     for at, (piece, following) in enumerate(pairwise(pieces)):
         if lines[at].short and (near := [other for other in wraps if abs(other - at) <= 3]):
             edge = max(other.right for other in pieces[min(near[0], at) : max(near[-1], at) + 2])
@@ -153,9 +186,9 @@ def _table_lines(rows: list[list[str]], like: Line, goes_on: bool) -> Iterator[L
     for at, row in enumerate(rows):
         text = "| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |"
         first = at == 0 and not goes_on
-        yield Line(
-            text, like.page, like.size, indent=like.indent, starts_block=first, table=True, ocr=like.ocr
-        )
+        line = Line(text, like.page, like.size, indent=like.indent, starts_block=first, table=True)
+        line.ocr, line.boxes = like.ocr, like.boxes
+        yield line if at else replace(line, figures=like.figures, doubts=like.doubts)
 
 
 def _asides_after_paragraphs(lines: list[Line]) -> list[Line]:
@@ -165,7 +198,7 @@ def _asides_after_paragraphs(lines: list[Line]) -> list[Line]:
         if line.table or line.text.count(" ") < 4:
             continue
         if not lines[at + 1].starts_block:
-            line.short &= line.page == lines[at + 1].page or not _carries_on(line.text, lines[at + 1].text)
+            line.short &= line.page == lines[at + 1].page or not carries_on(line.text, lines[at + 1].text)
             continue
         for resume in range(at + 1, min(at + _LONGEST_ASIDE, len(lines))):
             other = lines[resume]
@@ -177,7 +210,7 @@ def _asides_after_paragraphs(lines: list[Line]) -> list[Line]:
                 break
         else:
             continue
-        if resume == at + 1 or not _carries_on(line.text, other.text):
+        if resume == at + 1 or not carries_on(line.text, other.text):
             continue
         end = resume + 1
         while end < len(lines) and not lines[end].starts_block and not _closes(lines[end - 1], lines[end]):
@@ -190,4 +223,4 @@ def _asides_after_paragraphs(lines: list[Line]) -> list[Line]:
 
 
 def _closes(line: Line, following: Line) -> bool:
-    return bool(_ENDS_SENTENCE.search(line.text)) and (line.short or not following.text[0].isalpha())
+    return bool(ENDS_SENTENCE.search(line.text)) and (line.short or not following.text[0].isalpha())

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import pypdfium2.raw as raw
 
 from importing.documents.readers.pdf.geometry import Word
+from importing.documents.readers.symbols import symbol
 
 UNKNOWN = "\ufffd"
 BULLET = "•"
@@ -21,15 +22,11 @@ _NAMELESS = re.compile(r"(CIDFont\+)?[A-Z]{0,2}[\d_]*|TT\w+|(?i:font)\W?\w*")
 _ITALIC_FLAG, _BOLD_FLAG = 1 << 6, 1 << 18
 
 _DINGBAT_FONT = re.compile(r"wingding|webding|dingbat|^symbol(mt|std)?$|opensymbol|starsymbol", re.IGNORECASE)
-_ICON_FONT = re.compile(r"(?i:glyph|symbols|awesome|wingding|webding)|Icon|(?<![A-Za-z])icon")
+_ICON_FONT = re.compile(
+    r"(?i:glyphs|symbols|awesome|wingding|webding|dingbat)|(Icon|(?<![A-Za-z])icon)s?(?![a-z])"
+)
 _MEDIUM = re.compile(r"Medium|-Md")
 _BULLET_SHAPES = frozenset("•·∙●○◦▪▫■□◆◇❖⬥⬧►▶▸‣➢➣➤⁃❑❒◼◾\uf0b7\uf0a7")
-# Word processors file the Symbol and Wingdings fonts' characters under private code points.
-_SYMBOL = dict(
-    zip(b"\xa3\xb3\xb4\xb8\xb1\xb0\xb9\xbb\xae\xac\xad\xaf\xa2\xb2\xa5", "≤≥×÷±°≠≈→←↑↓′″∞", strict=True)
-)
-_SYMBOL |= {code: chr(code) for code in b"0123456789+-=<>()[]/%.,:"}
-_WINGDINGS = dict(zip(b"\xfc\xfb\xfe\xfd\xe0\xdf\xe8\xe7\xab", "✓✗☑☒→←→←★", strict=True))
 
 # Zapf Dingbats' numbered discs, where the file claims that the font has the Macintosh alphabet.
 _NUMBERED_DISCS = str.maketrans(bytes(range(0xB6, 0xC0)).decode("mac_roman"), "❶❷❸❹❺❻❼❽❾❿")
@@ -85,8 +82,7 @@ def spell(text: str, font: str) -> str:
     if text.isascii() and text.isprintable():
         return text
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_CLEANED)
-    if known := _SYMBOL if font.startswith("Symbol") else _WINGDINGS if "Wingdings" in font else None:
-        text = "".join(known.get(ord(char) - 0xF000, char) for char in text)
+    text = "".join(symbol(char, font) for char in text)
     # Older typesetters draw an accent and its letter as two characters.
     text = re.sub("([´¨ˆ˜¸])([aeiouncAEIOUNC])", lambda found: found[2] + _ACCENTS[found[1]], text)
     return unicodedata.normalize("NFC", text)
@@ -101,9 +97,8 @@ def is_bullet(text: str, font: str) -> bool:
     return text in _BULLET_SHAPES or (text == "o" and "Courier" in font)
 
 
-def is_lettered_icon(text: str, font: str) -> bool:
-    """Whether a symbol is filed under an ordinary letter, which is then all that can be read."""
-    return text.isascii() and text.isalpha() and bool(_ICON_FONT.search(font))
+def is_icon_font(font: str) -> bool:
+    return bool(_ICON_FONT.search(font))
 
 
 def embolden_medium(words: list[Word]) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from importing.documents.readers.pdf.fonts import UNKNOWN, Font, describe, spell
+from importing.documents.readers.pdf.fonts import UNKNOWN, Font, describe, is_icon_font, spell
 from importing.documents.readers.pdf.geometry import Word
 
 SPACE = 0.13  # the narrowest gap, in ems, that parts two words where the file has no space
@@ -68,11 +68,18 @@ def read_words(page: pdfium.PdfPage) -> tuple[list[Word], dict[int, Ink]]:
         fonts: dict[int, Font] = {}
         samples = dict(zip(objects, places, strict=True))
         inks = {drawn: _ink(text, drawn, place, fonts) for drawn, place in samples.items()}
-        letters = _letters(handle, places, codes[places], [inks[drawn].font for drawn in objects])
+        styles = list(dict.fromkeys(inks.values()))
+        known = {ink: number for number, ink in enumerate(styles)}
+        numbers = {drawn: known[ink] for drawn, ink in inks.items()}
+        style = np.fromiter(map(numbers.__getitem__, objects), np.int64, len(objects))
+        names = [ink.font.name for ink in styles]
+        letters = _letters(
+            handle, places, codes[places], np.array(list(map(names.index, names)), np.int64)[style]
+        )
         boxes, origins = _positions(handle, places)
     spaced = np.diff(np.cumsum(typed)[places], prepend=0) > 0
     guessed = np.diff(places, prepend=places[0]) > 1
-    return _words(letters, objects, inks, boxes, origins, spaced, guessed), inks
+    return _words(letters, objects, styles, style, boxes, origins, spaced, guessed), inks
 
 
 def _ink(text: pdfium.PdfTextPage, drawn: int, index: int, fonts: dict[int, Font]) -> Ink:
@@ -99,21 +106,22 @@ def _ink(text: pdfium.PdfTextPage, drawn: int, index: int, fonts: dict[int, Font
     return Ink(font, round(size, 2), angle % 360, (red.value, green.value, blue.value), painted)
 
 
-def _letters(handle: int, places: list[int], codes: np.ndarray, fonts: list[Font]) -> str:
+def _letters(handle: int, places: list[int], codes: np.ndarray, fonts: np.ndarray) -> str:
+    """`fonts` has a number for each letter's font."""
     codes[codes > 0x10FFFF] = ord(UNKNOWN)
     for at in np.flatnonzero(codes == _LINE_END_HYPHEN).tolist():
         if _is_hyphen(handle, places[at]):
             codes[at] = ord("-")
     # For a character with no stated meaning PDFium gives its code in the font. Plain fonts use ASCII for
     # those, which shows in a fair share of vowels; the rest number their shapes as they please.
-    guessed: dict[str, list[int]] = {}
-    for at in np.flatnonzero(np.fromiter(map(_unmapped, repeat(handle), places), int)).tolist():
-        guessed.setdefault(fonts[at].name, []).append(at)
-    for ats in guessed.values():
+    _, samples, kinds = np.unique(fonts << 32 | codes, return_index=True, return_inverse=True)
+    unmapped = np.array([_unmapped(handle, places[at]) for at in samples.tolist()], bool)[kinds]
+    for font in np.unique(fonts[unmapped]):
+        ats = unmapped & (fonts == font)
         found = codes[ats]
         if (found < 32).mean() > 0.02 or np.isin(found | 32, list(b"aeiou")).mean() < 0.25:
             codes[ats] = ord(UNKNOWN)
-    return "".join(map(chr, codes.tolist()))
+    return codes.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
 
 
 def _positions(handle: int, places: list[int]) -> tuple[np.ndarray, np.ndarray]:
@@ -130,15 +138,14 @@ def _positions(handle: int, places: list[int]) -> tuple[np.ndarray, np.ndarray]:
 def _words(
     letters: str,
     objects: list[int],
-    inks: dict[int, Ink],
+    styles: list[Ink],
+    style: np.ndarray,
     boxes: np.ndarray,
     origins: np.ndarray,
     spaced: np.ndarray,
     guessed: np.ndarray,
 ) -> list[Word]:
-    styles = list(dict.fromkeys(inks.values()))
-    numbers = {ink: number for number, ink in enumerate(styles)}
-    style = np.array(list(map({drawn: numbers[ink] for drawn, ink in inks.items()}.__getitem__, objects)))
+    """`style` has each letter's place among the `styles`."""
     angle = np.array([ink.angle for ink in styles])[style]
     cos, sin = np.cos(np.radians(angle)), np.sin(np.radians(angle))
     left = origins[:, 0] * cos + origins[:, 1] * sin
@@ -152,11 +159,13 @@ def _words(
     gap = (left[1:] - right[:-1]) / size[1:]
     apart = (abs(np.diff(base)) > 0.2 * size[1:]) | (np.diff(left) < -0.3 * size[1:]) | (np.diff(style) != 0)
     # Some programs pad a ligature with a space that takes no room. An "f" may hang over a real one.
-    overhangs = np.array([ink.font.italic for ink in styles])[style] | (np.array(list(letters)) == "f")
+    is_f = np.frombuffer(letters.encode("utf-32-le", "surrogatepass"), np.uint32) == ord("f")
+    overhangs = np.array([ink.font.italic for ink in styles])[style] | is_f
     spaced[1:] &= apart | (gap > 0.04) | overhangs[:-1]
     tracking = _tracking(letters, gap, apart, spaced[1:])
     spaced[1:] |= overhangs[:-1] & guessed[1:] & (gap > 0) & (tracking == 0)
-    breaks = apart | spaced[1:] | (gap > SPACE + tracking)
+    pictorial = np.array([is_icon_font(ink.font.name) for ink in styles])[style]
+    breaks = apart | spaced[1:] | (gap > SPACE + tracking) | pictorial[1:]
     starts = [0, *(np.flatnonzero(breaks) + 1).tolist()]
     columns = (left[starts], np.maximum.reduceat(right, starts), base[starts], style[starts], spaced[starts])
     words: list[Word] = []
@@ -170,10 +179,10 @@ def _words(
             )
         name, bold, italic = ink.font
         if text := spell(text, name):
-            drawn = tuple(dict.fromkeys(objects[start:end]))
-            words.append(
-                Word(text, x0, x1, y, sizes[number], len(words), bold, italic, ink.angle, space, name, drawn)
-            )
+            first = objects[start]
+            drawn = (first,) if first == objects[end - 1] else tuple(dict.fromkeys(objects[start:end]))
+            look = bold, italic, ink.angle, ink.colour, ""
+            words.append(Word(text, x0, x1, y, sizes[number], len(words), *look, space, name, drawn))
     return words
 
 

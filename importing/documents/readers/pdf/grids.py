@@ -3,6 +3,7 @@
 import re
 from bisect import bisect
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -17,8 +18,10 @@ _TALLEST_CELL = 25  # lines; anything taller is a framed column of prose
 Cells = list[list[list[Piece]]]  # rows, of cells, of lines
 
 
-def ruled_tables(words: list[Word], lines: list[Box]) -> tuple[list[Piece], list[Word]]:
-    """The tables, and the words that are in none."""
+def ruled_tables(
+    words: list[Word], lines: list[Box], curves: Sequence[Box] = ()
+) -> tuple[list[Piece], list[Word]]:
+    """The tables, and the words that are in none. Lines round a circle or an arc are a diagram's."""
     level = merged([line for line in lines if line.width > line.height])
     upright = [
         _swapped(line) for line in merged([_swapped(line) for line in lines if line.width <= line.height])
@@ -27,6 +30,8 @@ def ruled_tables(words: list[Word], lines: list[Box]) -> tuple[list[Piece], list
     if level and upright and len(level) + len(upright) <= _MOST_LINES:
         for across, down in _grids(level, upright):
             frame = around(across + down)
+            if any(frame.holds(*curve.centre) and curve.area < 0.5 * frame.area for curve in curves):
+                continue
             inside = [word for word in words if frame.holds(*word.box.centre)]
             cells = _cells(inside, frame, across, down)
             if _is_table(cells):
@@ -44,6 +49,8 @@ def table_piece(cells: Cells) -> Piece:
         " ".join(cell for row in rows for cell in row if cell),
         *(box.left, box.right, box.top + ASCENT * size, size, min(line.order for line in lines)),
         bold=all(line.bold for cell in cells[0] for line in cell),
+        angle=lines[0].angle,
+        role=lines[0].role if len({line.role for line in lines}) == 1 else "",
         last=max(line.last for line in lines),
         rows=rows,
         depth=box.height - (ASCENT + DESCENT) * size,

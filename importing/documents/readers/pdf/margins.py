@@ -9,9 +9,10 @@ from collections import Counter, defaultdict
 from math import inf
 
 from importing.documents.readers.lines import LeftOut
-from importing.documents.readers.pdf.edges import MARGIN, Edge, is_sentence, outermost, slots_of
+from importing.documents.readers.pdf.edges import MARGIN, OUTER_MARGIN, Edge, is_sentence, outermost, slots_of
 from importing.documents.readers.pdf.geometry import Piece, Sheet
 from importing.documents.readers.pdf.pieces import MARKER
+from importing.documents.readers.pdf.tags import FURNITURE
 from importing.documents.readers.pdf.visibility import PRINTERS_MARK
 
 _HEAD, _NUMBER = "running head", "page number"
@@ -42,7 +43,26 @@ def strip_margins(sheets: list[Sheet], body_size: float) -> None:
             for edge in running:
                 _drop(edge.sheet, edge.pieces, _NUMBER if edge.is_number else _HEAD)
             remaining = [edge.sheet for edge in running]
+    _strip_boxed(sheets)
     _strip_turned(sheets, body_size)
+
+
+def _strip_boxed(sheets: list[Sheet]) -> None:
+    """What stands near the top or the foot of many pages, however it is laid out there.
+
+    It has to be at the very edge, unless the file's tags leave it out of the book's text.
+    """
+    found = defaultdict(list)
+    for sheet in sheets:
+        for piece in sheet.pieces:
+            offset = min(piece.base - sheet.box.top, sheet.box.bottom - piece.base) / (sheet.box.height or 1)
+            if offset < (MARGIN if piece.role == FURNITURE else OUTER_MARGIN) and not _is_item(piece.text):
+                wording = re.sub(r"\d+", "#", piece.text)
+                found[wording, piece.base < sheet.box.centre[1], round(piece.size)].append((sheet, piece))
+    for places in found.values():
+        if len({sheet.number for sheet, _ in places}) >= max(4, 0.5 * len(sheets)):
+            for sheet, piece in places:
+                _drop(sheet, [piece], _HEAD)
 
 
 def _drop(sheet: Sheet, pieces: list[Piece], reason: str) -> None:
@@ -200,9 +220,18 @@ def _strip_turned(sheets: list[Sheet], body_size: float) -> None:
                 reason = heads.get(masked(piece.text)) if few else None
                 if not reason and pages[masked(piece.text)] >= (2 if few else max(3, len(sheets) / 3)):
                     reason = "watermark" if piece.size > 3 * body_size else _HEAD
+                if not reason and _is_tab(piece, sheet):
+                    reason = _HEAD
                 if reason:
                     group.remove(piece)
                     sheet.left_out.append(LeftOut(reason, piece.text, sheet.number))
+
+
+def _is_tab(piece: Piece, sheet: Sheet) -> bool:
+    """Whether sideways words run along the very edge of the paper."""
+    paper = sheet.box.turned(piece.angle - sheet.angle)
+    offset = min(piece.base - paper.top, paper.bottom - piece.base)
+    return piece.angle % 90 == 0 and offset < OUTER_MARGIN * paper.height and not is_sentence(piece.text)
 
 
 def _strip_sides(sheets: list[Sheet]) -> None:

@@ -16,6 +16,7 @@ import pypdfium2 as pdfium
 from lxml import etree
 from PIL import Image
 
+from corpus.language import base_language
 from corpus.progress import Progress
 from importing.documents.readers.pdf.geometry import ASCENT, Box, Sheet, Word
 from importing.documents.readers.pdf.grids import ruled_tables
@@ -28,6 +29,12 @@ HOW_TO_INSTALL = (
     "Install Tesseract (`apt install tesseract-ocr`, `brew install tesseract` or "
     "`winget install UB-Mannheim.TesseractOCR`), make sure it is on the PATH, and import the file again."
 )
+_NAMES = """
+    ar:ara bg:bul ca:cat cs:ces da:dan de:deu el:ell en:eng es:spa et:est eu:eus fa:fas fi:fin fr:fra gl:glg
+    he:heb hi:hin hr:hrv hu:hun id:ind is:isl it:ita ja:jpn ko:kor lt:lit lv:lav ms:msa nb:nor nl:nld nn:nor
+    no:nor pl:pol pt:por ro:ron ru:rus sk:slk sl:slv sr:srp sv:swe th:tha tr:tur uk:ukr vi:vie zh:chi_sim
+"""
+_DATA = {pair[:2]: pair[3:] for pair in _NAMES.split()}
 _DPI = 300
 _LONGEST_SIDE = 5000  # pixels
 _SHORTEST_LINE, _THICKEST_LINE = 30, 2  # points
@@ -41,13 +48,26 @@ def is_installed() -> bool:
     return shutil.which("tesseract") is not None
 
 
-def recognise(pdf: pdfium.PdfDocument, numbers: list[int], progress: Progress) -> list[Sheet]:
+def data_for(language: str) -> str:
+    """The name of Tesseract's data for a language, whether or not it is installed."""
+    return _DATA.get(base_language(language), language)
+
+
+def installed_data() -> list[str]:
+    try:
+        listed = subprocess.run(["tesseract", "--list-langs"], capture_output=True, text=True, timeout=60)
+    except (OSError, subprocess.SubprocessError):
+        return []
+    return [name for name in listed.stdout.split() if name in _DATA.values()]
+
+
+def recognise(pdf: pdfium.PdfDocument, numbers: list[int], data: str, progress: Progress) -> list[Sheet]:
     """A page on which Tesseract fails comes back marked as damaged."""
     sheets = []
     progress(STEP, 0, len(numbers))
     pool = ThreadPoolExecutor(cores())
     try:
-        for sheet in pool.map(lambda number: _read_page(pdf, number), numbers):
+        for sheet in pool.map(lambda number: _read_page(pdf, number, data), numbers):
             sheets.append(sheet)
             progress(STEP, len(sheets), len(numbers))
     finally:
@@ -56,17 +76,18 @@ def recognise(pdf: pdfium.PdfDocument, numbers: list[int], progress: Progress) -
     return sheets
 
 
-def _read_page(pdf: pdfium.PdfDocument, number: int) -> Sheet:
+def _read_page(pdf: pdfium.PdfDocument, number: int, data: str) -> Sheet:
     try:
         with PDFIUM_LOCK, closing(pdf[number - 1]) as page:
             scale = min(_DPI / 72, _LONGEST_SIDE / max(*page.get_size(), 1))
             with closing(page.render(scale=scale, grayscale=True)) as bitmap:
                 picture = bitmap.to_pil().convert("L").copy()
-        sheet, confidence = _read_picture(number, _straightened(picture), scale)
+        sheet, confidence = _read_picture(number, _straightened(picture), scale, data)
         if confidence < _SURE and (turn := _turn_needed(picture)):
             turned = _straightened(picture.rotate(-turn, expand=True))
-            other, other_confidence = _read_picture(number, turned, scale)
+            other, other_confidence = _read_picture(number, turned, scale, data)
             if other_confidence > confidence:
+                other.rotation = -turn
                 return other
     except (pdfium.PdfiumError, OSError, subprocess.SubprocessError, etree.XMLSyntaxError):
         return Sheet(number, damaged=True)
@@ -110,10 +131,10 @@ def _straightened(picture: Image.Image) -> Image.Image:
     return picture.rotate(-tilt, Image.Resampling.BILINEAR, fillcolor=255) if abs(tilt) > 0.15 else picture
 
 
-def _read_picture(number: int, picture: Image.Image, scale: float) -> tuple[Sheet, float]:
+def _read_picture(number: int, picture: Image.Image, scale: float, data: str) -> tuple[Sheet, float]:
     """The page, and how sure Tesseract is of it. Sideways text counts as unread."""
     lines, picture = _lift_lines(picture, scale)
-    root = etree.fromstring(_tesseract(picture, "-c", "tessedit_create_hocr=1"))
+    root = etree.fromstring(_tesseract(picture, "-l", data, "-c", "tessedit_create_hocr=1"))
     words: list[Word] = []
     scores: list[float] = []
     for line in root.iterfind(".//{*}p/{*}span"):
@@ -129,7 +150,7 @@ def _read_picture(number: int, picture: Image.Image, scale: float) -> tuple[Shee
         word.order = order
     tables, loose = ruled_tables(words, lines)
     paper = Box(0, 0, picture.width / scale, picture.height / scale)
-    return Sheet(number, paper, tables + make_pieces(loose), ocr=True), median(scores) if scores else 0
+    return Sheet(number, paper, pieces=tables + make_pieces(loose), ocr=True), median(scores) if scores else 0
 
 
 def _lift_lines(picture: Image.Image, scale: float) -> tuple[list[Box], Image.Image]:

@@ -5,7 +5,7 @@ import re
 import threading
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -72,6 +72,19 @@ def has_corrupt_parts(data: bytes) -> bool:
         except zlib.error:
             return True
     return False
+
+
+def corrupt_pages(pdf: pdfium.PdfDocument) -> list[int]:
+    """The pages that need a corrupt part of the file, found by saving each by itself."""
+    found = []
+    for index in range(len(pdf)):
+        file = io.BytesIO()
+        with PDFIUM_LOCK, closing(pdfium.PdfDocument.new()) as single, suppress(pdfium.PdfiumError):
+            single.import_pages(pdf, [index])
+            single.save(file)
+        if not file.tell() or has_corrupt_parts(file.getvalue()):
+            found.append(index + 1)
+    return found
 
 
 def render_page(data: bytes, page: int, width: int = 1200) -> bytes:

@@ -15,7 +15,7 @@ S = TypeVar("S", bound=Span)
 
 # A list mark or a rule's number. A bare number is not one: it may as well be a table's cell.
 MARKER = re.compile(
-    r"[•*–—①-⑳❶-➓-]|§? ?\(?(\d{1,4}[a-z]{0,2}|[A-Za-z]{1,2}|[ivxl]+|[IVXL]+)[.)]|(\(\w{1,4}\))+"
+    r"[•*–—①-⑳❶-➓-]|§? ?\(?(\d{1,4}[a-z]{0,2}|[A-Za-z]{1,2}|[ivxl]+|[IVXL]+)[.)]|(\(\w{1,4}\))+|\[[a-z]\]"
     r"|[A-Z]{0,3}\d*(\.\w{1,4}){1,6}\.?(\(\w{1,4}\))*|§ ?\d\S*|[QA]\d*:"
 )
 _WORD_GAP = 0.75  # ems; any narrower gap is a space
@@ -36,7 +36,7 @@ def rows_of(spans: Iterable[S]) -> list[list[S]]:
 
 
 def make_pieces(words: list[Word], marks: Sequence[Box] = ()) -> list[Piece]:
-    """`marks` are the page's small drawings, some of which are bullets or stand in a sentence."""
+    """`marks` are the page's small drawings, some of which are bullets."""
     runs = _with_drop_caps(_runs(words))
     wholes = {id(whole): (whole, run) for run in runs for whole in [_outline(run)]}
     spans = sorted((whole for whole, _ in wholes.values()), key=lambda span: span.base)
@@ -49,7 +49,7 @@ def make_pieces(words: list[Word], marks: Sequence[Box] = ()) -> list[Piece]:
             near = spans[
                 bisect_left(bases, span.base - 5 * span.size) : bisect_right(bases, span.base + 5 * span.size)
             ]
-            if _continues(lines[-1], run, before, span, near, marks):
+            if _continues(lines[-1], run, before, span, near):
                 lines[-1] += run
             else:
                 lines.append(list(run))
@@ -68,6 +68,9 @@ def join(row: Sequence[Piece]) -> Piece:
     return Piece(
         " ".join(piece.text for piece in row),
         *(first.left, max(piece.right for piece in row), main.base, main.size, first.order, bold, italic),
+        angle=first.angle,
+        colour=first.colour if all(piece.colour == first.colour for piece in row) else None,
+        role=first.role if all(piece.role == first.role for piece in row) else "",
         lead="" if bold or italic else " ".join(lead).strip(),
         last=row[-1].last,
     )
@@ -81,26 +84,13 @@ def cell_text(lines: Iterable[Span]) -> str:
     return text
 
 
-def count_icons(words: list[Word], marks: Sequence[Box]) -> int:
-    if not marks:
-        return 0
-    return sum(a.level_with(b) and _icon_between(a, b, marks) for a, b in pairwise(words))
-
-
-def _icon_between(before: Span, after: Span, marks: Sequence[Box]) -> bool:
-    if not _WORD_GAP < (after.left - before.right) / after.size < 4:
-        return False
-    gap = Box(before.right, after.top, after.left, after.bottom)
-    return any(gap.holds(*mark.centre) and 0.6 < mark.height / after.size < 2 for mark in marks)
-
-
 def _runs(words: list[Word]) -> list[list[Word]]:
     """Words drawn one after the other and close together, with their superscripts and subscripts."""
     runs: list[list[Word]] = []
     for word in words:
         if runs:
             last = runs[-1][-1]
-            small, large = min(last.size, word.size), max(last.size, word.size)
+            small, large = (last.size, word.size) if last.size < word.size else (word.size, last.size)
             reach = 0.55 * large if large < 2.2 * small else 0.3 * small
             gap = word.left - last.right
             if abs(word.base - last.base) < reach and -0.5 * large < gap < _WORD_GAP * small:
@@ -111,7 +101,8 @@ def _runs(words: list[Word]) -> list[list[Word]]:
 
 
 def _outline(run: list[Word]) -> Span:
-    main = max(run, key=lambda word: word.size * min(len(word.text), 3))
+    is_even = len({(word.size, word.base) for word in run}) == 1
+    main = run[0] if is_even else max(run, key=lambda word: word.size * min(len(word.text), 3))
     return Span(run[0].text, run[0].left, run[-1].right, main.base, main.size, run[0].order)
 
 
@@ -143,9 +134,7 @@ def _with_drop_caps(runs: list[list[Word]]) -> list[list[Word]]:
     return runs
 
 
-def _continues(
-    line: list[Word], run: list[Word], before: Span, span: Span, near: list[Span], marks: Sequence[Box]
-) -> bool:
+def _continues(line: list[Word], run: list[Word], before: Span, span: Span, near: list[Span]) -> bool:
     size = min(before.size, span.size)
     gap = (span.left - before.right) / size
     in_turn = run[0].order == line[-1].order + 1
@@ -158,13 +147,11 @@ def _continues(
         if is_bullet(opening, line[0].font):
             return in_turn or gap < 3
         if (
-            MARKER.fullmatch(opening)
+            (MARKER.fullmatch(opening) or all(MARKER.fullmatch(word.text) for word in line))
             and (in_turn or gap < 4)
-            and any(re.search(r"[^\W\d]", word.text) for word in run)
+            and any(re.search(r"[^\W\d]|^\(\d+\)$", word.text) for word in run)
         ):
             return True
-    if in_turn and _icon_between(before, span, marks):
-        return True
     return in_turn and gap < _STRETCHED_GAP and not _starts_column(before, span, near)
 
 
@@ -204,9 +191,28 @@ def _piece(words: list[Word], marks: Sequence[Box]) -> Piece:
     elif dot := _drawn_bullet(first, marks):
         parts[0], left = f"{BULLET} {parts[0]}", dot.left
     piece = Piece("".join(parts), left, words[-1].right, base, size, first.order, last=words[-1].order)
+    piece.angle = first.angle
+    if len({word.colour for word in words}) == 1:
+        piece.colour = first.colour
+    if first.role and all(word.role == first.role for word in words):
+        piece.role = first.role
+    if len(sizes) > 1:
+        piece.size = _size_of_capitals(words) or size
     if any(word.bold or word.italic for word in words):
         _mark_emphasis(piece, words, parts)
     return piece
+
+
+def _size_of_capitals(words: list[Word]) -> float:
+    """In a line of small capitals most letters are smaller than the type that it is set in. Else 0."""
+    initials = [
+        (initial, rest)
+        for initial, rest in pairwise(words)
+        if initial.text[-1].isupper() and 1.1 < initial.size / rest.size < 1.5 and not rest.spaced
+        if initial.font == rest.font and abs(initial.base - rest.base) < 0.5
+    ]
+    in_one_font = initials and all(w.font == initials[0][0].font for w in words if w.text.isalpha())
+    return initials[0][0].size if in_one_font else 0
 
 
 def _mark_raised(words: list[Word], parts: list[str], size: float, base: float) -> None:
@@ -247,5 +253,12 @@ def _drawn_bullet(first: Word, marks: Sequence[Box]) -> Box | None:
         first.left - 2 * size, first.base - 0.6 * size, first.left - 0.3 * size, first.base - 0.1 * size
     )
     return next(
-        (mark for mark in marks if 0.2 < mark.height / size < 0.55 and place.holds(*mark.centre)), None
+        (
+            mark
+            for mark in marks
+            if 0.2 < mark.height / size < 0.55
+            and 0.5 < mark.width / mark.height < 2
+            and place.holds(*mark.centre)
+        ),
+        None,
     )

@@ -1,16 +1,13 @@
 """Finds the words that a reader of the printed page would not see."""
 
-import ctypes
 from collections import defaultdict
-from contextlib import closing
 
 import numpy as np
-import pypdfium2 as pdfium
-import pypdfium2.raw as raw
 
-from importing.documents.readers.pdf.artwork import Artwork, flipped
+from importing.documents.readers.pdf.artwork import Artwork
 from importing.documents.readers.pdf.geometry import Box, Word, around
 from importing.documents.readers.pdf.glyphs import Ink
+from importing.documents.readers.pdf.painting import Painter
 
 INVISIBLE = "invisible text"
 PRINTERS_MARK = "printer's mark"
@@ -22,23 +19,26 @@ _FAINT = 14  # levels out of 255: a smaller difference in colour cannot be read
 _PROOF_SIDE = 1000  # pixels
 
 
-def unseen(page: pdfium.PdfPage, words: list[Word], inks: dict[int, Ink], art: Artwork) -> dict[int, str]:
-    """Why each such word is to be ignored, by its `order`. The page is changed, and not fit to draw again."""
-    paper = flipped(page.get_bbox())
-    trim = page.get_trimbox(fallback_ok=False)
-    trimmed = flipped(trim) if trim else paper
-    if trimmed.width * trimmed.height < 0.4 * paper.width * paper.height:
-        trimmed = paper
+def unseen(painter: Painter, words: list[Word], inks: dict[int, Ink], art: Artwork) -> dict[int, str]:
+    """Why each such word is to be ignored, by its `order`."""
+    paper, trimmed = painter.paper, painter.trimmed
     # PDFium reports only the first of two objects that print the same text in one place.
     twins = {
         drawn: item.box for drawn, item in art.lettering.items() if drawn not in inks and item.box.height
     }
     doubtful = _doubtful(inks, art)
     reasons, suspects = {}, []
-    for word in words:
+    inner = trimmed if paper.holds(*trimmed[:2]) and paper.holds(*trimmed[2:]) else Box(0, 0, 0, 0)
+    plain = {
+        drawn
+        for drawn, item in art.lettering.items()
+        if drawn in inks and drawn not in doubtful and inks[drawn].size >= _TINY
+        if inner.holds(*item.box[:2]) and inner.holds(*item.box[2:])
+    }
+    for word in [word for word in words if word.objects[0] not in plain]:
         centre = (word.left + word.right) / 2, word.base - 0.3 * word.size
         if word.angle:
-            centre = word.box.turned(-word.angle).centre
+            centre = word.place.centre
         if word.size < _TINY or not paper.holds(*centre):
             reasons[word.order] = INVISIBLE
         elif not trimmed.holds(*centre):
@@ -48,20 +48,25 @@ def unseen(page: pdfium.PdfPage, words: list[Word], inks: dict[int, Ink], art: A
         elif word.objects[0] in doubtful:
             suspects.append(word)
     if suspects:
-        page.set_rotation(0)
-        before = _proof(page)
-        for drawn in {drawn for word in suspects for drawn in word.objects} | twins.keys():
-            raw.FPDFPageObj_SetIsActive(ctypes.cast(drawn, raw.FPDF_PAGEOBJECT), False)
-        change = abs(before - _proof(page))
+        others = painter.everything - {drawn for word in suspects for drawn in word.objects} - twins.keys()
+        change = abs(painter.proof(_PROOF_SIDE, painter.everything) - painter.proof(_PROOF_SIDE, others))
         reasons |= {word.order: INVISIBLE for word in suspects if _patch(change, paper, word).max() < _FAINT}
     return reasons | _duplicates([word for word in words if word.order not in reasons])
 
 
-def lie_over_print(page: pdfium.PdfPage, words: list[Word]) -> bool:
+def lie_over_print(painter: Painter, words: list[Word]) -> bool:
     """Whether hidden words stand for letters in a picture, as those of a searchable scan do."""
-    page.set_rotation(0)
-    proof, paper = _proof(page), flipped(page.get_bbox())
+    proof, paper = painter.proof(_PROOF_SIDE, painter.everything), painter.paper
     return sum(np.ptp(_patch(proof, paper, word)[..., 1]) > 60 for word in words) > 0.7 * len(words)
+
+
+def looks_printed(painter: Painter) -> bool:
+    """Whether the page is mostly bare paper with some ink, as a scan is and artwork is not."""
+    proof = painter.proof(_PROOF_SIDE / 2, painter.everything)[..., 1]
+    paper = np.median(proof)
+    return bool(
+        paper > 170 and (abs(proof - paper) < 30).mean() > 0.65 and (proof < paper - 60).mean() > 0.001
+    )
 
 
 def struck_out(words: list[Word], lines: list[Box]) -> dict[int, str]:
@@ -112,14 +117,8 @@ def _doubtful(inks: dict[int, Ink], art: Artwork) -> set[int]:
     return found
 
 
-def _proof(page: pdfium.PdfPage) -> np.ndarray:
-    scale = _PROOF_SIDE / max(*page.get_size(), 1)
-    with closing(page.render(scale=scale, draw_annots=False, may_draw_forms=False)) as bitmap:
-        return bitmap.to_numpy()[..., :3].astype(np.int16)
-
-
 def _patch(picture: np.ndarray, paper: Box, word: Word) -> np.ndarray:
-    box, scale = word.box.turned(-word.angle), picture.shape[1] / paper.width
+    box, scale = word.place, picture.shape[1] / paper.width
     left = min(max(round((box.left - paper.left) * scale), 0), picture.shape[1] - 1)
     top = min(max(round((box.top - paper.top) * scale), 0), picture.shape[0] - 1)
     return picture[

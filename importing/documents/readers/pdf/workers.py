@@ -18,7 +18,9 @@ import pypdfium2 as pdfium
 from corpus.progress import Progress
 from importing.documents.readers.pdf.geometry import Sheet
 from importing.documents.readers.pdf.opening import opened
+from importing.documents.readers.pdf.placing import drop_figures
 from importing.documents.readers.pdf.sheets import read_sheet
+from importing.documents.readers.pictures import is_full
 
 STEP = "Reading pages"
 MOST_PROCESSES = 4
@@ -32,9 +34,22 @@ def cores() -> int:
     return min(usable, MOST_PROCESSES)
 
 
+class _Sheets(dict[int, Sheet]):
+    """Stops keeping figures once the book has as many as it may."""
+
+    figures = size = 0
+
+    def __setitem__(self, number: int, sheet: Sheet) -> None:
+        if sheet.figures and is_full(self.figures, self.size):
+            drop_figures(sheet)
+        self.figures += len(sheet.figures)
+        self.size += sum(len(figure.picture.data) for figure in sheet.figures)
+        super().__setitem__(number, sheet)
+
+
 def read_sheets(pdf: pdfium.PdfDocument, data: bytes, pages: int, progress: Progress) -> list[Sheet]:
     waiting = deque(range(1, pages + 1))
-    sheets: dict[int, Sheet] = {}
+    sheets = _Sheets()
     shared, began = False, time.monotonic()
     with ExitStack() as stack:
         while number := _take(waiting):

@@ -25,12 +25,20 @@ class Format:
     hidden: bool = False
     struck: bool = False
     size: float = 10.0
+    font: str = ""
+    script: str = ""  # "superscript" or "subscript"
     heading: int = 0
     list_id: str = ""
     list_level: int | None = None
 
 
-_SWITCHES = {f"{W}b": "bold", f"{W}i": "italic", f"{W}vanish": "hidden", f"{W}strike": "struck"}
+_SWITCHES = {
+    f"{W}b": "bold",
+    f"{W}i": "italic",
+    f"{W}vanish": "hidden",
+    f"{W}strike": "struck",
+    f"{W}dstrike": "struck",
+}
 
 
 def _changes(properties: Element | None) -> dict[str, Any]:
@@ -41,6 +49,10 @@ def _changes(properties: Element | None) -> dict[str, Any]:
             changes[_SWITCHES[child.tag]] = value not in ("0", "false", "off")
         elif child.tag == f"{W}sz":
             changes["size"] = integer(value, 20) / 2
+        elif child.tag == f"{W}vertAlign":
+            changes["script"] = value
+        elif child.tag == f"{W}rFonts" and (font := child.get(f"{W}ascii")):
+            changes["font"] = font
         elif child.tag == f"{W}outlineLvl":
             changes["heading"] = (integer(value) + 1) % 10  # level 9 is body text
         elif child.tag == f"{W}numPr":

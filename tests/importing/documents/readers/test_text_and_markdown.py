@@ -6,8 +6,9 @@ from importing.documents.readers import formats, read_chapters, read_document
 from tests.importing.documents.outline.importing import outline_of, sections, shape, texts
 from tests.pdf_making import make_pdf
 
-BOOK = "1. Café\n\n1.1 Move 3½’ — no more.\n\n1.2 Pass.\n"
-RULES = {"1": "", "1.1": "Move 3½’ — no more.", "1.2": "Pass."}
+PASS = "Pass the dice to the player on your left. The game ends when the last card has been drawn."
+BOOK = f"1. Café\n\n1.1 Move 3½’ — no more.\n\n1.2 {PASS}\n"
+RULES = {"1": "", "1.1": "Move 3½’ — no more.", "1.2": PASS}
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r", "\r\n", "\r\r\n"])
@@ -161,3 +162,14 @@ def test_an_empty_chapter_is_reported_and_a_damaged_one_is_refused():
     ]
     with pytest.raises(InvalidInput, match=r"2\.pdf is damaged"):
         book_of({"1.md": "# Setup\nDeal.", "2.pdf": "oops"})
+
+
+@pytest.mark.parametrize("line", ["1.{} Pass.", "## Rule {}", "<h2>Rule {}</h2>"])
+def test_a_book_of_too_many_sections_is_refused_before_it_is_read(line):
+    steps = []
+
+    with pytest.raises(InvalidInput, match="about 200,500 sections, and the limit is 200,000"):
+        read_document(
+            "rules.md", "\n".join(map(line.format, range(200_500))).encode(), lambda *s: steps.append(s)
+        )
+    assert steps == []

@@ -134,3 +134,48 @@ def test_a_file_that_unpacks_too_far_is_refused_unopened(monkeypatch):
 
     with pytest.raises(InvalidInput, match="unpacks to 3 MB, and the limit is 1 MB"):
         lines_of(docx("<" * 3 * limits.MEGABYTE))
+
+
+def text_of(content):
+    return read_document("rules.docx", docx(f"<w:p>{content}</w:p>")).lines[0].text
+
+
+def test_raised_numbers_and_fractions_read_as_word_shows_them():
+    half = "<m:f><m:num><m:r><m:t>1</m:t></m:r></m:num><m:den><m:r><m:t>2</m:t></m:r></m:den></m:f>"
+    equation = (
+        f'<m:oMath xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math">{half}</m:oMath>'
+    )
+    power = run("5", '<w:vertAlign w:val="superscript"/>')
+
+    assert text_of(run("Score 2") + power + run(" and lose ") + equation) == "Score 2⁵ and lose ½"
+
+
+def test_symbol_fonts_give_their_symbols():
+    spade, star = (
+        '<w:r><w:sym w:font="Symbol" w:char="F0AA"/></w:r>',
+        run("\uf0ab", '<w:rFonts w:ascii="Wingdings"/>'),
+    )
+
+    assert text_of(spade + run(" beats ") + star) == "♠ beats ★"
+
+
+def test_strict_open_xml_is_read():
+    strict = 'xmlns:w="http://purl.oclc.org/ooxml/wordprocessingml/main"'
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("word/document.xml", f"<w:document {strict}>{paragraph('1.1 Sail.')}</w:document>")
+
+    assert texts(outline_of(file.getvalue(), "rules.docx")) == {"1.1": "Sail."}
+
+
+def test_pending_changes_keep_the_book_a_draft_and_a_moved_rule_takes_no_number():
+    listed = '<w:numPr><w:ilvl w:val="0"/><w:numId w:val="1"/></w:numPr>'
+    gone = f"<w:moveFrom>{run('Rest.')}</w:moveFrom>"
+    moved = f"<w:p><w:pPr>{listed}<w:rPr><w:moveFrom/></w:rPr></w:pPr>{gone}</w:p>"
+    changed = f"<w:p><w:pPr>{listed}</w:pPr>{run('You may ')}<w:ins>{run('not ')}</w:ins>{run('pass.')}</w:p>"
+    body = item("Shuffle.", 0) + moved + item("Draw.", 0) + changed
+
+    outline = outline_of(docx(body, numbering=numbering(("decimal", "%1."))), "rules.docx")
+
+    assert texts(outline) == {"1": "Shuffle.", "2": "Draw.", "3": "You may not pass."}
+    assert [bool(node.doubts) for node in outline.roots] == [True, False, True]
+    assert outline.holds[0].startswith("The file has tracked changes pending in 2 places.")

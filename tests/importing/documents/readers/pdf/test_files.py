@@ -48,8 +48,8 @@ def test_a_page_whose_contents_are_corrupt_is_reported(monkeypatch):
     document = read_pdf("rules.pdf", data[:start] + b"!" * 40 + data[start + 40 :])
 
     assert [line.text for line in document.lines] == STORY
-    assert document.warnings == [
-        "Parts of the file are corrupt, so text may be missing. Download or export it again."
+    assert document.holds == [
+        "The file is damaged at page 2, so text is missing. Download or export the file again."
     ]
 
 

@@ -1,5 +1,3 @@
-import shutil
-
 import pypdfium2 as pdfium
 import pytest
 from reportlab import rl_config
@@ -7,11 +5,11 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase import pdfmetrics
 
 from corpus.errors import InvalidInput
-from importing.documents.readers.pdf import read_pdf, reader
+from importing.documents.readers.pdf import read_pdf, scans
 from tests.pdf_making import EMBEDDED, HEIGHT, WIDTH, draw_pdf, make_pdf, prose, scan, write
 
 SLOOP, BARGE, FERRY = prose("sloop", 8), prose("barge", 8), prose("ferry", 8)
-needs_tesseract = pytest.mark.skipif(not shutil.which("tesseract"), reason="Tesseract is not installed")
+needs_tesseract = pytest.mark.usefixtures("tesseract")
 
 
 @pytest.fixture
@@ -61,8 +59,8 @@ def test_without_tesseract_a_mixed_book_says_which_pages_were_not_read(no_tesser
     document = read_pdf("rules.pdf", scan(make_pdf([SLOOP, BARGE, FERRY]), only=[2]))
 
     assert [line.text for line in document.lines] == SLOOP + FERRY
-    [warning] = document.warnings
-    assert warning.startswith("Any text in the scans or pictures on page 2 was not read. Install Tesseract")
+    [hold] = document.holds
+    assert hold.startswith("The scanned text of page 2 was not read. Install Tesseract")
 
 
 def test_a_searchable_scan_is_read_from_its_hidden_text_and_flagged(no_tesseract):
@@ -82,7 +80,7 @@ def test_a_searchable_scan_is_read_from_its_hidden_text_and_flagged(no_tesseract
 
 @needs_tesseract
 def test_too_many_scanned_pages_are_refused_before_any_is_recognised(monkeypatch):
-    monkeypatch.setattr(reader, "MAX_SCANNED_PAGES", 1)
+    monkeypatch.setattr(scans, "MAX_SCANNED_PAGES", 1)
 
     with pytest.raises(InvalidInput, match="has 2 scanned pages, and the limit is 1"):
         read_pdf("rules.pdf", scan(make_pdf([SLOOP, BARGE])))

@@ -111,29 +111,15 @@ def test_bullets_of_every_make_become_one_character_and_game_symbols_stay():
     assert texts(page) == [*["• Take a coin."] * 4, "♠ beats {T} and [2]."]
 
 
-def test_a_picture_that_stands_for_a_word_is_reported():
-    def page(canvas):
-        x = put(canvas, "Pay 2", 72, 200)
-        canvas.circle(x + 8, HEIGHT - 197, 5, fill=1)
-        put(canvas, "to the bank.", x + 16, 200)
-
-    document = read(page)
-
-    assert [line.text for line in document.lines] == ["Pay 2 to the bank."]
-    assert document.warnings == [
-        "Small pictures stand inside sentences on page 1, and are not in the text. Type in what they mean."
-    ]
-
-
 def test_a_character_that_the_file_does_not_name_is_marked_and_reported(monkeypatch):
     monkeypatch.setattr(rl_config, "pageCompression", 0)
     data = draw_pdf(
-        lambda c: put(c, " to sail.", put(c, "∞", put(c, "Pay ", 72, 200), 200, font=EMBEDDED), 200)
+        lambda c: put(c, " to sail.", put(c, "∞∞", put(c, "Pay ", 72, 200), 200, font=EMBEDDED), 200)
     )
 
     document = read_pdf("rules.pdf", re.sub(b"/ToUnicode", b"/NoUnicode", data))
 
-    assert [line.text for line in document.lines] == ["Pay \ufffd to sail."]
+    assert [line.text for line in document.lines] == ["Pay \ufffd\ufffd to sail."]
     assert document.warnings == [
         "The file does not say what some characters on page 1 are. They appear as \ufffd: correct them."
     ]
@@ -148,12 +134,3 @@ def test_a_medium_weight_among_lighter_text_counts_as_bold():
     document = in_font(b"Harbour-Medium", lambda canvas: write(canvas, ["## Moving", *prose("sloop", 2)]))
 
     assert [line.bold for line in document.lines] == [True, False, False]
-
-
-def test_symbols_that_an_icon_font_files_under_letters_are_kept_and_reported():
-    document = in_font(b"Harbour-Icons1", lambda c: put(c, "w", put(c, "Pay 2 ", 72, 200), 200, font=BOLD))
-
-    assert [line.text for line in document.lines] == ["Pay 2 w"]
-    assert document.warnings == [
-        "Symbols on page 1 are stored as ordinary letters, and appear as those. Type in what they mean."
-    ]

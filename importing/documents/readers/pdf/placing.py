@@ -1,0 +1,84 @@
+"""Tells figures from the ornaments that recur from page to page, and puts each with a line of text."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from importing.documents.readers.lines import Illustration, LeftOut, Line
+from importing.documents.readers.pdf.edges import MARGIN
+from importing.documents.readers.pdf.geometry import Box, Figure, Piece, Sheet
+from importing.documents.readers.pdf.labels import has_prose
+
+LABEL = "label of a figure"
+
+_SAME_PLACE = 8.0  # points
+_BESIDE = 40.0  # points between a figure and the text that flows round it
+_BELOW = 3  # text below a figure counts as this many times further from it than text above
+
+
+def drop_ornaments(sheets: list[Sheet]) -> None:
+    """Logos, borders and the cover's artwork give their words back to the page."""
+    places = defaultdict(list)
+    for sheet in sheets:
+        for figure in sheet.figures:
+            places[round(figure.place.centre[1] / _SAME_PLACE)].append(figure)
+    for sheet in sheets:
+        is_cover = (
+            sheet.number == 1 and len(sheets) > 2 and bool(sheet.figures) and not has_prose(sheet.pieces)
+        )
+        for figure in list(sheet.figures):
+            row = round(figure.place.centre[1] / _SAME_PLACE)
+            alike = [other for near in (row - 1, row, row + 1) for other in places[near][:50]]
+            if is_cover or _recurs(figure, alike, sheet, len(sheets)):
+                sheet.figures.remove(figure)
+                _give_back(figure.taken, sheet)
+            elif figure.taken:
+                words = " ".join(piece.text for piece in figure.taken)
+                sheet.left_out.append(LeftOut(LABEL, words, sheet.number))
+
+
+def drop_figures(sheet: Sheet) -> None:
+    for figure in sheet.figures:
+        _give_back(figure.taken, sheet)
+    sheet.figures, sheet.figures_dropped = [], True
+
+
+def _recurs(figure: Figure, others: list[Figure], sheet: Sheet, pages: int) -> bool:
+    place, paper = figure.place, sheet.box.turned(-sheet.angle)
+    alike = [o for o in others if all(abs(a - b) < _SAME_PLACE for a, b in zip(place, o.place, strict=True))]
+    in_margin = not paper.grown(-MARGIN / 2 * paper.width, -MARGIN * paper.height).holds(*place.centre)
+    same = alike if in_margin else [other for other in alike if other.picture == figure.picture]
+    return len(same) >= (2 if pages < 5 else 3) and not (figure.caption and not in_margin)
+
+
+def _give_back(pieces: list[Piece], sheet: Sheet) -> None:
+    order = max((piece.last for piece in sheet.pieces), default=0)
+    for piece in pieces:
+        moved = replace(piece, order=order + 2 + piece.order, last=order + 2 + piece.last)
+        if piece.angle == sheet.angle:
+            sheet.pieces.append(moved)
+        else:
+            sheet.turned.append([moved])
+
+
+def illustration(figure: Figure, sheet: Sheet) -> Illustration:
+    return Illustration(figure.picture, figure.caption, figure.description, sheet.number)
+
+
+def line_for(figure: Box, lines: list[tuple[Box, Line]]) -> Line:
+    """The text that flows round it, or else the nearest in its column, above it if there is any."""
+    middle = figure.top + 0.55 * figure.height
+
+    def remoteness(place: Box) -> float:
+        across, down = place.gap_across(figure), place.gap_down(figure)
+        if down >= 0:
+            out_of_column = 1000 * (across > -0.2 * min(place.width, figure.width))
+            return 2 * _BESIDE + out_of_column + down * (_BELOW if place.top > figure.top else 1)
+        in_column = any(
+            other.gap_across(figure) < -10 and other.gap_across(place) < -10 and other.gap_down(figure) < 100
+            for other, _ in lines
+            if other.gap_down(figure) >= 0 and other.width < 2.5 * (place.width + figure.width) / 2
+        )
+        off_centre = abs(place.centre[1] - middle)
+        return max(across, 0) / 2 + min(off_centre, _BESIDE) + (0 if in_column else 4 * _BESIDE)
+
+    return min(lines, key=lambda pair: remoteness(pair[0]))[1]

@@ -1,0 +1,88 @@
+"""Opens the pictures that a document holds, within limits, and names its icons."""
+
+import hashlib
+import io
+
+from PIL import Image, ImageOps
+
+from corpus.pictures import LONGEST_SIDE, Encoded, encode
+from importing.documents.readers.lines import Document
+
+MAX_PICTURE_BYTES = 25 * 1024 * 1024
+MAX_PICTURE_PIXELS = 40_000_000
+MAX_FIGURES = 2_000
+MAX_FIGURES_BYTES = 100 * 1024 * 1024  # of a whole book, as stored
+ICON_SIDE = 96  # pixels
+PICTURE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff"})
+
+_MOST_WARNINGS = 5
+_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
+
+
+class Unusable(Exception):
+    """Says why a picture cannot be shown, in words that follow its name."""
+
+
+class Album:
+    """The pictures of one book, each of which is opened once."""
+
+    def __init__(self) -> None:
+        self._opened: dict[bytes, Encoded] = {}
+        self._bytes = 0
+
+    def open(self, data: bytes) -> Encoded:
+        key = hashlib.sha256(data).digest()
+        if key not in self._opened:
+            if is_full(len(self._opened), self._bytes):
+                raise Unusable("is over the limit on a book's pictures")
+            self._opened[key] = _opened(data)
+            self._bytes += len(self._opened[key].data)
+        return self._opened[key]
+
+
+def is_full(count: int, size: int) -> bool:
+    return count >= MAX_FIGURES or size >= MAX_FIGURES_BYTES
+
+
+def _opened(data: bytes) -> Encoded:
+    if len(data) > MAX_PICTURE_BYTES:
+        raise Unusable(f"is over {MAX_PICTURE_BYTES // 1024**2} MB")
+    too_large = Unusable(f"has over {MAX_PICTURE_PIXELS // 1_000_000} million pixels")
+    try:
+        with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
+            if image.width * image.height > MAX_PICTURE_PIXELS:
+                raise too_large
+            image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+            return encode(ImageOps.exif_transpose(image))
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+        raise too_large from None
+    except (OSError, ValueError, SyntaxError, EOFError):
+        raise Unusable("is damaged, or is not a PNG, JPEG, GIF, WebP, BMP or TIFF picture") from None
+
+
+def is_ornament(width: float, height: float) -> bool:
+    """Whether a picture that is shown at this size, in pixels, is only a spacer, a bullet or a border."""
+    return min(width, height) < 24 or max(width, height) > 14 * min(width, height)
+
+
+def note_unusable(document: Document, name: str, problem: Unusable) -> None:
+    named = f"The picture “{name[:80]}”" if name else "A picture"
+    warning = f"{named} {problem}, and was left out."
+    if sum(other.endswith(", and was left out.") for other in document.warnings) >= _MOST_WARNINGS:
+        warning = "More pictures were left out."
+    if warning not in document.warnings:
+        document.warnings.append(warning)
+
+
+def icon_code(identity: bytes) -> str:
+    return f"[icon-{hashlib.sha256(identity).hexdigest()[:6]}]"
+
+
+def add_icon(document: Document, picture: Encoded) -> str:
+    """Returns the code that stands for it."""
+    code = icon_code(picture.data)
+    if code not in document.icons:
+        with Image.open(io.BytesIO(picture.data)) as image:
+            image.thumbnail((4 * ICON_SIDE, ICON_SIDE))
+            document.icons[code] = encode(image)
+    return code

@@ -1,0 +1,147 @@
+import io
+
+import pypdfium2 as pdfium
+import pytest
+from PIL import Image, ImageDraw
+from reportlab.lib.utils import ImageReader
+
+from importing.documents.readers import pictures
+from importing.documents.readers.lines import ICON
+from tests.importing.documents.outline.importing import outline_of, sections
+from tests.pdf_making import BOLD, HEIGHT, ITALIC, WIDTH, draw_pdf, prose, put, write
+
+SLOOP, BARGE = prose("sloop", 5), prose("barge", 5)
+
+
+def read(*pages):
+    return outline_of(draw_pdf(*pages), "rules.pdf")
+
+
+def photo(canvas, top=170, colour="teal"):
+    canvas.drawImage(ImageReader(Image.new("RGB", (60, 40), colour)), 72, HEIGHT - top - 120, 180, 120)
+
+
+def diagram(canvas, top=170):
+    canvas.rect(72, HEIGHT - top - 120, 180, 120)
+    canvas.line(162, HEIGHT - top, 162, HEIGHT - top - 120)
+    canvas.line(72, HEIGHT - top - 60, 252, HEIGHT - top - 60)
+    canvas.circle(162, HEIGHT - top - 60, 20)
+    for x, y, label in ((80, 20, "North quay"), (190, 20, "Buoy"), (80, 110, "Canal"), (190, 110, "Reef")):
+        put(canvas, label, x, top + y, 9)
+
+
+def chapters(*between):
+    def page(canvas):
+        for draw in between:
+            draw(canvas)
+        canvas.setFillColor("black")
+        write(canvas, ["# Sailing", *SLOOP])
+        write(canvas, ["# Trading", *BARGE], top=360)
+
+    return page
+
+
+def captions(outline):
+    return {ref: [figure["caption"] for figure in node.figures] for ref, node in sections(outline).items()}
+
+
+@pytest.mark.parametrize("draw", [photo, diagram])
+def test_a_figure_sits_with_its_rule_and_its_words_stay_out_of_the_text(draw):
+    outline = read(chapters(draw, lambda canvas: put(canvas, "Figure 1: The harbour", 72, 305, 9, ITALIC)))
+
+    assert captions(outline) == {"sailing": ["Figure 1: The harbour"], "trading": []}
+    assert sections(outline)["sailing"].text == " ".join(SLOOP)
+    [picture], [figure] = outline.pictures, sections(outline)["sailing"].figures
+    assert (figure["picture"], figure["page"]) == (picture.digest, 1)
+    assert picture.width / picture.height == pytest.approx(1.5, abs=0.1)
+
+
+def test_a_diagrams_labels_describe_it():
+    [figure] = sections(read(chapters(diagram)))["sailing"].figures
+
+    assert figure["description"] == "North quay · Buoy · Canal · Reef"
+
+
+def test_a_figure_goes_to_the_rule_that_names_it():
+    outline = read(
+        chapters(photo, lambda canvas: put(canvas, "Illustration C", 72, 305)),
+        lambda canvas: write(canvas, ["# Storms", "Move every boat as Illustration C shows."]),
+    )
+
+    assert captions(outline) == {"sailing": [], "trading": [], "storms": ["Illustration C"]}
+
+
+def test_a_picture_that_is_part_of_the_background_is_found_and_the_background_is_not():
+    ground = Image.new("RGB", (WIDTH, HEIGHT), "wheat")
+    ImageDraw.Draw(ground).rectangle((20, 20, WIDTH - 20, HEIGHT - 20), outline="brown", width=6)
+    ImageDraw.Draw(ground).ellipse((80, 180, 200, 300), fill="navy")
+
+    [picture] = read(chapters(lambda c: c.drawImage(ImageReader(ground), 0, 0, WIDTH, HEIGHT))).pictures
+
+    assert picture.width == pytest.approx(120 * 2.5, rel=0.15)
+
+
+def test_logos_banners_and_panels_are_no_figures():
+    def page(title):
+        def draw(canvas):
+            canvas.drawImage(ImageReader(Image.new("RGB", (9, 9), "red")), 520, HEIGHT - 70, 40, 40)
+            canvas.setFillColor("lightblue")
+            canvas.roundRect(60, HEIGHT - 215, 300, 34, 8, fill=1)
+            canvas.roundRect(60, HEIGHT - 320, 300, 95, 8, fill=1)
+            canvas.setFillColor("black")
+            put(canvas, title, 72, 204, 16, BOLD)
+            write(canvas, prose(title.lower(), 5), top=245)
+
+        return draw
+
+    outline = read(*map(page, ("Sloop", "Barge", "Ferry")))
+
+    assert (outline.pictures, list(sections(outline))) == ([], ["sloop", "barge", "ferry"])
+
+
+def test_figures_over_the_limit_are_left_out_with_a_warning(monkeypatch):
+    monkeypatch.setattr(pictures, "MAX_FIGURES", 1)
+
+    outline = read(chapters(photo), chapters(lambda canvas: photo(canvas, 190, "navy")))
+
+    assert len(outline.pictures) == 1
+    assert outline.warnings == ["The book has more figures than the limit, so those on page 2 were left out."]
+
+
+@pytest.mark.parametrize(("rotation", "corner"), [(0, (72 / 612, 353 / 792)), (90, (360 / 792, 72 / 612))])
+def test_a_section_knows_where_it_is_on_the_page_as_shown(rotation, corner):
+    pdf = pdfium.PdfDocument(draw_pdf(chapters()))
+    pdf[0].set_rotation(rotation)
+    pdf.save(file := io.BytesIO())
+
+    [box] = sections(outline_of(file.getvalue(), "rules.pdf"))["trading"].boxes
+
+    assert (box["page"], box["left"], box["top"]) == pytest.approx((1, *corner), abs=0.01)
+
+
+def test_drawn_icons_stand_in_their_sentences_and_the_same_one_has_the_same_code():
+    def page(canvas):
+        for top, x, colour in ((200, 72, "gold"), (230.4, 90.7, "gold"), (260, 72, "red")):
+            end = put(canvas, "Pay 2", x, top)
+            canvas.setFillColor(colour)
+            canvas.circle(end + 8, HEIGHT - top + 3, 5, fill=1)
+            canvas.setFillColor("black")
+            put(canvas, "to the bank.", end + 16, top)
+
+    outline = read(page)
+    [node] = outline.roots
+    gold, again, red = ICON.findall(node.text)
+
+    assert node.text.startswith(f"Pay 2 {gold} to the bank.")
+    assert gold == again != red
+    assert (set(outline.icons), node.doubts) == ({gold, red}, [])
+
+
+def test_a_letter_of_an_icon_font_is_an_icon_and_never_the_letter():
+    def page(canvas):
+        put(canvas, " to sail.", put(canvas, "w", put(canvas, "Pay 2 ", 72, 200), 200, font=BOLD), 200)
+
+    outline = outline_of(draw_pdf(page).replace(BOLD.encode(), b"Harbour-Icons1"), "rules.pdf")
+    [code] = outline.icons
+
+    assert outline.roots[0].text == f"Pay 2 {code} to sail."
