@@ -33,7 +33,7 @@ def encode(image: "Image") -> Encoded:
     image = image.convert("RGBA" if image.has_transparency_data else "RGB")
     image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
     out = io.BytesIO()
-    image.save(out, "WEBP", quality=80)
+    image.save(out, "WEBP", quality=80, method=2)  # the default takes twice as long to save little
     return Encoded(out.getvalue(), *image.size)
 
 

@@ -50,7 +50,6 @@ class Row:
 
 
 COLUMNS = [column.name for column in fields(Row) if column.name not in ("parent", "lineage_id")]
-CONTENT = [name for name in COLUMNS if name not in ("see_also", "keywords")]  # what a document can give
 
 
 def rows_of(edition: Edition) -> list[Row]:

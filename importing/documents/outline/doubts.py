@@ -101,7 +101,8 @@ def _starts_late(book: _Book, draft: Draft, line: Line) -> bool:
 
 
 def _is_unfinished(line: Line) -> bool:
-    return not (line.short or line.table or ends_sentence(line.text)) and line.text.count(" ") >= 4
+    is_running = line.text.count(" ") >= 4 and (not line.short or _is_unbegun(line))
+    return is_running and not line.table and not ends_sentence(line.text)
 
 
 def _is_unbegun(line: Line) -> bool:

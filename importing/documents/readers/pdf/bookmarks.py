@@ -51,10 +51,10 @@ def follow_bookmarks(bookmarks: list[Bookmark], lines: list[Line]) -> None:
         return
     for bookmark, line in found:
         line.bookmark = line.bookmark or bookmark.level
-    for bookmark in lost:
+    for bookmark in lost:  # but the first is often the book's title
         near = [line for page in range(bookmark.page - 1, bookmark.page + 2) for line in pages[page]]
         words = set(name_key(" ".join(line.text for line in near)).split())
-        if near and bookmark.page > 1 and not words.issuperset(name_key(bookmark.title).split()):
+        if near and bookmark is not bookmarks[0] and not words.issuperset(name_key(bookmark.title).split()):
             (pages[bookmark.page] or near)[0].doubts += (
                 f"The bookmark “{bookmark.title[:80]}” leads to page {bookmark.page}, "
                 "where no such heading was read.",

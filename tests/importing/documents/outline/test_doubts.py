@@ -69,12 +69,11 @@ def test_a_gap_where_a_word_would_fit_is_a_doubt():
 
 def test_a_footer_that_was_taken_for_text_is_a_doubt():
     pages = [
-        [f"# {title}", *SLOOP[: 3 + n], SLOOP[-1], "Harbour Press edition"] for n, title in enumerate("ABC")
+        [f"# {boat.title()}s", *prose(boat, 4 + n), "Harbour Press edition"]
+        for n, boat in enumerate(("sloop", "barge", "ferry"))
     ]
 
-    found = doubts(read(make_pdf([[page[0] + "-class boats", *page[1:]] for page in pages])))
-
-    assert found["b-class-boats"] == [
+    assert doubts(read(make_pdf(pages)))["barges"] == [
         "“Harbour Press edition” on page 2 is at the edge of 3 pages, and may be no rule."
     ]
 

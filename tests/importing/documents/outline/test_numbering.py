@@ -4,7 +4,7 @@ import pytest
 
 from corpus.errors import InvalidInput
 from corpus.limits import MAX_DEPTH
-from importing.documents.outline import builder
+from importing.documents.readers import sizes
 from tests.importing.documents.outline.importing import outline_of, sections, shape, texts
 from tests.pdf_making import make_pdf
 
@@ -186,7 +186,7 @@ def test_subheadings_may_stand_between_a_section_and_its_articles():
 
 
 def test_a_book_of_too_many_sections_is_refused(monkeypatch):
-    monkeypatch.setattr(builder, "MAX_SECTIONS", 2)
+    monkeypatch.setattr(sizes, "MAX_SECTIONS", 2)
 
     with pytest.raises(InvalidInput, match="about 3 sections, and the limit is 2"):
         outline_of("1.1 Draw.\n1.2 Play.\n1.3 Pass.")

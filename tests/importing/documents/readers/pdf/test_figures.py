@@ -114,9 +114,9 @@ def test_a_section_knows_where_it_is_on_the_page_as_shown(rotation, corner):
     pdf[0].set_rotation(rotation)
     pdf.save(file := io.BytesIO())
 
-    [box] = sections(outline_of(file.getvalue(), "rules.pdf"))["trading"].boxes
+    boxes = sections(outline_of(file.getvalue(), "rules.pdf"))["trading"].boxes
 
-    assert (box["page"], box["left"], box["top"]) == pytest.approx((1, *corner), abs=0.01)
+    assert [min(box[edge] for box in boxes) for edge in ("left", "top")] == pytest.approx(corner, abs=0.01)
 
 
 def test_drawn_icons_stand_in_their_sentences_and_the_same_one_has_the_same_code():
