@@ -1,6 +1,6 @@
 """Which rule each section of a file is."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from datetime import date
 
 from corpus.matching import Item, match_sections
@@ -18,17 +18,18 @@ def identify(
     others: Sequence[Edition],
     start: date,
     *,
-    by_number: bool,
+    by_number: Container[str] = (),
 ) -> Sections:
     """Match the rows to each of `known` in turn, and what is left to the book's `others` editions.
 
-    Within one edition a number does identify its rule, so `by_number` settles what the wording could not.
+    Within one edition a number does identify its rule, so for the uids `by_number` it settles what the
+    wording could not.
     """
     uids: dict[str, str] = {}
     for sections in filter(None, known):
         by_ref = {values["ref"]: uid for uid, values in sections.items()}
         matched = match_sections(_items(rows_for(sections, {})), _items(rows))
-        for pairs in (matched, {row.ref: row.ref for row in rows if by_number}):
+        for pairs in (matched, {row.ref: row.ref for row in rows if by_ref.get(row.ref) in by_number}):
             taken = set(uids.values())
             found = {ref: by_ref[was] for ref, was in pairs.items() if was in by_ref and ref not in uids}
             uids |= {ref: uid for ref, uid in found.items() if uid not in taken}

@@ -112,7 +112,7 @@ def _correct(
     base = last_said(edition, ours)
     known = [base, ours] if ours.keys() - base.keys() else [base]
     others = [other for other in place.editions if other != edition]
-    theirs = identify(rows, known, others, edition.position[0], by_number=True)
+    theirs = identify(rows, known, others, edition.position[0], by_number=ours)
     settle_wordings(base, theirs)
     if plan.options.overwrite:
         differences.show_differences(plan, ours, theirs, edited=differences.edited_in(base, ours))
@@ -132,7 +132,7 @@ def _add(
     ours = sections_of(earlier) if earlier else {}
     base = last_said(earlier, ours) if earlier and earlier.source_id else ours
     is_mended = not are_same(base, ours) and not plan.options.overwrite
-    theirs = after = identify(rows, [base] * is_mended, place.editions, start, by_number=False)
+    theirs = after = identify(rows, [base] * is_mended, place.editions, start)
     if earlier and is_mended:
         settle_wordings(base, theirs)
         after, unfit = carry_mends(base, theirs, ours)

@@ -30,11 +30,12 @@ class Wording(NamedTuple):
         return _mark(self.subject, self.key, self.heading, self.body)
 
     @property
-    def identity(self) -> str:
-        """What stays when the row is corrected. Empty if nothing surely does."""
-        if len(self.key) >= _LONG_ID:
-            return _mark(self.key)
-        return _mark(self.subject, self.heading) if self.heading and self.kind != "legality" else ""
+    def identities(self) -> list[str]:
+        """What may stay when the row is corrected, the surest first."""
+        marks = [_mark(self.key)] * (len(self.key) >= _LONG_ID)
+        if self.heading and self.kind != "legality":
+            marks += [_mark(self.subject, self.heading), *[_mark(self.heading)] * (self.kind == "rulings")]
+        return marks
 
     @property
     def strong(self) -> str:

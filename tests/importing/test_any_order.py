@@ -181,7 +181,8 @@ class Season:
         assert self.whole() == before
         report = self.send(kind)
 
-        assert (report.changes, self.site(kind)) == (shown, expected)
+        assert report.changes == shown
+        assert self.site(kind) == expected
         assert len([one for one in shown if one.outcome == "conflict"]) >= len(conflicts)
         after, record = self.whole(), Import.objects.first()
         assert {one.outcome for one in self.send(kind).changes} <= {"gone", "kept"}

@@ -168,7 +168,8 @@ class Batch(Generic[T]):
     def _stays_deleted(self, item: T, record: Record) -> bool:
         wording, last = marks.wording_of(record), self.target.last_said(record.place, self.kind)
         is_same = wording.exact in last
-        mark = wording.exact if is_same else wording.identity * (self._identities[wording.identity] == 1)
+        telling = (one for one in wording.identities if one in last and self._identities[one] == 1)
+        mark = wording.exact if is_same else next(telling, "")
         if not (deleted := [uid for uid in last.get(mark, ()) if uid not in self._alive]):
             return False
         self._remember(record, deleted)
@@ -179,13 +180,12 @@ class Batch(Generic[T]):
 
     @cached_property
     def _identities(self) -> Counter[str]:
-        return Counter(
-            marks.wording_of(record).identity for record in getattr(self.target.records, self.kind)
-        )
+        records = getattr(self.target.records, self.kind)
+        return Counter(mark for record in records for mark in marks.wording_of(record).identities)
 
     def _remember(self, record: Record, uids: list[str]) -> None:
         wording, saying = marks.wording_of(record), self.target.saying(record.place, self.kind)
-        for mark in {wording.exact, wording.identity} - {""}:
+        for mark in (wording.exact, *wording.identities):
             saying[mark] = sorted({*saying.get(mark, ()), *uids})
 
     def _fitted(self, place: Place, values: Values) -> Values:
