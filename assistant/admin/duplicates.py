@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from heapq import nlargest
 
+from assistant.search.languages import languages_of
 from assistant.search.meaning import embed_texts
-from assistant.search.words import content_words, stems_of
 from corpus.models import Game
 from rulings.models import Ruling, Submission
 
@@ -21,9 +21,8 @@ def likely_duplicates(game: Game, submissions: Sequence[Submission]) -> dict[int
         *game.rulings.exclude(status=Ruling.Status.SUPERSEDED).defer("imported"),
         *game.submissions.exclude(status=Submission.Status.ACCEPTED).order_by("-pk")[:1000],
     ]
-    stems = {
-        one: [set(stems_of(content_words(text))) for text in _texts(one)] for one in {*known, *submissions}
-    }
+    languages = languages_of(game.pk)
+    stems = {one: [languages.keyword_stems(text) for text in _texts(one)] for one in {*known, *submissions}}
 
     def overlap(one: Earlier, other: Earlier) -> float:
         return max(2 * len(a & b) / (len(a) + len(b) or 1) for a in stems[one] for b in stems[other])
@@ -36,7 +35,7 @@ def likely_duplicates(game: Game, submissions: Sequence[Submission]) -> dict[int
     }
     compared = [*submissions, *(known[at] for found in nominated.values() for share, at in found if share)]
     texts = list({_texts(one)[0] for one in compared})
-    vectors = embed_texts(texts) if len(texts) > 1 else None
+    vectors = embed_texts(texts, languages.embedding_model) if len(texts) > 1 else None
     vector = dict(zip(texts, () if vectors is None else vectors, strict=False))
 
     def alike(one: Earlier, other: Earlier, share: float) -> bool:

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from assistant.answers import Answer
 from assistant.models import Question, Rating
 from assistant.models.questions import QuestionQuerySet
-from assistant.search.words import content_words, stems_of
+from assistant.search.languages import Languages, languages_of
 from corpus.access import require
 from corpus.actors import Actor
 from corpus.folding import name_key
@@ -47,21 +47,21 @@ class _Asked(NamedTuple):
 def open_groups(game: Game, *, by: Actor, most: int = 100) -> list[QuestionGroup]:
     """Those that got no good answer, the most often asked first."""
     require(by, Role.CONTRIBUTOR, game)
-    return _grouped(Question.objects.open().filter(game=game), most)
+    return _grouped(Question.objects.open().filter(game=game), languages_of(game.pk), most)
 
 
 def model_groups(game: Game, *, by: Actor, most: int = 100) -> list[QuestionGroup]:
     """Those that a language model answered, the most often asked first."""
     require(by, Role.CONTRIBUTOR, game)
-    return _grouped(Question.objects.answered_by_model().filter(game=game), most)
+    return _grouped(Question.objects.answered_by_model().filter(game=game), languages_of(game.pk), most)
 
 
-def _grouped(questions: QuestionQuerySet, most: int) -> list[QuestionGroup]:
+def _grouped(questions: QuestionQuerySet, languages: Languages, most: int) -> list[QuestionGroup]:
     by_wording: dict[str, list[_Asked]] = {}
     for row in questions.values_list(*_Asked._fields)[:MAX_QUESTIONS]:
         by_wording.setdefault(name_key(row[1]), []).append(_Asked(*row))
     wordings = sorted(by_wording.values(), key=len, reverse=True)[:MAX_WORDINGS]
-    alike = _likeness([rows[0].text for rows in wordings])
+    alike = _likeness([rows[0].text for rows in wordings], languages)
     groups: dict[int, list[_Asked]] = {}
     for place, rows in enumerate(wordings):
         # Each is compared with a group's first wording only, so that a group cannot drift.
@@ -93,13 +93,13 @@ def dismiss_questions(game: Game, ids: Iterable[int], *, by: Actor) -> int:
     return Question.objects.filter(game=game, pk__in=list(ids)).update(dismissed=True)
 
 
-def _likeness(texts: Sequence[str]) -> Callable[[int, int], bool]:
+def _likeness(texts: Sequence[str], languages: Languages) -> Callable[[int, int], bool]:
     from assistant.search.meaning import embed_texts
 
-    if len(texts) > 1 and (vectors := embed_texts(texts)) is not None:
+    if len(texts) > 1 and (vectors := embed_texts(texts, languages.embedding_model)) is not None:
         cosines = vectors @ vectors.T
         return lambda one, other: cosines[one, other] >= SAME_MEANING
-    stems = [set(stems_of(content_words(text))) for text in texts]
+    stems = [languages.keyword_stems(text) for text in texts]
     return lambda one, other: len(stems[one] & stems[other]) > SAME_WORDS * len(stems[one] | stems[other])
 
 

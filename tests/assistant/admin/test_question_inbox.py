@@ -11,7 +11,7 @@ from corpus.jobs import drain
 from rulings.actions.rulings import publish_ruling, withdraw_ruling
 from tests.editing import desk
 from tests.fake_claude import cites, claude, says  # noqa: F401
-from tests.making import add_book, add_card, add_ruling, lineage, publish, scope
+from tests.making import add_book, add_card, add_erratum, add_ruling, lineage, publish, scope
 
 QUESTIONS = "assistant/question/"
 TEAM = ("Team", "A player is disqualified on the sixth personal foul.")
@@ -63,6 +63,45 @@ def test_one_click_offers_the_marked_rule_with_its_book_under_todays_number(game
 
     assert game.prepared_questions.get().lineage == lineage(expansion, "7.3", "2021-01-01")
     assert "No open questions" in after.text
+
+
+def answer_to(game, question):
+    drain()
+    answer = ask(scope(game), question)
+    return answer.status, answer.citations[0].ref
+
+
+def test_the_kept_question_and_its_alias_are_answered_and_stay_out_of_the_inbox(game, book):
+    publish(book, "2025", {"1": TEAM, "2": ("Decks", "A player who must draw from an empty deck loses.")})
+    ask(scope(game), "Is it game over with no cards left?")
+    form = desk(game).open(QUESTIONS).press("rule…")
+
+    form.press("This rule answers it", rule=lineage(book, "2").pk, alias="deck out")
+
+    assert answer_to(game, "is it game over with no cards left") == ("answered", "2")
+    assert answer_to(game, "what happens when i deck out") == ("answered", "2")
+    assert count_open([game]) == 0
+
+
+def test_the_kept_question_is_no_longer_answered_once_its_rule_is_reworded(game, rules):
+    ask(scope(game), "When is a player disqualified?")
+    desk(game).open(QUESTIONS).press("This rule answers it")
+    assert answer_to(game, "When is a player disqualified?") == ("answered", "1")
+
+    add_erratum(lineage(rules, "1"), "disqualified", "warned")
+
+    assert answer_to(game, "When is a player disqualified?")[0] == "closest"
+
+
+@pytest.mark.models
+@pytest.mark.slow
+def test_a_near_paraphrase_of_the_kept_question_is_answered(game, rules):
+    ask(scope(game), "How many fouls until you foul out?")
+    desk(game).open(QUESTIONS).press("rule…").press("This rule answers it", rule=lineage(rules, "1").pk)
+
+    assert answer_to(game, "how many personal fouls to foul out") == ("answered", "1")
+    assert answer_to(game, "How many free throws does a foul give?")[0] == "closest"
+    assert answer_to(game, "How many technical fouls until you foul out?")[0] == "closest"
 
 
 def test_a_rule_that_is_only_in_a_draft_is_refused_and_the_question_stays(game, rules):
