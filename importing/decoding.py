@@ -6,7 +6,7 @@ from chardet import EncodingEra
 from corpus.errors import InvalidInput
 
 
-def decode(name: str, data: bytes, _: str = "") -> str:
+def decode(name: str, data: bytes) -> str:
     """The text, with "\\n" ending every line."""
     eras = EncodingEra.MODERN_WEB | EncodingEra.LEGACY_ISO  # Pages still declare the parts of ISO 8859.
     encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=True, encoding_era=eras)["encoding"]

@@ -16,7 +16,7 @@ from importing.limits import check_size
 from importing.options import Upload
 from importing.plan import Plan, Planner
 from importing.run import ImportRun
-from importing.sorting import holds_table, unpacked
+from importing.sorting import holds_table, is_picture, unpacked
 from importing.sources import plan_source
 from importing.tables.lists import Lists
 from importing.tables.options import TableOptions
@@ -104,7 +104,7 @@ def _read_documents(
 
     records = Records()
     if options.kind not in (None, "rules"):
-        for file in files:
+        for file in [file for file in files if not is_picture(file.name)] or files:
             records.extend(lists().read(file.name, partial(as_faq, file=file)))
         return None, records
     is_known = already_imported(game, options, source) is not None

@@ -14,7 +14,7 @@ from importing.files import import_files, import_url
 from importing.limits import MAX_FILE_BYTES, MEGABYTE, check_size
 from importing.options import Options, Upload
 from importing.run import ImportRun
-from importing.sorting import TABLE_SUFFIXES, holds_table, is_table, suffix_of, unpacked
+from importing.sorting import TABLE_SUFFIXES, holds_table, is_table, pictures_named, suffix_of, unpacked
 
 MAX_FOLDER_FILES = 20_000
 MAX_FOLDER_BYTES = 2 * MAX_FILE_BYTES
@@ -68,8 +68,11 @@ def import_folder(run: ImportRun, folder: Path) -> None:
         raise InvalidInput(f"{folder} holds no rulebook and no table that can be imported.")
     if sum(path.stat().st_size for path in wanted) > MAX_FOLDER_BYTES:
         raise InvalidInput(f"{folder} holds more than {MAX_FOLDER_BYTES // MEGABYTE} MB. Import it in parts.")
-    _note_skipped(run, skipped)
-    import_files(run, [read_file(path, path.relative_to(folder).as_posix()) for path in wanted])
+    files = [read_file(path, path.relative_to(folder).as_posix()) for path in wanted]
+    others = {path.relative_to(folder).as_posix(): path for path in skipped}
+    files += [read_file(others.pop(name), name) for name in pictures_named(list(others), files)]
+    _note_skipped(run, list(others.values()))
+    import_files(run, files)
 
 
 def _folder_tasks(folder: Path, options: Options) -> Iterator[Task]:

@@ -5,8 +5,10 @@ import io
 import json
 import re
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import PurePath
+from urllib.parse import quote
 
 from corpus.errors import InvalidInput
 from importing.limits import MAX_FILE_BYTES, MEGABYTE
@@ -20,6 +22,19 @@ _GZIP = re.compile(r"\.gz(ip)?$", re.IGNORECASE)
 def suffix_of(name: str) -> str:
     """Of its content, if it is gzipped."""
     return PurePath(_GZIP.sub("", name)).suffix.lower()
+
+
+def is_picture(name: str) -> bool:
+    from importing.documents.readers import PICTURE_SUFFIXES
+
+    return suffix_of(name) in PICTURE_SUFFIXES
+
+
+def pictures_named(names: Iterable[str], documents: Iterable[Upload]) -> list[str]:
+    """Those of the files beside Markdown or HTML documents that they may show."""
+    pages = [data for name, data in documents if suffix_of(name) not in {".pdf", ".docx", *TABLE_SUFFIXES}]
+    forms = {name: {PurePath(name).name, quote(PurePath(name).name)} for name in filter(is_picture, names)}
+    return [name for name in forms if any(form.encode() in page for form in forms[name] for page in pages)]
 
 
 def is_table(name: str, options: Options) -> bool:
@@ -36,7 +51,7 @@ def holds_table(file: Upload, options: Options) -> bool:
     from importing.tables.files import is_table_in_text
 
     suffix = suffix_of(file.name)
-    if suffix in DOCUMENT_SUFFIXES - {".txt"}:
+    if suffix in DOCUMENT_SUFFIXES - {".txt"} or is_picture(file.name):
         return False
     if is_table(file.name, options):
         return options.kind is not None or not is_json_book(*file)

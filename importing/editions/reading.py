@@ -12,6 +12,7 @@ from corpus.progress import Progress, silent
 from corpus.rows import COLUMNS, Row
 from importing.documents.outline.nodes import Outline, walk
 from importing.options import Upload
+from importing.sorting import is_picture
 
 if TYPE_CHECKING:
     from importing.documents.readers.lines import Document
@@ -22,9 +23,11 @@ def read_book(files: Sequence[Upload], progress: Progress = silent, language: st
     from importing.documents.readers import read_chapters
     from importing.editions.json_books import read_json_book
 
-    if len(files) == 1 and files[0].name.lower().endswith(".json"):
-        return read_json_book(*files[0])
-    return read_chapters(files, progress)
+    chapters = [file for file in files if not is_picture(file.name)] or files
+    if len(chapters) == 1 and chapters[0].name.lower().endswith(".json"):
+        return read_json_book(*chapters[0])
+    pictures = [file for file in files if file not in chapters]
+    return read_chapters(chapters, progress, language=language, pictures=pictures)
 
 
 def outline_of(document: "Document") -> Outline:
@@ -43,9 +46,11 @@ def rows_from(outline: Outline) -> list[Row]:
 
 
 def bundled(name: str, files: Sequence[Upload]) -> Upload:
-    """Chapters are kept as one ZIP file, whose bytes depend on theirs alone."""
+    """Chapters and their pictures are kept as one ZIP file, whose bytes depend on theirs alone."""
     if len(files) == 1:
         return files[0]
+    if len(chapters := [file for file in files if not is_picture(file.name)]) == 1:
+        name = PurePath(chapters[0].name).stem
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for file in sorted(files):

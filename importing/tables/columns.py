@@ -172,14 +172,12 @@ def guess_kind(table: Table, options: TableOptions) -> Kind | None:
     if has("cards", "text", "type", "rarity") or card_details:
         return "cards"
     commented = named("rulings", "answer") in ("comment", "explanation") and has("rulings", "rules")
-    on_cards = has("rulings", "cards", "card_id") and not _holds_objects(table, fitting["rulings"])
+    on_cards = has("rulings", "cards", "card_id") and _mostly_has(table, fitting["rulings"].fields["answer"])
     return "rulings" if commented or on_cards else None
 
 
-def _holds_objects(table: Table, layout: Layout) -> bool:
-    """Whether its rows list cards with details of their own, as the versions of a ban list do."""
-    cells = (row.cells.get(column) for column in layout.fields.get("cards", ()) for row in table.rows)
-    return any(isinstance(cell, list) and isinstance(cell[0], dict) for cell in cells)
+def _mostly_has(table: Table, columns: list[str]) -> bool:
+    return sum(not row.cells.keys().isdisjoint(columns) for row in table.rows) * 2 >= len(table.rows)
 
 
 def _fitting(table: Table, options: TableOptions) -> dict[Kind, Layout]:

@@ -4,6 +4,7 @@ import gzip
 import json
 
 import pytest
+from PIL import Image
 
 from corpus.errors import Conflict, InvalidInput, NotFound
 from corpus.models import Edition, Game
@@ -12,7 +13,7 @@ from importing.limits import MAX_JSON_DEPTH
 from importing.tables.options import TableOptions
 from importing.tables.reading import read_file
 from tests.editing import administrator
-from tests.importing.folders.samples import rulekit_files, write_rulekit
+from tests.importing.folders.samples import exported, rulekit_files, write_rulekit
 from tests.importing.scenes import BOOK, ingest, outline, section, undo
 from tests.making import command
 from tests.rulesite.admin.studio.scenes import upload
@@ -167,3 +168,25 @@ def test_a_real_games_files_are_not_taken_for_another_kind(game, data):
             assert (path.name, len(records)) == (path.name, len(records.cards))
     command("ingest", data / "arkham" / "rules.json")
     assert (game.cards.count(), Edition.objects.get().sections.count() > 200) == (0, True)
+
+
+def test_the_pictures_that_a_folders_book_shows_come_with_it_and_go_into_exports(game, tmp_path):
+    (folder := tmp_path / "book").mkdir()
+    (folder / "first.md").write_text(BOOK + "\n![A ripe tree](ripe%20tree.png)\n", "utf-8")
+    for name in ("ripe tree.png", "private.png"):
+        Image.effect_mandelbrot((300, 200), (-2, -1, 1, 1), 20).save(folder / name)
+
+    assert "Not imported (1): private.png" in command("ingest", folder, "--game", game.slug)
+    first = exported(tmp_path / "first", game.slug)
+    command("ingest", tmp_path / "first", "--game", "copy")
+
+    [figure] = section("2.2").figures
+    assert (Edition.objects.first().label, f"pictures/{figure['picture']}.webp" in first) == ("first", True)
+    assert Game.objects.get(slug="copy").pictures.get().digest == figure["picture"]
+
+
+def test_a_list_of_cards_that_mostly_say_nothing_is_not_published_as_rulings(game):
+    limits = [{"code": "1", "xp": 2}, {"code": "2", "xp": 1}, {"code": "3", "text": "Once a round."}]
+
+    with pytest.raises(InvalidInput, match="cannot tell"):
+        ingest("limits.json", [{"name": "Spring", "cards": limits}])

@@ -7,12 +7,12 @@ from pathlib import PurePosixPath
 from corpus.errors import InvalidInput
 from importing.documents.outline.nodes import Outline
 from importing.documents.readers import DOCUMENT_SUFFIXES, read_document
-from importing.editions.reading import outline_of, read_book
+from importing.editions.reading import bundled, outline_of, read_book
 from importing.folders.files import Folder, parse
 from importing.folders.manifests.schema import MARKER, Manifest, TableEntry
 from importing.folders.problems import Problems
 from importing.options import Upload
-from importing.sorting import suffix_of, unpacked
+from importing.sorting import pictures_named, suffix_of, unpacked
 from importing.tables.faq import read_faq
 from importing.tables.options import TableOptions
 from importing.tables.reading import read_files
@@ -37,7 +37,8 @@ def read_contents(folder: Folder, problems: Problems) -> Contents:
     for edition in (edition for book in manifest.books for edition in book.editions):
         try:
             source = _file(folder, edition.file, named)
-            contents.books[edition.file] = source, outline_of(read_book([source]))
+            files = [source, *(_file(folder, name, named) for name in pictures_named(folder.names, [source]))]
+            contents.books[edition.file] = bundled(source.name, files), outline_of(read_book(files))
         except InvalidInput as error:
             problems.error("", str(error))
     for table in manifest.tables:

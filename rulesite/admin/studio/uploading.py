@@ -19,7 +19,7 @@ from importing.editions.placing import MAX_LABEL
 from importing.limits import check_size
 from importing.options import KIND_NAMES, PASTED, Options, Upload
 from importing.queueing import queue_import
-from importing.sorting import holds_table, pasted, unpacked
+from importing.sorting import holds_table, is_picture, pasted, pictures_named, unpacked
 from rulesite.admin.studio.forms import NEW, DestinationForm, Radios
 
 KINDS = [("", "Work it out from the file"), *((kind, capfirst(name)) for kind, name in KIND_NAMES.items())]
@@ -130,15 +130,21 @@ class UploadForm(DestinationForm):
         ]
 
     def _of_documents(self, files: list[Upload], options: Options) -> Iterator[tuple[list[Upload], Options]]:
-        several = self.cleaned_data["several"] if len(files) > 1 else ""
+        pictures = {file.name: file for file in files if is_picture(file.name)}
+        documents = [file for file in files if file.name not in pictures]
+        several = self.cleaned_data["several"] if len(documents) > 1 else ""
+
+        def illustrated(file: Upload) -> list[Upload]:
+            return [file, *(pictures[name] for name in pictures_named(pictures, [file]))]
+
         if several == "books":  # The longest is most likely the core rules, and a game's first book is those.
-            for file in sorted(files, key=lambda file: -len(file.data)):
-                yield [file], options.model_copy(update={"book": PurePath(file.name).stem[:MAX_SLUG]})
+            for file in sorted(documents, key=lambda file: -len(file.data)):
+                yield illustrated(file), options.but(book=PurePath(file.name).stem[:MAX_SLUG])
         elif several == "editions":
-            for file in sorted(files, key=_by_number):
-                yield [file], options.model_copy(update={"edition": "", "effective": None})
+            for file in sorted(documents, key=_by_number):
+                yield illustrated(file), options.but(edition="", effective=None)
         elif files:
-            yield files, options
+            yield [*documents, *pictures.values()], options
 
 
 def _by_number(file: Upload) -> str:
