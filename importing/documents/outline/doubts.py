@@ -97,7 +97,7 @@ def _starts_late(book: _Book, draft: Draft, line: Line) -> bool:
     """Whether the book's first number comes after this line, and is not 1."""
     first = next((other for other in book.drafts if other.reading), None)
     is_next = first is not None and first.lines[0].page == line.page and (first is draft or not draft.reading)
-    return bool(is_next and first and first.reading and 1 < first.reading.value[0] < 100)
+    return bool(is_next and first and first.reading and 1 < max(first.reading.value) < 100)
 
 
 def _is_unfinished(line: Line) -> bool:

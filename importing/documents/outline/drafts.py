@@ -237,6 +237,8 @@ def picture_pages(lines: list[Line], starts: list[Start]) -> set[int | None]:
 
 
 def _is_picture(page: list[Line]) -> bool:
+    if sum(len(line.figures) for line in page) >= max(3, len(page) / 3):
+        return True
     sentences = (line for line in page if len(line.text) > 60 or line.text.endswith(".") or _wraps(line))
     prose = sum(len(line.text) for line in sentences if not line.text.isupper())
     captions = sum(could_be_title(line.text, 40) for line in page)

@@ -9,7 +9,7 @@ from corpus.pictures import LONGEST_SIDE, encode
 from importing.documents.readers.lines import FIGURE_NAME
 from importing.documents.readers.pdf.artwork import THIN, Artwork
 from importing.documents.readers.pdf.geometry import Box, Figure, around
-from importing.documents.readers.pdf.labels import PageText
+from importing.documents.readers.pdf.labels import PageText, is_count
 from importing.documents.readers.pdf.painting import Painter
 from importing.documents.readers.pdf.shapes import Grid, Patch, patches
 
@@ -48,7 +48,8 @@ def find_figures(
     proof = painter.proof(min(max(paper.width, paper.height), _PROOF_SIDE), art.drawings)
     grid = Grid(proof, paper, (box.grown(2) for box in placed))
     drafts = _gathered(_Page(grid, painter.trimmed, art, text, placed).parts(), text)
-    drafts.sort(key=lambda draft: (draft.box.top, draft.box.left))
+    rows = {draft: min(o.box.top for o in drafts if o.box.gap_down(draft.box) < 0) for draft in drafts}
+    drafts.sort(key=lambda draft: (rows[draft], draft.box.left))
     boxes = [draft.box for draft in drafts]
     figures = []
     for draft, (labels, captions) in zip(drafts, text.share_out(boxes, _hulls(grid, drafts)), strict=True):
@@ -68,7 +69,7 @@ def find_figures(
                 encode(picture.rotate(-painter.rotation, expand=True)),
                 " · ".join(block.text for block in named),
                 " ".join(dict.fromkeys(stated)) or " · ".join(dict.fromkeys(worded)),
-                [line for block in labels + (captions if text.has_prose else []) for line in block.lines],
+                [line for block in labels + captions if not is_count(block) for line in block.lines],
             )
         )
     return figures
@@ -123,7 +124,11 @@ class _Page:
     def _is_frame(self, patch: Patch) -> bool:
         box = self.grid.box(patch)
         in_margin = _edges_touched(box, self.paper.grown(-_MARGIN * self.paper.width)) > 0
-        is_border = in_margin and self.text.has_prose and patch.cells.mean() < _DENSE
+        is_bare = (
+            patch.cells.mean() < _DENSE
+            and (self.pictured[patch.window] & patch.cells).sum() < 0.15 * patch.cells.sum()
+        )
+        is_border = in_margin and self.text.has_prose and is_bare
         return is_border or _edges_touched(box, self.paper) > 0 or self._holds_prose(patch)
 
     def _stands_out(self, patch: Patch, box: Box) -> bool:

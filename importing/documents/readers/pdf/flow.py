@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
+from math import inf
 
 from importing.documents.readers.lines import Illustration, Line
 from importing.documents.readers.pdf.blocks import ENDS_SENTENCE, carries_on
@@ -27,7 +28,7 @@ def book_lines(sheets: list[Sheet], icons: IconCodes) -> list[Line]:
             turned = reading_order(group, [], _extent(group))
             turned[0].opens = True
             placed += turned
-        pages.append(placed)
+        pages.append(placed + (_captions(sheet) if sheet.is_chart else []))
     leading = _leading(pages)
     lines: list[Line] = []
     head: list[str] = []
@@ -70,6 +71,17 @@ def _attach(sheet: Sheet, placed: list[Placed], lines: list[Line]) -> None:
         # One that is far from every line was about a label or a running head.
         if min(gaps) < doubt.reach:
             lines[gaps.index(min(gaps))].doubts += (doubt.text,)
+
+
+def _captions(sheet: Sheet) -> list[Placed]:
+    placed = []
+    for figure in sheet.figures:
+        if figure.caption and figure.taken:
+            box, size = figure.place, min(piece.size for piece in figure.taken)
+            piece = Piece(figure.caption, box.left, box.right, box.top + size, size, 0, last=-1)
+            piece.depth = box.height - size
+            placed.append(Placed(piece, Column(box.left, inf), opens=True))
+    return placed
 
 
 def _extent(pieces: list[Piece]) -> Column:

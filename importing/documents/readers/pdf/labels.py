@@ -19,11 +19,17 @@ _SMALL = 0.78  # of the size of the page's text
 _LESSER, _LARGE = 0.9, 1.3
 _LEGIBLE = 7.0  # points; the smallest text on a page that has nothing to compare it with
 _CAPTION_GAP = 1.8  # ems
+_CHART_GAP = 3.5  # on a page of figures, which has no text that a caption could be
 
 
 def _words(block: Block) -> int:
     text = block.text
     return len(_WORD.findall(text)) + len(re.findall("[\u3040-\u9fff]{2}", text))
+
+
+def is_count(block: Block) -> bool:
+    """ "44 path cards" is a caption, and also part of the list of what is in the box."""
+    return bool(re.match(r"\d+ [^\W\d]{3}", block.text)) and block.size >= _LEGIBLE
 
 
 def has_prose(pieces: list[Piece]) -> bool:
@@ -150,11 +156,11 @@ class PageText:
         return shares
 
     def _is_under(self, block: Block, figure: Box) -> bool:
-        place = block.place
+        place, reach = block.place, _CAPTION_GAP if self.has_prose else _CHART_GAP
         return (
             0 < _words(block) <= _LONGEST_CAPTION
             and block.size <= 1.05 * (self._size or block.size)
-            and -block.size < place.top - figure.bottom < _CAPTION_GAP * block.size
+            and -block.size < place.top - figure.bottom < reach * block.size
             and figure.left < place.centre[0] < figure.right
             and not (self.has_prose and block.text.endswith((".", ":")) and block.size == self._size)
         )
@@ -167,8 +173,8 @@ def _stands_over(heading: Block, text: Block) -> bool:
 
 def _is_over(title: Block, figure: Box) -> bool:
     place = title.place
-    is_near = -title.size < figure.top - place.bottom < _CAPTION_GAP * title.size
-    return is_near and figure.left < place.centre[0] < figure.right
+    is_near = -title.size < figure.top - place.bottom < _CHART_GAP * title.size
+    return is_near and place.gap_across(figure) < 0
 
 
 def _remoteness(place: Box, figure: Box) -> tuple[float, float]:

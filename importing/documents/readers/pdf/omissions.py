@@ -68,7 +68,12 @@ def _is_in_sentence(words: list[Word], at: int) -> bool:
     before, after = words[at], words[at + 1]
     line = [word for word in words[max(at - 5, 0) : at + 7] if word.level_with(before)]
     is_prose = sum(word.text.islower() for word in line) >= 3
-    is_tab = MARKER.fullmatch(before.text) or before.text.endswith(":") or before.bold != after.bold
+    is_tab = (
+        MARKER.fullmatch(before.text)
+        or MARKER.fullmatch(after.text)
+        or before.text.endswith(":")
+        or before.bold != after.bold
+    )
     is_opening = not words[at - 1].level_with(before) and not after.text.islower()
     return is_prose and not is_tab and not is_opening and any(map(str.isalnum, before.text))
 
