@@ -11,7 +11,7 @@ from assistant.lookups.rulings import get_ruling, rulings_in_force
 from assistant.lookups.scope import Scope
 from assistant.lookups.terms import get_term
 from corpus.errors import Ambiguous, NotFound
-from corpus.tree import tree_of
+from corpus.tree import standing, tree_of
 
 
 def reread(scope: Scope, cited: Citation) -> Citation | None:
@@ -56,8 +56,8 @@ def _reread(scope: Scope, cited: Citation) -> Citation | None:
 
 
 def _rules(scope: Scope, cited: Citation) -> Citation | None:
-    rules = rules_shown(scope, cited)
-    if rules and len(rules) == len(cited.refs) and not any(rule.deprecated for rule in rules):
+    rules = standing(rules_shown(scope, cited))
+    if rules and len(rules) == len(cited.refs):
         named = next((rule for rule in rules if rule.ref == cited.ref), rules[0])
         return citing.cite_rule(scope, named, [(rule, text_of(scope, rule) or rule.title) for rule in rules])
     for edition in published_editions(scope):

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from assistant.citations.citation import Citation, Highlight
+from assistant.citations.citation import Citation
 from assistant.citations.citing import MAX_CHARS, cite_rule
 from assistant.lookups.scope import Scope
-from corpus.tree import Rule, tree_of
+from corpus.tree import Rule, standing, tree_of
 
 READING_ROOM = 1200  # characters, up to which a reader is shown the neighbouring items too
 
@@ -24,7 +24,7 @@ def _takes_in(whole: Citation, other: Citation) -> bool:
 
 
 def _in_full(scope: Scope, citation: Citation) -> Citation:
-    """A passage with the rest of its rule, and the same words marked. Any other citation stays as it is."""
+    """A passage with the rest of its rule. Any other citation stays as it is."""
     matched = rules_shown(scope, citation)
     if not matched:
         return citation
@@ -34,13 +34,6 @@ def _in_full(scope: Scope, citation: Citation) -> Citation:
     pieces = [(part, text_of(scope, part)) for part in parts]
     whole = cite_rule(scope, next((rule for rule in matched if rule.ref == citation.ref), matched[0]), pieces)
     whole.part_of = part_of(matched[0], parts)
-    if mark := citation.highlight:
-        words = citation.marked_words
-        place = next((at for at, part in enumerate(parts) if part.ref == mark.ref), 0)
-        start = whole.quote.find(words, sum(len(text) + 1 for _, text in pieces[:place] if text))
-        if start < 0:  # It was marked across a cut, where the passage has other spacing.
-            return _saying_if_partial(scope, citation)
-        whole.highlight = Highlight(start=start, end=start + len(words), ref=mark.ref)
     return whole
 
 
@@ -104,6 +97,6 @@ def _stands_alone(rule: Rule) -> bool:
 
 def _items(rule: Rule, *, with_subsections: bool = False) -> Iterator[Rule]:
     yield rule
-    for child in rule.children:
-        if not child.deprecated and (with_subsections or not _stands_alone(child)):
+    for child in standing(rule.children):
+        if with_subsections or not _stands_alone(child):
             yield from _items(child, with_subsections=with_subsections)

@@ -102,8 +102,8 @@ def _earlier(visit: Visit) -> list[Turn]:
     sent = visit.request.POST
     turns = zip(sent.getlist("asked"), sent.getlist("said"), strict=False)
     earlier = [Turn(question=asked, answer=said) for asked, said in turns][-MAX_TURNS:]
-    if earlier and visit.param("after"):
-        earlier[-1].id = visit.param("after")
+    if earlier and visit.param("follows"):
+        earlier[-1].id = visit.param("follows")
     elif len(earlier) == 1 and settings.QUESTION_LOG:  # It was left unlogged, for a model to answer.
         earlier[0].id = ask(visit.table, earlier[0].question, use_model=False).id
     return earlier

@@ -27,9 +27,11 @@ def found(inquiry):
     """A stage for questions such as "4.1.b, 9|words to mark|weak", so that ranking plays no part."""
     scope, (refs, words, weak) = inquiry.scope, inquiry.question.split("|")
     citations = [cite_rule(scope, scope.rules.find(ref)[0]) for ref in refs.split(", ")]
-    start = citations[0].quote.index(words)
-    citations[0].highlight = Highlight(start=start, end=start + len(words), ref=citations[0].ref)
-    return nearest(scope, citations, weak=bool(weak))
+    answer = nearest(scope, citations, weak=bool(weak))
+    best = answer.citations[0]
+    start = best.quote.rindex(words)
+    best.highlight = Highlight(start=start, end=start + len(words), ref=best.ref)
+    return answer
 
 
 @pytest.fixture(autouse=True)

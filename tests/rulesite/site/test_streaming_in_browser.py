@@ -67,3 +67,46 @@ def test_lost_connection_keeps_the_question(fan, page):
     page.get_by_text("The answer did not arrive").wait_for()
     assert page.get_by_label("Ask a follow-up").input_value() == "Why?"
     page.errors.clear()
+
+
+def test_conversation_and_rating_outlive_reload_and_back(fan, page):
+    fan.open("/games/chess/ask?q=1.2")
+    page.get_by_label("Ask a follow-up").fill("4.1.4")
+    page.keyboard.press("Enter")
+    page.locator(".answer").nth(1).get_by_role("button", name="Yes").click()
+    page.get_by_text("The editors will see that").wait_for()
+
+    page.reload()
+    assert page.locator(".asked").all_inner_texts() == ["1.2", "4.1.4"]
+    fan.go("4.1.4")
+    page.go_back()
+
+    assert page.locator(".asked").all_inner_texts() == ["1.2", "4.1.4"]
+    assert page.locator(".answer").nth(1).get_by_role("button", pressed=True).get_attribute("value") == "yes"
+    fan.look()
+
+
+def test_lost_connection_gets_a_message_and_the_page_stays(fan, page):
+    fan.open("/games/chess/rules/")
+    fan.ask("1.4")
+    address = page.url
+    page.context.set_offline(True)
+    page.fill("#q", "1.2")
+
+    for control in (
+        ".citation [data-peek]",
+        ".rating [value=yes]",
+        ".citation a.title",
+        ".masthead .primary",
+    ):
+        page.evaluate("document.getElementById('toast').replaceChildren()")
+        page.locator(control).first.click()
+        page.get_by_text("No connection").wait_for()
+        assert page.url == address
+
+    page.context.set_offline(False)
+    page.get_by_role("button", name="Yes").click()
+    page.get_by_text("The editors will see that").wait_for()
+    page.reload()
+    assert page.get_by_role("button", pressed=True).get_attribute("value") == "yes"
+    page.errors.clear()
