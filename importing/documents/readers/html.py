@@ -63,7 +63,7 @@ def read_html(name: str, text: str, around: Surroundings | None = None) -> Docum
         return Document([])
     styles = ListStyles(style.text or "" for style in root.iter("style"))
     reader = _Reader(name, styles, Document([], title=tidy(root.findtext("head/title") or "")), around)
-    for caption in root.xpath("//figure[.//img]/figcaption[following-sibling::*]"):
+    for caption in root.xpath("//figure[.//img or .//svg]/figcaption[following-sibling::*]"):
         caption.getparent().append(caption)  # so that its picture is read first
     main = [element for element in root.iter() if "main" in (element.tag, element.get("role"))]
     if len(main) == 1 and tidy(main[0].text_content()):
@@ -93,7 +93,7 @@ class _Reader:
         self, name: str, styles: ListStyles, document: Document, around: Surroundings | None
     ) -> None:
         self.name, self.styles, self.document = name, styles, document
-        self.around = around or Surroundings()
+        self.around = around  # without it, only the words are wanted
         self.lines: list[Line] = []
         self.figures: list[Illustration] = []  # that wait for their line to end
         self._captioned: set[HtmlElement] = set()
@@ -106,6 +106,8 @@ class _Reader:
     def read(self, element: HtmlElement, outer: _Setting) -> None:
         check_nesting(self.name, outer.depth)
         tag = element.tag
+        if tag == "svg" and self.around and not self._reason_to_skip(element):
+            self._add(self._image(element), outer)
         if tag in _NOT_TEXT or (tag == "figcaption" and self._is_caption(element)):
             return
         if reason := self._reason_to_skip(element):
@@ -153,7 +155,7 @@ class _Reader:
         add_figures(self.lines, self.figures)
 
     def _image(self, image: HtmlElement) -> str:
-        read = read_image(image, self.name, self.around, self.document)
+        read = read_image(image, self.name, self.around or Surroundings(), self.document)
         if isinstance(read, str):
             return read
         self.figures.append(read)

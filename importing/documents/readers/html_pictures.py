@@ -1,7 +1,8 @@
-"""What a web page's <img> is: an icon in a sentence, a figure, or an ornament."""
+"""What a web page's <img> or <svg> is: an icon in a sentence, a figure, or an ornament."""
 
 import re
 
+from lxml.etree import tostring
 from lxml.html import HtmlElement
 
 from corpus.pictures import Encoded
@@ -9,6 +10,7 @@ from importing.documents.readers.lines import Document, Illustration
 from importing.documents.readers.pictures import Unusable, add_icon, is_ornament, note_unusable
 from importing.documents.readers.runs import tidy
 from importing.documents.readers.surroundings import Surroundings
+from importing.documents.readers.svg import stated_size
 
 _LARGEST_ICON = 72  # pixels, as shown
 _LONGEST_ICON_NAME = 30
@@ -17,27 +19,33 @@ _WRAPPERS = ("a", "span", "b", "strong", "i", "em", "picture")
 
 def read_image(image: HtmlElement, name: str, around: Surroundings, document: Document) -> str | Illustration:
     """The figure, or else the text that stands for the image."""
-    address, words = image.get("src", "").strip(), tidy(image.get("alt", ""))
+    address, is_drawn = image.get("src", "").strip(), image.tag == "svg"
+    words = tidy(image.get("alt") or image.get("aria-label") or image.findtext("title") or "")
     if image.get("role") in ("presentation", "none") or image.get("aria-hidden") == "true":
         return ""
     before, after = _neighbours(image)
     in_sentence = bool(before or after) or image.getparent().tag == "td"
     symbol = (words if words[0] in "[{" else f"[{words}]") if 0 < len(words) <= _LONGEST_ICON_NAME else ""
     try:
-        picture = around.picture(name, address)
+        picture = (
+            around.inline(tostring(image, with_tail=False)) if is_drawn else around.picture(name, address)
+        )
     except Unusable as problem:
         if in_sentence and symbol:
             return symbol
         note_unusable(document, words or ("" if address.startswith("data:") else address), problem)
         return ""
-    width, height = _shown_size(image, picture)
+    width, height = stated_size(image) if is_drawn else _shown_size(image, picture)
+    if is_drawn and height <= _LARGEST_ICON and not (before and after):
+        return ""  # sites put such marks beside their links and headings
     if in_sentence and (height <= _LARGEST_ICON or (before and after and height <= 4 * _LARGEST_ICON)):
         return symbol or (add_icon(document, picture) if min(width, height) > 3 else "")
     if is_ornament(width, height):
         return ""
+    labels = " · ".join(tidy(label.text_content()) for label in image.iter("text"))
     holder = next(image.iterancestors("figure"), None)
     caption = "" if holder is None else " ".join(part.text_content() for part in holder.iter("figcaption"))
-    return Illustration(picture, tidy(caption or image.get("title", "")), words)
+    return Illustration(picture, tidy(caption or image.get("title", "")), words or labels)
 
 
 def _neighbours(image: HtmlElement) -> tuple[str, str]:

@@ -34,7 +34,7 @@ def read_markdown(name: str, text: str, around: Surroundings) -> Document:
         for part in token.children or [token]:
             if part.type == "softbreak":
                 part.type, part.content = "html_inline", f"<br {SOFT_BREAK}>"
-            elif part.type in ("html_inline", "html_block"):
+            elif part.type in ("html_inline", "html_block") and "<svg" not in part.content:
                 part.content = _TAG.sub(_markup_or_text, part.content)
             elif part.type == "text":
                 part.content = _ANCHOR.sub("", part.content)

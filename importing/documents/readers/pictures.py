@@ -7,13 +7,14 @@ from PIL import Image, ImageOps
 
 from corpus.pictures import LONGEST_SIDE, Encoded, encode
 from importing.documents.readers.lines import Document
+from importing.documents.readers.svg import drawn_svg, is_svg
 
 MAX_PICTURE_BYTES = 25 * 1024 * 1024
 MAX_PICTURE_PIXELS = 40_000_000
 MAX_FIGURES = 2_000
 MAX_FIGURES_BYTES = 100 * 1024 * 1024  # of a whole book, as stored
 ICON_SIDE = 96  # pixels
-PICTURE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff"})
+PICTURE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".bmp", ".tif", ".tiff"})
 
 _MOST_WARNINGS = 5
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
@@ -49,6 +50,8 @@ def _opened(data: bytes) -> Encoded:
         raise Unusable(f"is over {MAX_PICTURE_BYTES // 1024**2} MB")
     too_large = Unusable(f"has over {MAX_PICTURE_PIXELS // 1_000_000} million pixels")
     try:
+        if is_svg(data):
+            return drawn_svg(data)
         with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
             if image.width * image.height > MAX_PICTURE_PIXELS:
                 raise too_large
@@ -57,7 +60,7 @@ def _opened(data: bytes) -> Encoded:
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise too_large from None
     except (OSError, ValueError, SyntaxError, EOFError):
-        raise Unusable("is damaged, or is not a PNG, JPEG, GIF, WebP, BMP or TIFF picture") from None
+        raise Unusable("is damaged, or is not a PNG, JPEG, GIF, WebP, SVG, BMP or TIFF picture") from None
 
 
 def is_ornament(width: float, height: float) -> bool:

@@ -25,6 +25,9 @@ class Surroundings:
             _embedded(address) if address.startswith("data:") else self._file(chapter, address)
         )
 
+    def inline(self, svg: bytes) -> Encoded:
+        return self._album.open(svg)
+
     def _file(self, chapter: str, address: str) -> bytes:
         named = unquote(address.partition("#")[0].partition("?")[0])
         path = _path(posixpath.join(posixpath.dirname(_path(chapter)), named))

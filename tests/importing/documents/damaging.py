@@ -101,10 +101,18 @@ def word_lost(pdf, chance):
 KINDS = (page_emptied, columns_swapped, footer_let_in, word_painted_out, word_lost)
 
 
-def _read(pdf):
+def _rewritten(pdf):
+    """Editing a page writes all of it anew, which must not itself count as damage."""
+    for page in pdf:
+        raw.FPDFPage_InsertObject(page.raw, raw.FPDFPageObj_CreateNewRect(0, 0, 1, 1))
+        page.gen_content()
+    return pdf
+
+
+def _read(pdf, reach):
     pdf.save(file := io.BytesIO())
     nodes = [node for node, _ in walk(outline_of(file.getvalue(), "rules.pdf").roots)]
-    near = [node for node in nodes if any(abs(box["page"] - 1 - MIDDLE) <= 1 for box in node.boxes)]
+    near = [node for node in nodes if any(abs(box["page"] - 1 - MIDDLE) <= reach for box in node.boxes)]
     wording = " ".join(text for node in nodes for text in (node.title, node.text, *node.examples)).split()
     return wording, {doubt for node in near for doubt in node.doubts}
 
@@ -121,11 +129,11 @@ def outcomes(data: bytes, pages: range, seeds: int) -> Counter[tuple[str, str]]:
     for seed in range(seeds):
         chance = random.Random(seed)
         first = chance.choice(pages[: 1 - PAGES])
-        wording, doubts = _read(extract(first))
+        wording, doubts = _read(_rewritten(extract(first)), PAGES)
         for damage in KINDS:
             pdf = extract(first)
             with damage(pdf, chance) or nullcontext():
-                read, raised = _read(pdf)
+                read, raised = _read(pdf, reach=damage is page_emptied)
             counts[
                 damage.__name__, "flagged" if raised - doubts else "missed" if read != wording else "harmless"
             ] += 1

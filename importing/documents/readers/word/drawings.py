@@ -26,6 +26,8 @@ class Drawings:
         is_background &= drawing.find(".//{*}wrapNone") is not None
         if is_background or drawing.find(".//{*}decorative") is not None:
             return
+        if next(drawing.iter("{*}wgp", "{*}wpc", "{*}chart", "{*}relIds"), None) is not None:
+            note_unusable(self._document, words, Unusable("is drawn with Word's own shapes"))
         for source in self._sources(drawing):
             try:
                 picture = self._album.open(self._package.picture(source))

@@ -89,6 +89,25 @@ def test_a_picture_that_cannot_be_used_is_left_out_with_the_reason(monkeypatch, 
     assert warning.startswith(f"A picture {problem}")
 
 
+@pytest.mark.parametrize("inline", [True, False])
+def test_an_svg_drawing_is_a_figure_without_the_files_that_it_names(inline, tmp_path):
+    (path := tmp_path / "red.png").write_bytes(png(colour="red"))
+    svg = (
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 200 100">'
+        '<circle cx="100" cy="50" r="30" fill="blue"/>'
+        f'<text x="5" y="15">Buoy</text><image href="{path}" width="200" height="100"/></svg>'
+    )
+    address = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
+
+    outline = page(svg if inline else f'<img src="{address}" alt="Buoy">')
+
+    assert figures(outline) == {"setup": [("", "Buoy")], "play": []}
+    assert texts(outline)["setup"] == "Lay it out."
+    assert Image.open(io.BytesIO(outline.pictures[0].data)).getpixel((200, 100)) == pytest.approx(
+        (0, 0, 255), abs=9
+    )
+
+
 def drawing(points):
     size = f'cx="{points * 12700}" cy="{points * 12700}"'
     return (
