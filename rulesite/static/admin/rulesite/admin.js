@@ -40,7 +40,8 @@ const sentAt = new WeakMap();
 const PATIENCE = 10_000;
 addEventListener("submit", (event) => {
   const form = event.target;
-  if (event.defaultPrevented || !form.matches("[method=post]:not(#changelist-form)")) return;
+  if (event.defaultPrevented || event.submitter?.formMethod === "dialog") return;
+  if (!form.matches("[method=post]:not(#changelist-form)")) return;
   if (event.timeStamp - sentAt.get(form) < PATIENCE) event.preventDefault();
   else sentAt.set(form, event.timeStamp);
 });
