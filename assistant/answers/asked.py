@@ -9,6 +9,15 @@ from assistant.search.gist import gist_of
 from assistant.search.languages import Languages
 from assistant.search.words import words_of
 
+# Particles and light verbs, which one wording of a question has and the next does not.
+_LIGHT_WORDS = """
+    after before during once till until while up down out off over per each every all own other
+    do doing take takes make makes go goes give gives put use
+"""
+_LIGHT = frozenset(_LIGHT_WORDS.split())
+_ARTICLES = {"the", "a", "an"}
+_PREPOSITIONS = {"in", "at", "on", "for", "with", "without", "under", "during", "against", "from", "of"}
+
 
 class Asked:
     def __init__(self, question: str, languages: Languages) -> None:
@@ -25,6 +34,17 @@ class Asked:
             for at, (word, stem) in enumerate(zip(self._words, stems(self._words), strict=True))
             if stem in self.gist.stems - there and there.isdisjoint(pairs[max(at - 1, 0) : at + 1])
         ]
+
+    def is_narrowed_by(self, word: str) -> bool:
+        """A figure, or a word that qualifies another ("college clock") or gives a setting ("in college")."""
+        words = ["", *(one for one in self._words if one not in _ARTICLES or one == word), ""]
+        at = words.index(word)
+        qualifies = self._languages.stems(weighty([words[at + 1]]))
+        return not word.isalpha() or words[at - 1] in _PREPOSITIONS or bool(self.gist.stems & {*qualifies})
+
+
+def weighty(words: list[str]) -> list[str]:
+    return [word for word in words if word not in _LIGHT]
 
 
 def _joined(words: list[str]) -> list[str]:

@@ -4,7 +4,7 @@ A high score never does: a special case that shares the question's words scores 
 an editor's word, or a prepared question that asks the same.
 """
 
-from assistant.answers.asked import Asked
+from assistant.answers.asked import Asked, weighty
 from assistant.lookups.scope import Scope
 from assistant.search.matches import Match
 from assistant.search.passages import question_passage
@@ -13,15 +13,15 @@ from corpus.tree import Rule
 from rulings.models import PreparedQuestion
 from rulings.prepared import questions_in_force
 
-# Cosines between two questions. They hold for this model only: with another, the keywords must be the same.
+# Cosines between two questions. For a model's question they hold only with this embedding model.
 MEASURED_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 ALIKE = 0.7
+NEAR = 0.8
 ALL_BUT_THE_SAME = 0.9
 CLEAR = 0.05  # its lead over the questions of other rules
 
-# Below both of these, a match is weak. Fans' slang scores as low as off-topic text, so that proves nothing.
-WEAK_LOGIT = -4.0
-WEAK_COSINE = 0.45
+# A match is judged by the reranker's logit, or else by its cosine. Slang scores as low as off-topic text.
+WEAK_LOGIT, WEAK_COSINE = -3.0, 0.45
 RELATED_LOGIT, RELATED_COSINE = 0.0, 0.6
 
 
@@ -30,18 +30,14 @@ def is_settled(scope: Scope, found: Outcome) -> bool:
     if not found.matches or not isinstance(found.matches[0].item, Rule):
         return False
     top, asked = found.matches[0], Asked(found.query.corrected, found.languages)
-    if top.exact == "question" and found.editors_question:
-        return _asks_the_same(scope, found, asked, found.editors_question.text, [])
+    if found.editors_question and top.exact == "question":
+        return _repeats_editors(scope, found, asked, found.editors_question.text)
     if found.query.cards or top.defers:  # How cards interact takes reasoning, which no one passage can do.
         return False
     if top.exact == "alias" and top.chosen and _is_about_the_alias(scope, found, asked, top.chosen):
         return True
     questions = _questions_of(scope, top)
-    nearest = [
-        one for one in questions if top.prepared and question_passage(one).digest == top.prepared.digest
-    ]
-    nearest += [one for one in questions if Asked(one, found.languages).gist == asked.gist]
-    return any(_asks_the_same(scope, found, asked, one, questions) for one in nearest)
+    return any(_repeats_prepared(scope, found, asked, one, questions) for one in questions)
 
 
 def matches_poorly(found: Outcome) -> bool:
@@ -64,23 +60,41 @@ def _reaches(match: Match, logit: float, cosine: float) -> bool:
     return max(match.cosine or 0, match.prepared.cosine if match.prepared else 0) > cosine
 
 
-def _asks_the_same(scope: Scope, found: Outcome, asked: Asked, question: str, others: list[str]) -> bool:
+def _repeats_editors(scope: Scope, found: Outcome, asked: Asked, question: str) -> bool:
+    """An editor has checked that the rule answers it, so its paraphrases get more room than a model's."""
+    top, editors = found.matches[0], Asked(question, found.languages)
+    if asked.gist == editors.gist:
+        return True
+    cosine = _cosine_with(top, question)
+    added = weighty(asked.beyond(question, top.passage.text, scope.game.name))
+    dropped = weighty(editors.beyond(found.query.corrected))
+    is_alike = cosine >= ALL_BUT_THE_SAME or (cosine >= ALIKE and asked.gist.seeks == editors.gist.seeks)
+    # One word in place of another may be its opposite, but one more word only matters if it narrows.
+    has_room = cosine >= (ALL_BUT_THE_SAME if dropped else NEAR) and not any(map(asked.is_narrowed_by, added))
+    return is_alike and len(added) <= has_room and len(dropped) <= 1
+
+
+def _repeats_prepared(scope: Scope, found: Outcome, asked: Asked, question: str, others: list[str]) -> bool:
     """`question` is one of the first match's, as are the `others`."""
     top, prepared = found.matches[0], Asked(question, found.languages)
-    if asked.gist == prepared.gist and (asked.gist.stems or top.exact):
+    if asked.gist.stems and asked.gist == prepared.gist:
         return True
-    if not top.prepared or top.prepared.digest != question_passage(question).digest:
-        return False
-    if found.model != MEASURED_MODEL and not top.exact:
-        return False
-    cosine = top.prepared.cosine
+    cosine = _cosine_with(top, question) if found.model == MEASURED_MODEL else 0
     # Either of the two may be about a special case, and then has words that the other lacks.
     added = asked.beyond(question, *others, top.passage.text, scope.game.name)
     dropped = prepared.beyond(found.query.corrected)
     is_alike = cosine >= ALL_BUT_THE_SAME or (cosine >= ALIKE and asked.gist.seeks == prepared.gist.seeks)
-    spare_words = 1 if cosine >= ALL_BUT_THE_SAME and all(map(found.query.is_familiar, added)) else 0
+    has_room = cosine >= ALL_BUT_THE_SAME and not any(
+        word in found.query.foreign or asked.is_narrowed_by(word) for word in added
+    )
     is_clear = cosine - _rivals_cosine(found) >= CLEAR
-    return is_alike and len(added) <= spare_words and len(dropped) <= (2 if is_clear else 1)
+    return is_alike and len(added) <= has_room and len(dropped) <= (2 if is_clear else 1)
+
+
+def _cosine_with(match: Match, question: str) -> float:
+    """Zero unless it is the match's nearest prepared question."""
+    nearest = match.prepared
+    return nearest.cosine if nearest and nearest.digest == question_passage(question).digest else 0
 
 
 def _rivals_cosine(found: Outcome) -> float:
@@ -94,9 +108,9 @@ def _rivals_cosine(found: Outcome) -> float:
 def _is_about_the_alias(scope: Scope, found: Outcome, asked: Asked, rule: Rule) -> bool:
     """It asks little that is neither in the alias nor in the rule."""
     alias, top = found.query.aliased[rule.lineage_id], found.matches[0]
-    added = asked.beyond(top.passage.text, scope.game.name)
+    added = weighty(asked.beyond(top.passage.text, scope.game.name))
     added = [word for word in added if found.languages.stems([word])[0] not in alias]
-    return len(added) <= (1 if len(alias) > 1 and all(map(found.query.is_familiar, added)) else 0)
+    return len(added) <= (len(alias) > 1 and not any(map(asked.is_narrowed_by, added)))
 
 
 def _questions_of(scope: Scope, match: Match) -> list[str]:

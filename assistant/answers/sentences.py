@@ -1,5 +1,6 @@
 """Finding the sentence of a passage that decides the question. If none clearly does, none is marked."""
 
+import math
 import re
 
 from assistant.answers.asked import Asked
@@ -8,12 +9,18 @@ from assistant.citations.whole_rules import rules_shown, text_of
 from assistant.lookups.scope import Scope
 from assistant.search.meaning import score_pairs
 from assistant.search.retrieval import Outcome
+from assistant.search.words import words_of
 
 MAX_SCORED = 6  # sentences that the reranker reads
-ANSWERS = 2.0  # the reranker's logit
-CLEAR = 2.0  # its lead over the next sentence
+CLEAR = 4.0  # the lead of the best sentence's logit over the next
+# The logit that it needs in a rule that is known to be right, and in one that only came first.
+ANSWERS, SURELY_ANSWERS = 0.0, 4.0
+RULE_LEADS = 1.0  # points, over the search's next rule
 SHORTEST = 25  # characters: less is a label or an abbreviation, and joins what follows
 
+_FIGURE = re.compile(r"\d|[½¼¾]|\b(?:once|twice|half|any|no|unlimited)\b")
+_CONDITIONAL = re.compile(r"(?:If|When|Once|Unless)\b")
+_SUPPOSES = re.compile(r"\b(?:if|when|after|happens?|penalty)\b", re.I)
 _POINTER = re.compile(r"\(?See (?:also )?(?:rules? |sections? |\d)", re.I)
 _END = re.compile(r"(?<=[.!?])[\"'”’)]*(?= +[\"'“‘(\[]?[A-ZÀ-Þ0-9])|(?<=[。！？])|(?=\n)")
 
@@ -29,25 +36,45 @@ def sentences(text: str) -> list[tuple[int, int]]:
     return spans
 
 
-def mark_deciding(scope: Scope, found: Outcome, citation: Citation) -> None:
+def mark_deciding(scope: Scope, found: Outcome, citation: Citation, *, is_settled: bool) -> None:
+    """`citation` is of the first match, and `is_settled` if that is known to be the right one."""
     text, asked = citation.quote, Asked(found.query.corrected, found.languages)
     spans = [span for span in sentences(text) if not _POINTER.match(text, *span)]
-    if citation.kind == "card" or not spans:
+    if citation.kind == "card" or not spans or not (is_settled or _rule_leads(found)):
         return
     lacking = {span: len(asked.beyond(text[slice(*span)])) for span in spans}
     spans = sorted(spans, key=lacking.__getitem__)[:MAX_SCORED]
-    logits = score_pairs(
-        found.languages.reranker_model, [(found.query.text, text[start:end]) for start, end in spans]
-    )
-    if logits:
-        best, runner_up = sorted([*logits, -99.0], reverse=True)[:2]
+    pairs = [(found.query.text, text[start:end]) for start, end in spans]
+    if logits := score_pairs(found.languages.reranker_model, pairs):
+        best, runner_up = sorted([*logits, -math.inf], reverse=True)[:2]
         start, end = spans[logits.index(best)]
-        is_clear = best >= ANSWERS and best - runner_up >= CLEAR
-    else:
+        stands_out = best >= (ANSWERS if is_settled else SURELY_ANSWERS) and best - runner_up >= CLEAR
+    else:  # It alone has every keyword.
         start, end = spans[0]
-        is_clear = [span for span in spans if not lacking[span]] == spans[:1] and len(asked.gist.stems) > 1
-    if is_clear:
-        citation.highlight = Highlight(start=start, end=end, ref=_ref_at(scope, citation, text[start:end]))
+        stands_out = [span for span in spans if not lacking[span]] == spans[:1] and len(asked.gist.stems) > 1
+    sentence = text[start:end]
+    if stands_out and _can_answer(found, asked, sentence, citation.title):
+        citation.highlight = Highlight(start=start, end=end, ref=_ref_at(scope, citation, sentence))
+
+
+def _rule_leads(found: Outcome) -> bool:
+    top, *others = found.matches
+    shown = {piece.rule for piece in top.passage.pieces}
+    rivals = [one.score for one in others if one.kind == "section" and one.passage.rule not in shown]
+    return top.score - max(rivals, default=-math.inf) >= RULE_LEADS
+
+
+def _can_answer(found: Outcome, asked: Asked, sentence: str, heading: str) -> bool:
+    """Not if it is on another subject, has no figure for an amount, or is a special case or a lead-in."""
+    lacking = asked.beyond(sentence, heading)
+    if len(lacking) > 1 or any(
+        word in found.query.foreign and asked.is_narrowed_by(word) for word in lacking
+    ):
+        return False
+    if asked.gist.seeks == "an amount" and not _FIGURE.search(" ".join(words_of(sentence))):
+        return False
+    is_special = _CONDITIONAL.match(sentence) and not _SUPPOSES.search(found.query.corrected)
+    return not (is_special or sentence.endswith(":"))
 
 
 def _ref_at(scope: Scope, citation: Citation, sentence: str) -> str | None:

@@ -34,7 +34,8 @@ def rank_of(question: Question, found: Sequence[Hit | Citation | Place]) -> int 
     """The place, from 1, of the first that shows a gold rule. A ruling that only cites one does not."""
     for rank, one in enumerate(found, 1):
         refs = [*one.refs, *one.trail] if question.trail else one.refs
-        if one.kind == "section" and any(g.book == one.book and g.rule.ref in refs for g in question.gold):
+        shows_rules = one.kind == "section" or (one.kind == "term" and one.refs)  # an entry that is a section
+        if shows_rules and any(g.book == one.book and g.rule.ref in refs for g in question.gold):
             return rank
     return None
 

@@ -7,7 +7,7 @@ from corpus.folding import name_key
 from rulings.in_force import RulesInForce
 from rulings.prepared import QuestionInForce, Wordings
 
-PARAPHRASE = 0.8  # the cosine of two questions that most likely ask the same
+PARAPHRASE = 0.75  # the cosine of two questions that most likely ask the same
 
 
 def editors_question(
@@ -25,4 +25,4 @@ def editors_question(
         *(one for one in newest_first if one.digest in nearest),
     ]
     question = next((one.question for one in found if wordings.holds(one.question)), None)
-    return question and QuestionInForce(question, wordings.passage_of(question))
+    return QuestionInForce(question, wordings.passage_of(question)) if question else None

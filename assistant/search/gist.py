@@ -16,7 +16,9 @@ _FRAMING_WORDS = """
 FRAMING = frozenset(_FRAMING_WORDS.split())
 
 _SEEKS = {
-    "an amount": re.compile(r"\bhow (?:many|much|often|long|far|big|large|tall|wide|heavy|high|old)\b"),
+    "an amount": re.compile(
+        r"\bhow (?:many|much|often|long|far|big|large|tall|wide|heavy|high|old)\b|\bwhat number of\b"
+    ),
     "a person": re.compile(r"^(?:who|whom|whose)\b"),
     "a place": re.compile(r"^where\b"),
     "a time": re.compile(r"^when (?:is|are|do|does|can|may|must|should)\b"),

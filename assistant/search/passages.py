@@ -100,11 +100,11 @@ def rule_passages(head: Rule, wording: Callable[[Rule], str]) -> list[Passage]:
         packs.append(lead_in)
     names = [rule.title or _as_heading(wording(rule)) for rule in head.ancestors if not rule.deprecated]
     heading = " > ".join(filter(None, [*names, head.title]))
-    found = [
+    unnoted = [
         Passage(heading, "\n".join(piece.text for piece in pack), pack, len(lead_in) if part else 0)
         for part, pack in enumerate(packs)
     ]
-    return _with_notes(head, found)
+    return _with_notes(head, unnoted)
 
 
 def question_passage(text: str) -> Passage:

@@ -39,10 +39,6 @@ class Query:
     aliased: dict[int, Phrase]  # the lineages whose aliases it uses, with their stems, the longest first
     foreign: frozenset[str]  # its keywords that the game never uses
 
-    def is_familiar(self, word: str) -> bool:
-        """False for a figure, and for a word that may move the question to another game or setting."""
-        return word.isalpha() and word not in self.foreign
-
 
 class QueryReader:
     def __init__(

@@ -1,5 +1,7 @@
 """What a term means, and what a card says."""
 
+import re
+
 from assistant.answers.composing import compose
 from assistant.answers.inquiry import Inquiry
 from assistant.answers.result import Answer
@@ -9,10 +11,16 @@ from assistant.citations.citing import cite_card, cite_ruling, cite_term, cite_w
 from assistant.lookups.cards import describe_cards
 from assistant.lookups.scope import Scope
 from assistant.lookups.terms import Term, find_terms, terms_in_force
+from assistant.search.words import words_of
+from corpus.folding import name_key
+from corpus.tree import Rule, standing, tree_of
 from rulings.glossary import GlossaryChecker
 
 MAX_RULINGS = 3
 OUTDATED = "The glossary has this term, but an erratum has changed the rule that it repeats. Go by the rule."
+
+_AN_AMOUNT = re.compile(r"\b(?:minimum|maximum|size|limit|total|length|number)\b", re.I)
+_ASKS_FOR_MEANING = re.compile(r"\b(?:mean|meant|meaning|define|definition)\b", re.I)
 
 _FORMS = forms(
     r"what (?:does|do) (?:the (?:term|word|keyword) )?(?P<x>.+?) (?:mean|do|say)",
@@ -32,7 +40,9 @@ def term(inquiry: Inquiry) -> Answer | None:
                 citations = [one for found in terms for one in cite_definition(scope, found)]
                 if any(found.needs_review for found in terms):
                     return compose("closest", OUTDATED, _corrected_first(scope, terms, citations))
-                return compose("answered", "", citations) if citations else None
+                if not citations or _leaves_the_amount_open(inquiry, name, citations):
+                    return None
+                return compose("answered", "", citations)
     return None
 
 
@@ -54,15 +64,29 @@ def card(inquiry: Inquiry) -> Answer | None:
 def cite_definition(scope: Scope, found: Term) -> list[Citation]:
     """The entry, and its defining rule where that says more."""
     entry = cite_term(scope, found)
-    books = [
-        edition.book for edition in scope.editions if found.rule and edition.book.slug == found.rule.book
-    ]
-    rules = (
-        [cite_whole(scope, rule)[0] for rule in scope.rules.find(found.rule.ref, books)] if found.rule else []
-    )
+    rules = [cite_whole(scope, rule)[0] for rule in _defining(scope, found)]
     if rules and entry.quote in rules[0].quote:
-        return rules if len(rules[0].quote) > len(entry.quote) else [entry]
+        is_all_of_it = len(rules[0].quote) == len(entry.quote)
+        return [entry.model_copy(update={"refs": rules[0].refs})] if is_all_of_it else rules
     return [one for one in [entry, *rules] if one.quote]
+
+
+def _defining(scope: Scope, found: Term) -> list[Rule]:
+    """Of several rules that an entry points at, the one that has its name."""
+    for edition in scope.editions:
+        if found.rule and edition.book.slug == found.rule.book:
+            tree = tree_of(edition)
+            cited = [tree.by_ref[one.ref] for one in tree.index.references(found.definition) if one.ref]
+            named = [rule for rule in standing(cited) if name_key(rule.title) == name_key(found.name)]
+            return named[:1] or scope.rules.find(found.rule.ref, [edition.book])
+    return []
+
+
+def _leaves_the_amount_open(inquiry: Inquiry, name: str, citations: list[Citation]) -> bool:
+    """Whoever asks for a limit wants its figure, and an entry may only say what the limit is of."""
+    wants_figure = _AN_AMOUNT.search(name) and not _ASKS_FOR_MEANING.search(inquiry.phrase)
+    said = [word for citation in citations for word in words_of(citation.quote)]
+    return bool(wants_figure) and not any(map(str.isdigit, said))
 
 
 def _corrected_first(scope: Scope, terms: list[Term], citations: list[Citation]) -> list[Citation]:

@@ -35,7 +35,7 @@ def answer(inquiry: Inquiry) -> Generator[Event, None, Answer]:
         citations = [cite_match(scope, match) for match in _nearest(scope, found)]
         result = nearest(scope, citations, weak=matches_poorly(found))
     if result.citations and not result.weak:
-        mark_deciding(scope, found, result.citations[0])
+        mark_deciding(scope, found, result.citations[0], is_settled=result.status == "answered")
     return result
 
 

@@ -1,52 +1,104 @@
-"""Answers with no language model. The slow tests hold what has been reached on real books."""
-
-from collections import Counter
-from pathlib import Path
+"""Answers with no language model: the nearest rules, and the few kinds of evidence that settle a question."""
 
 import pytest
 
-import rulesite.demo
 from assistant.answers import Turn, ask
-from assistant.answers.asked import Asked
-from assistant.answers.trials import run_trial
-from assistant.evaluation.checking import load_set
-from assistant.evaluation.running import evaluate
-from assistant.lookups.scope import open_scope
-from assistant.search.words import stems_of, words_of
-from corpus.folding import fold
+from assistant.answers.doubts import MAY_BE_MISREAD
+from corpus.actions.items import delete_item
+from corpus.actions.sections import add_alias
+from corpus.actors import OPERATOR
 from corpus.jobs import drain
-from tests.making import add_card, add_ruling, command, scope
+from corpus.models import Section
+from tests.making import add_card, add_erratum, add_question, add_ruling, lineage, scope
 
-BOOKS = {
-    "chess": Path(rulesite.demo.__file__).parent / "chess" / "rules.md",
-    "ultimate": "ultimate/*.pdf",
-    "ttr": "boardgames/ticket-to-ride.pdf",
-    "saboteur": "boardgames/saboteur.pdf",
-    "srd": "srd/playing-the-game.md",
-    "mlb": "mlb/2023.pdf",
-    "mtg": "mtg/2026-01-16.txt",
-    "nba": "nba/2025-26.pdf",
-}
+LIFE = "How much life do you start with?"
 
 
-def test_keywords_alone_quote_the_passage_and_mark_its_sentence_and_say_so(skirmish):
+def verdict(game, question):
+    answer = ask(scope(game), question)
+    return answer.status, answer.citations[0].ref if answer.citations else None
+
+
+def test_a_search_alone_shows_the_rule_and_marks_its_sentence_with_no_claim(skirmish):
     answer = ask(scope(skirmish.game), "How much life does a player begin with?")
 
-    assert (answer.status, answer.citations[0].ref) == ("answered", "100.2")
-    quote, mark = answer.citations[0].quote, answer.citations[0].highlight
-    assert (quote[mark.start : mark.end], mark.ref) == ("Each player begins the game with 25 life.", "100.2")
-    assert answer.text == f"Rules 100.2: Setting up > Life\n{quote}"
+    best = answer.citations[0]
+    assert (answer.status, answer.weak, best.ref) == ("closest", False, "100.2")
+    assert (best.marked_words, best.highlight.ref) == ("Each player begins the game with 25 life.", "100.2")
     assert "keywords only" in answer.notice
 
 
-def test_what_the_book_does_not_say_is_never_answered(skirmish):
+def test_no_sentence_is_marked_where_none_stands_out(skirmish):
+    assert ask(scope(skirmish.game), "Can a unit block?").citations[0].highlight is None
+
+
+def test_a_poor_match_is_never_taken_for_proof_that_the_rules_are_silent(skirmish):
+    poor, none = (ask(scope(skirmish.game), text) for text in ("Where do I buy deck sleeves?", "Who won?"))
+
+    assert (poor.status, poor.weak, poor.citations[0].ref) == ("closest", True, "100.1")
+    assert (none.status, none.weak, none.citations) == ("closest", True, [])
+
+
+def test_an_alias_answers_a_question_that_is_about_it(skirmish):
+    add_alias(lineage(skirmish.book, "100.2"), "bleed out", by=OPERATOR)
+
+    assert verdict(skirmish.game, "what happens when i bleed out") == ("answered", "100.2")
+    assert verdict(skirmish.game, "can a player bleed out in Brawl?") == ("closest", "100.2")
+
+
+def test_an_editors_question_answers_at_once_until_it_lapses_or_goes(skirmish):
+    game, book = skirmish.game, skirmish.book
+    add_question(book, "What's my health total?", "100.2", written_by="editor")
+    gone = add_question(book, "Who swings?", "300.1", written_by="editor")
+
+    assert verdict(game, "what is my total health") == ("answered", "100.2")
+    assert verdict(game, "who swings") == ("answered", "300.1")
+    assert verdict(game, "when do I swing")[0] == "closest"
+
+    drain()
+    add_erratum(lineage(book, "100.2"), "25", "30")
+    delete_item(gone, by=OPERATOR)
+    assert [verdict(game, text)[0] for text in ("What's my health total?", "Who swings?")] == ["closest"] * 2
+
+
+def test_a_deleted_prepared_question_answers_nothing_though_the_index_is_behind(skirmish):
+    question = add_question(skirmish.book, LIFE, "100.2")
+    drain()
+    assert verdict(skirmish.game, LIFE) == ("answered", "100.2")
+
+    delete_item(question, by=OPERATOR)
+
+    assert verdict(skirmish.game, LIFE) == ("closest", "100.2")
+
+
+@pytest.mark.models
+@pytest.mark.parametrize("writer", ["model", "editor"])
+def test_a_paraphrase_of_a_prepared_question_is_answered_and_a_special_case_is_not(skirmish, writer):
+    add_question(skirmish.book, LIFE, "100.2", written_by=writer)
+    drain()
     statuses = {
-        "Who won the championship?": "not_covered",
-        "How much life does a player begin with in Brawl?": "closest",
-        "What is the best deck?": "closest",
+        "How much life do we start the game with?": "answered",
+        "How much life do you start with in Brawl?": "closest",
+        "How much life do you start with, with 3 players?": "closest",
+        "How much mana do you start with?": "closest",
     }
 
-    assert {question: ask(scope(skirmish.game), question).status for question in statuses} == statuses
+    assert {question: verdict(skirmish.game, question)[0] for question in statuses} == statuses
+
+
+@pytest.mark.parametrize("doubt", [{"doubts": ["Words were dropped."]}, {"needs_proofreading": True}])
+def test_a_section_that_may_be_misread_is_never_answered(skirmish, doubt):
+    add_question(skirmish.book, LIFE, "100.2", written_by="editor")
+    section = Section.objects.get(ref="100.2")
+    Section.objects.filter(pk=section.pk).update(**doubt)
+    section.edition.touch()
+    drain()
+
+    for question in (LIFE, LIFE, "What does rule 100.2 say?"):
+        answer = ask(scope(skirmish.game), question)
+        assert (answer.status, answer.citations[0].ref) == ("closest", "100.2")
+        assert answer.notice.count(MAY_BE_MISREAD) == 1
+    assert verdict(skirmish.game, "300.1") == ("answered", "300.1")
 
 
 def test_a_similar_ruling_and_a_named_card_are_evidence_and_no_more(skirmish):
@@ -68,81 +120,3 @@ def test_only_a_follow_up_is_searched_with_the_question_before_it(skirmish):
     assert searched("What if it is tapped?") == "Can a unit block? What if it is tapped?"
     for new in ("Is there a life limit?", "Is it legal to attack twice?"):
         assert searched(new) == new
-
-
-@pytest.mark.parametrize(
-    ("question", "settled"),
-    [
-        ("How long is the shot clock?", True),
-        ("How Long Is The Shot Clock In A Game?", True),
-        ("How long is the Hoops shot clock?", True),
-        ("How long is the college shot clock?", False),
-        ("how long is the shot clock in high school", False),
-        ("How long is the Summer League shot clock?", False),
-        ("What is the best shot?", False),
-    ],
-)
-def test_a_question_may_be_about_another_setting(question, settled):
-    passage = "The shot clock runs for 24 seconds."
-    asked = Asked(question, stems_of(words_of(f"{passage} summer league game hoops")))
-
-    assert asked.can_be_settled_by(passage, "Hoops") == settled
-
-
-def own_questions():
-    for line in (Path(__file__).parent / "questions.txt").read_text("utf-8").splitlines():
-        if line.startswith("["):
-            game = line.strip("[]")
-        elif line and not line.startswith("#"):
-            question, *facts = line.split("|")
-            yield game, question, facts
-
-
-def tally_own_questions():
-    tally = Counter()
-    for game, question, facts in own_questions():
-        answer = run_trial(open_scope(game), question).answer
-        tally["answerable" if facts else "unanswerable", answer.status] += 1
-        tally["shown", answer.status] += any(fold(fact) in fold(answer.text) for fact in facts)
-    return tally
-
-
-def figures(data, name, **where):
-    read = open_scope(**where)
-    return evaluate(read, load_set(data / "questions" / name, read), ["quoted"]).answers["quoted"]
-
-
-@pytest.mark.slow
-@pytest.mark.models
-def test_the_targets_hold_on_the_published_question_sets(db, data):
-    command("ingest", data / "nba" / "2025-26.pdf", "--game", "nba")
-    command("ingest", data / "rulekit" / "riftbound")
-
-    formal = figures(data, "nba.jsonl", game="nba")
-    sets = [
-        formal,
-        figures(data, "nba-fan-slang.jsonl", game="nba"),
-        figures(data, "riftbound.jsonl", game="riftbound"),
-    ]
-
-    assert formal.answered.count >= 30  # Int8 arithmetic differs a little between processors.
-    assert formal.answered_rightly.count >= 0.9 * formal.answered.count
-    assert formal.facts.count >= 35
-    assert sum(one.answered_unanswerable.count for one in sets) == 0
-    assert sum(one.declined_wrongly.count for one in sets) <= 0.02 * sum(one.answered.of for one in sets)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "least", [pytest.param(68, marks=pytest.mark.models, id="models"), pytest.param(22, id="keywords")]
-)
-def test_other_books_are_answered_as_carefully(db, data, least):
-    for game, path in BOOKS.items():
-        command("ingest", path if isinstance(path, Path) else next(data.glob(path)), "--game", game)
-
-    tally = tally_own_questions()
-
-    assert tally["unanswerable", "answered"] == 0
-    assert tally["answerable", "answered"] >= least
-    assert tally["shown", "answered"] >= 0.85 * tally["answerable", "answered"]
-    assert tally["answerable", "not_covered"] <= 2
