@@ -23,6 +23,7 @@ CLEAR = 0.05  # its lead over the questions of other rules
 # A match is judged by the reranker's logit, or else by its cosine. Slang scores as low as off-topic text.
 WEAK_LOGIT, WEAK_COSINE = -3.0, 0.45
 RELATED_LOGIT, RELATED_COSINE = 0.0, 0.6
+QUESTIONS_AHEAD = 0.1  # Any two questions are this much more alike than a question and a rule.
 
 
 def is_settled(scope: Scope, found: Outcome) -> bool:
@@ -42,10 +43,14 @@ def is_settled(scope: Scope, found: Outcome) -> bool:
 
 def matches_poorly(found: Outcome) -> bool:
     """Even the best match is weak, so the rules may not cover the question."""
-    top = found.matches[:1]
-    if top and top[0].cosine is None and not top[0].exact:
-        asked = Asked(found.query.corrected, found.languages)
-        return len(asked.beyond(top[0].passage.text)) > len(asked.gist.stems) / 2
+    if not found.matches:
+        return True
+    top, asked = found.matches[0], Asked(found.query.corrected, found.languages)
+    lacking = asked.beyond(top.passage.text)
+    if top.exact or not lacking:
+        return False
+    if top.cosine is None:
+        return len(lacking) > len(asked.gist.stems) / 2
     return not any(_reaches(match, WEAK_LOGIT, WEAK_COSINE) for match in found.matches)
 
 
@@ -57,7 +62,7 @@ def is_weak(found: Outcome) -> bool:
 def _reaches(match: Match, logit: float, cosine: float) -> bool:
     if match.exact or match.logit is not None:
         return bool(match.exact) or (match.logit or 0) > logit
-    return max(match.cosine or 0, match.prepared.cosine if match.prepared else 0) > cosine
+    return max(match.cosine or 0, match.prepared.cosine - QUESTIONS_AHEAD if match.prepared else 0) > cosine
 
 
 def _repeats_editors(scope: Scope, found: Outcome, asked: Asked, question: str) -> bool:

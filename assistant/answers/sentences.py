@@ -67,9 +67,7 @@ def _rule_leads(found: Outcome) -> bool:
 def _can_answer(found: Outcome, asked: Asked, sentence: str, heading: str) -> bool:
     """Not if it is on another subject, has no figure for an amount, or is a special case or a lead-in."""
     lacking = asked.beyond(sentence, heading)
-    if len(lacking) > 1 or any(
-        word in found.query.foreign and asked.is_narrowed_by(word) for word in lacking
-    ):
+    if len(lacking) > 1 or any(map(asked.is_narrowed_by, found.query.foreign.intersection(lacking))):
         return False
     if asked.gist.seeks == "an amount" and not _FIGURE.search(" ".join(words_of(sentence))):
         return False

@@ -11,7 +11,8 @@ from assistant.search.ranking import Ranking
 from corpus.models import Book
 
 OWN_SUBJECT = 3  # passages of an optional book that have a word which no core book has
-OUTCLASSED = 8.0  # points. Core books whose best is this far behind have nothing.
+OUTCLASSED = 8.0  # points. Core books whose best is this far behind have nothing,
+RELEVANT = 0.0  # unless the reranker gives that one this logit.
 
 
 def deferring_books(
@@ -40,7 +41,9 @@ def core_first(matches: list[Match], *, within: float = OUTCLASSED) -> list[Matc
     """With the best rule of the core books before the first match that defers to them."""
     deferring = next((match for match in matches if match.defers), None)
     core = next((match for match in matches if match.kind == "section" and not match.defers), None)
-    if deferring is None or core is None or deferring.score - core.score > within:
+    if deferring is None or core is None:
+        return matches
+    if deferring.score - core.score > within and (core.logit is None or core.logit < RELEVANT):
         return matches
     ordered = [match for match in matches if match is not core]
     ordered.insert(min(matches.index(core), matches.index(deferring)), core)

@@ -38,7 +38,7 @@ PREFERRED_BOOK = 1.0
 DEFERRING_BOOK = -1.0
 HIGHER_PRIORITY = 0.3
 ABOUT_NAMED_CARD = 1.0
-SETTLED = 0.6  # The best passage has a prepared question of this cosine, so the reranker would add nothing.
+SETTLED = 0.5  # The best passage has a prepared question of this cosine, so the reranker would add nothing.
 
 ABOUT_THE_CARD_ITSELF = 3  # keywords at most, the card included, as in "how much energy does X cost?"
 
