@@ -38,7 +38,7 @@ def build_outline(document: Document) -> Outline:
     joiner, typography = Joiner(document), Typography(document)
     lines, rejected = without_contents(document.lines, typography)
     lines = regroup(lines, typography, joiner, document.wrapped)
-    roots, misfits = _draft(lines, typography, document.wrapped)
+    roots, misfits = _draft(_with_back_cover(lines, rejected, typography), typography, document.wrapped)
     glossaries = find_glossaries(roots, joiner)
     roots = drafting.unwrap(roots, spared=glossaries)
     printed_title = _printed_title(roots)
@@ -80,6 +80,20 @@ def build_outline(document: Document) -> Outline:
     terms = (text for entry in alone for text in (entry.name, entry.definition))
     account(outline, document, rejected, [outline.title, *terms])
     return outline
+
+
+def _with_back_cover(lines: list[Line], rejected: list[LeftOut], typography: Typography) -> list[Line]:
+    """What follows the index, such as a summary under a pictured heading, is no part of the credits."""
+    page = lines[-1].page
+    if (
+        not page
+        or max((item.page or 0 for item in rejected if item.reason == "index"), default=-1) != page - 1
+    ):
+        return lines
+    start = next(n for n, line in enumerate(lines) if line.page == page)
+    if typography.heading(lines, start):
+        return lines
+    return [*lines[:start], Line(f"Page {page}", page, heading=1, starts_block=True), *lines[start:]]
 
 
 def _draft(lines: list[Line], typography: Typography, wrapped: bool) -> tuple[list[Draft], list[str]]:
@@ -124,6 +138,10 @@ def _printed_title(roots: list[Draft]) -> str:
     if first.label or first.children:
         return ""
     if first.is_heading:
+        page = first.lines[0].page
+        cover = [root for root in roots[1:3] if page and root.is_heading and root.lines[0].page == page]
+        if len(first.lines) == 1 and cover and cover[0].rank > first.rank and page != roots[-1].lines[0].page:
+            return cover[0].lines[0].text  # the author's name stands above it
         stands_alone = len(first.lines) == 1 or all(
             (first.rank, first.lines[0].size) > (root.rank, root.lines[0].size) for root in roots[1:]
         )

@@ -19,7 +19,6 @@ _LEADER = re.compile(r"[.…_·] ?[.…_·] ?[.…_·]|…")
 _LONGEST_GAP = 4  # lines between two entries: a wrapped title, a column's heading
 _LONGEST_INDEX_GAP = 8
 _ENDS_IN_PLACE = re.compile(r"\d[\w().]{0,12}[,;]?[ |]*$")
-_PROSE = re.compile(r"(?:\b[a-z]+ ){4}.*\D$")
 _LONGEST_ENTRY = 130  # characters
 _LONG = 8  # entries
 # Shares of a list's entries:
@@ -48,7 +47,8 @@ def without_contents(lines: list[Line], typography: Typography) -> tuple[list[Li
     n = 0
     while n < len(lines):
         if (end := _index_end(book, n, typography)) > n:
-            reasons[n:end] = ["index"] * (end - n)
+            start = _index_start(lines, n)
+            reasons[start:end] = ["index"] * (end - start)
         elif run := _run_from(book, n):
             if any(sign(run) for sign in _SIGNS_OF_CONTENTS):
                 end = run.end
@@ -216,6 +216,21 @@ def _interrupts(run: _Run, n: int, seen: set[str]) -> bool:
     )
 
 
+def _is_prose(text: str) -> bool:
+    return sum(map(str.islower, text.split())) >= 4 and not re.search(r"\d\.\d|\d\W*$", text)
+
+
+def _index_start(lines: list[Line], heading: int) -> int:
+    """A heading that is centred over several columns may be read after the first of them."""
+    start = heading
+    for n in range(heading - 1, -1, -1):
+        if lines[n].page != lines[heading].page or start - n > 4:
+            break
+        if _LEADER.search(lines[n].text) or (len(lines[n].text) == 1 and n + 1 == start < heading):
+            start = n
+    return start
+
+
 def _index_end(book: _Book, start: int, typography: Typography) -> int:
     lines = book.lines
     if start < len(lines) / 2 or not _INDEX.fullmatch(book.entries[start].key):
@@ -224,7 +239,7 @@ def _index_end(book: _Book, start: int, typography: Typography) -> int:
     last, count = start, 0
     for n in range(start + 1, len(lines)):
         is_next_part = count and len(lines[n].text) > 2 and typography.prominence(lines[n]) >= rank > 1
-        is_prose = all(_PROSE.search(line.text) for line in lines[n : n + 2])
+        is_prose = all(_is_prose(line.text) for line in lines[n : n + 3])
         if n - last > _LONGEST_INDEX_GAP or is_next_part or (count and is_prose):
             break
         is_stray = lines[n].text.isdigit() and lines[n].page != lines[n - 1].page

@@ -129,6 +129,8 @@ def _gaps_in_numbers(book: _Book) -> Iterator[Finding]:
         for one, other in found:
             holder = previous[other]
             lost = book.lost_pages(one.lines[0], other.lines[0])
+            is_across = (other.lines[0].page or 0) - (one.lines[0].page or 0) <= len(lost) + 2
+            lost = lost if is_across and (other not in book.roots or not is_habit) else ()
             if lost or not is_habit:
                 first, second = book.nodes[one].label, book.nodes[other].label
                 doubt = f"The numbers jump from {first} to {second} on page {other.lines[0].page}."
@@ -140,7 +142,7 @@ def _is_gap(one: Draft, other: Draft) -> bool:
         return False
     before, after = one.reading.value, other.reading.value
     if other.style == PATH and before[0] != after[0]:
-        before = after[:1]  # chapters are a list of their own
+        before = after[:1] if before < after else after  # chapters are a list of their own
     missing = skipped(before, after)
     is_unused = missing == 1 and other.label.number[-1].isalpha() and after[-1] - 1 in _UNUSED_LETTERS
     return bool(missing) and not is_unused and not (len(after) == 1 and after[0] % 100 == 0)
@@ -209,7 +211,7 @@ def _recurring_lines(book: _Book) -> Iterator[Finding]:
 def _unlisted_contents(book: _Book) -> Iterator[Finding]:
     """An entry of the contents with no section."""
     lines = [text for item in book.rejected if item.reason == CONTENTS for text in item.text.split("\n")]
-    entries = [(text, key) for text in lines if len(key := listed_title(text)) > 3][1:]
+    entries = [(text, key) for text in lines if len(key := listed_title(text)) > 3 and key != "index"][1:]
     if not entries:
         return
     headings: dict[str, Draft] = {}

@@ -9,6 +9,7 @@ from importing.documents.outline.drafts import Draft
 from importing.documents.outline.nodes import Node
 from importing.documents.readers.lines import FIGURE_NAME, Document, Illustration
 
+_NEARBY = 2  # pages
 _LONGEST_TEXT = 500  # characters of a caption or a description
 
 
@@ -31,8 +32,9 @@ def place_figures(
         owners = [
             n for name in _names(figure.caption) for n in citing[name] if _nearest(named[name], n) is figure
         ]
-        if not owners and id(figure) in homes:
-            owners = [homes[id(figure)]]
+        is_named_nearby = any(abs((node.page or 0) - (figure.page or 0)) <= _NEARBY for node in owners)
+        if not is_named_nearby and id(figure) in homes:
+            owners.append(homes[id(figure)])
         elif not owners and (figure.page is None or figure.page not in listing_pages):
             owners = [node for node in nodes.values() if (node.page or 0) >= (figure.page or 0)][:1]
         for node in owners:

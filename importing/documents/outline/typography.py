@@ -35,6 +35,9 @@ class Typography:
         self._has_marked = sum(line.heading > 0 for line in document.lines) > 2
         self._body = max(sizes, key=sizes.__getitem__, default=0.0)
         self._bold_counts = bold < 0.7 * sum(len(line.text) for line in document.lines)
+        large = [line for line in document.lines if line.size > 1.08 * self._body]
+        self._headings = Counter(line.size for line in large)
+        self._usual = max(large, key=lambda line: self._headings[line.size], default=None)
         # With nothing else to go by, headings are known by their wording and the space around them.
         self.is_plain = sum(self.prominence(line) > 0 for line in document.lines) < max(
             2, len(document.lines) / 500
@@ -120,7 +123,13 @@ class Typography:
             return 0  # it introduces a list or a table
         if prominence := self.prominence(line):
             runs_on = self._wrapped and not after.starts_block and not differ_in_type(line, after)
-            return 0 if runs_on and not read_label(after.text) and not line.short else prominence
+            if runs_on and not read_label(after.text) and not line.short:
+                return 0
+            return (
+                min(prominence, self.prominence(self._usual))
+                if self._usual and self._heads_a_box(line)
+                else prominence
+            )
         if line.tagged and (after.starts_block or line.short) and not after.tagged:
             return _DECLARED
         if self._is_set_off_by_colour(before, line, after):
@@ -129,6 +138,13 @@ class Typography:
         if self.is_plain or (in_capitals and line.starts_block and not self._has_marked):
             return self._by_wording(before, line, after)
         return 0
+
+    def _heads_a_box(self, line: Line) -> bool:
+        """A few words in a size of their own, set in so narrow a space that they wrap, head no chapter."""
+        is_narrow = (
+            len(line.boxes) > 1 and len(line.text) < 30 and self._headings[line.size] <= len(line.boxes)
+        )
+        return is_narrow and self._usual is not None and line.size < 1.3 * self._usual.size
 
     def _is_set_off_by_colour(self, before: Line | None, line: Line, after: Line) -> bool:
         opens_text = not after.coloured and after.text[0].isupper() and after.text.count(" ") >= 4

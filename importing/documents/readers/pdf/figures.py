@@ -69,7 +69,7 @@ def find_figures(
                 encode(picture.rotate(-painter.rotation, expand=True)),
                 " · ".join(block.text for block in named),
                 " ".join(dict.fromkeys(stated)) or " · ".join(dict.fromkeys(worded)),
-                [line for block in labels + captions if not is_count(block) for line in block.lines],
+                [line for block in labels + [b for b in captions if not is_count(b)] for line in block.lines],
             )
         )
     return figures
@@ -177,6 +177,8 @@ def _joining(figure: _Draft, parts: list[_Draft], text: PageText) -> list[_Draft
             other.is_picture and both.distance(other.box) < 0 <= figure.box.distance(other.box)
             for other in barred
         ):
+            return False
+        if part.is_picture and figure.box.area > 10 * part.box.area and text.has_caption(part.box):
             return False
         is_slight = min(part.box.width, part.box.height) < _BULLET / 2
         return part.is_picture or both.area < (1.3 if is_slight else 2) * figure.box.area

@@ -12,7 +12,7 @@ from importing.documents.readers.pdf.fonts import BULLET
 from importing.documents.readers.pdf.geometry import Colour, Piece, Sheet
 from importing.documents.readers.pdf.icons import IconCodes
 from importing.documents.readers.pdf.layout import Column, Placed, reading_order
-from importing.documents.readers.pdf.placing import illustration, line_for
+from importing.documents.readers.pdf.placing import illustration, line_for, row_of
 from importing.documents.readers.pdf.tags import HEADING
 
 _USUAL_LEADING = 1.3  # ems
@@ -65,7 +65,7 @@ def _attach(sheet: Sheet, placed: list[Placed], lines: list[Line]) -> None:
     for place, line in places:
         line.boxes = (sheet.shown(place),)
     for figure in sheet.figures:
-        line_for(figure.place, places).figures += (illustration(figure, sheet),)
+        line_for(row_of(figure, sheet.figures), places).figures += (illustration(figure, sheet),)
     for doubt in sheet.doubts:
         gaps = [place.distance(doubt.place) for place, _ in places]
         # One that is far from every line was about a label or a running head.

@@ -19,7 +19,7 @@ from importing.documents.readers.pictures import icon_code
 _STAND_IN = 0x100000  # until the whole book is read, each of a page's icons is one private character
 _PRIVATE_USE = re.compile("[\ue000-\uf8ff\U000f0000-\U000fffff]")
 _EM = 64  # pixels
-_HEIGHTS = 0.55, 2.2  # ems, of a drawn icon
+_HEIGHTS = 0.55, 3.2  # ems, of a drawn icon
 _WIDEST = 3.5  # ems
 _NEAR = 0.9  # ems from a word
 _SQUARE = 0.85  # ems; few letters are as wide
@@ -33,11 +33,19 @@ def with_icons(painter: Painter, words: list[Word], marks: list[Mark], sheet: Sh
     """The words, with a character for each icon. The sheet gets their pictures."""
     icons = _Icons(painter, sheet)
     words = [part for word in words for part in _apart(word)] if _has_private(words) else list(words)
-    for word in _glyphs(words):
+    glyphs = _glyphs(words)
+    openers = (
+        [word for before, word in pairwise(words) if word.left < before.left or len(before.text) == 1]
+        if glyphs
+        else []
+    )
+    for word in glyphs:
         box = Box(word.left, word.base - 1.1 * word.size, word.right, word.base + 0.4 * word.size)
         name = "" if word.text == UNKNOWN or not word.font else f"{word.font} {word.text}"
         word.text = icons.add(box, word, word.objects, name) or word.text
         word.font = ""
+        if after := next((other for other in openers if _stands_before(word, other)), None):
+            word.base, word.size = after.base, after.size
     for at, box, objects in reversed(list(_drawn(words, marks, sheet.angle))):
         word = words[at]
         if text := icons.add(box.grown(0.5), word, objects):
@@ -105,6 +113,15 @@ def _apart(word: Word) -> list[Word]:
 
 def _adjoin(before: Word, word: Word) -> bool:
     return abs(before.base - word.base) < 0.6 * word.size and -1 < (word.left - before.right) / word.size < 2
+
+
+def _stands_before(icon: Word, word: Word) -> bool:
+    """Whether a large icon opens the word's line, though it is set lower."""
+    return (
+        icon.size > word.size
+        and icon.box.gap_down(word.box) < 0
+        and -1 < (word.left - icon.right) / word.size < 2
+    )
 
 
 def _glyphs(words: list[Word]) -> list[Word]:

@@ -13,7 +13,7 @@ from importing.documents.readers.pdf.pieces import MARKER
 _WORD = re.compile(r"[^\W\d_]{2,}|[\u3040-\u9fff]")
 _SENTENCE = 7  # words
 _PARAGRAPH = 12  # a caption in a narrow column may have fewer
-_LONGEST_LABEL = 2  # words, in the type of the text
+_LONGEST_LABEL = 4  # words in the type of the text, or half as many in larger type
 _LONGEST_CAPTION = 14  # words, if it does not open with the figure's name
 _SMALL = 0.78  # of the size of the page's text
 _LESSER, _LARGE = 0.9, 1.3
@@ -112,6 +112,9 @@ class PageText:
         inside = [b.place for b in self.loose if _words(b) and box.holds(*b.place.centre)]
         return sum(place.area for place in inside) > 0.22 * box.area
 
+    def has_caption(self, figure: Box) -> bool:
+        return any(self._is_under(block, figure) and not self._is_small(block) for block in self.loose)
+
     def comes_between(self, one: Box, other: Box) -> bool:
         both = around((one, other))
         worded = [block.place for block in self.loose if not self._is_label(block)]
@@ -123,7 +126,10 @@ class PageText:
     def _is_label(self, block: Block) -> bool:
         if self._is_named(block):
             return False
-        return self._is_small(block) or _words(block) <= _LONGEST_LABEL * self.has_prose
+        longest = (
+            _LONGEST_LABEL if block.size <= 1.1 * self._size and not is_count(block) else _LONGEST_LABEL / 2
+        )
+        return self._is_small(block) or _words(block) <= longest * self.has_prose
 
     @staticmethod
     def _is_named(block: Block) -> bool:
@@ -136,21 +142,22 @@ class PageText:
         """Each figure's labels and captions. `owner` tells which figure's ink surrounds a place."""
         shares: list[tuple[list[Block], list[Block]]] = [([], []) for _ in figures]
         is_plate = len(figures) == 1 and not self.has_prose
+        charted = range(0 if self.has_prose or is_plate else len(figures))  # these have titles above them
         for block in self.loose if figures else ():
             place, inside = block.place, owner(block.place)
             nearest = min(range(len(figures)), key=lambda at: _remoteness(place, figures[at]))
             gap = figures[nearest].distance(place) / block.size
             is_aside = self._is_small(block) or block.size < _LESSER * self._size
-            is_aside = is_aside or block not in self._upright or not _words(block)
+            is_aside = is_aside or block not in self._upright or not (_words(block) or " " in block.text)
             if self._is_named(block):
                 if gap < 2 * _CAPTION_GAP:
                     shares[nearest][1].append(block)
             elif inside is not None and (self._is_label(block) or is_aside or not self.has_prose):
                 shares[inside][0].append(block)
+            elif titled := [at for at in charted if block.lines[0].bold and _is_over(block, figures[at])]:
+                shares[titled[-1]][1].insert(0, block)
             elif self._is_under(block, figures[nearest]) and not (self._is_small(block) and gap < 0):
                 shares[nearest][1].append(block)
-            elif not self.has_prose and not is_plate and _is_over(block, figures[nearest]):
-                shares[nearest][1].insert(0, block)
             elif (is_aside or is_plate) and gap < (_CAPTION_GAP if _words(block) else 0):
                 shares[nearest][0].append(block)
         return shares

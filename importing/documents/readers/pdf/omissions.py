@@ -19,7 +19,7 @@ def omissions(words: list[Word], reasons: dict[int, str], page: int) -> Iterator
     for reason, group in groupby(words, lambda word: reasons.get(word.order)):
         gone = list(group)
         text = " ".join(word.text for word in gone)
-        if reason not in _FATES or not any(map(str.isalnum, text)):
+        if reason not in _FATES or not any(map(str.isalnum, text)) or MARKER.fullmatch(text):
             continue
         before = words[gone[0].order - 1] if gone[0].order else None
         after = words[gone[-1].order + 1] if gone[-1].order + 1 < len(words) else None

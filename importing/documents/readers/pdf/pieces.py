@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise, takewhile
 from typing import TypeVar
 
@@ -37,7 +38,7 @@ def rows_of(spans: Iterable[S]) -> list[list[S]]:
 
 def make_pieces(words: list[Word], marks: Sequence[Box] = ()) -> list[Piece]:
     """`marks` are the page's small drawings, some of which are bullets."""
-    runs = _with_drop_caps(_runs(words))
+    runs = _with_badges(_with_drop_caps(_runs(words)), marks)
     wholes = {id(whole): (whole, run) for run in runs for whole in [_outline(run)]}
     spans = sorted((whole for whole, _ in wholes.values()), key=lambda span: span.base)
     bases = [span.base for span in spans]
@@ -131,6 +132,28 @@ def _with_drop_caps(runs: list[list[Word]]) -> list[list[Word]]:
             other[0].left = cap.left
         del run[0]
         runs = [other for other in runs if other]
+    return runs
+
+
+def _with_badges(runs: list[list[Word]], marks: Sequence[Box]) -> list[list[Word]]:
+    """Puts a step's number, printed on a disc or a shield, at the start of the first line beside it."""
+    for run in (
+        [run for run in runs if len(run) == 1 and re.fullmatch(r"\d\d?", run[0].text)] if marks else ()
+    ):
+        number = run[0]
+        badge = next((m for m in marks if m.holds(*number.box.centre) and m.height > number.size), None)
+        beside = [
+            other
+            for other in (runs if badge else ())
+            if badge and len(other) > 1 and -3 < other[0].left - badge.right < 1.5 * other[0].size
+            if badge.top < other[0].base < badge.bottom + 0.3 * other[0].size
+        ]
+        first = min(beside, key=lambda other: other[0].base, default=None)
+        if first and first[0].text[0].isupper():
+            word = first[0]
+            first.insert(0, replace(word, text=f"{number.text}.", left=number.left, right=number.right))
+            word.spaced = True
+            runs = [other for other in runs if other is not run]
     return runs
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from importing.documents.readers.lines import Illustration, LeftOut, Line
 from importing.documents.readers.pdf.edges import MARGIN
-from importing.documents.readers.pdf.geometry import Box, Figure, Piece, Sheet
+from importing.documents.readers.pdf.geometry import Box, Figure, Piece, Sheet, around
 from importing.documents.readers.pdf.labels import has_prose
 
 LABEL = "label of a figure"
@@ -64,6 +64,17 @@ def illustration(figure: Figure, sheet: Sheet) -> Illustration:
     return Illustration(figure.picture, figure.caption, figure.description, sheet.number)
 
 
+def row_of(figure: Figure, figures: list[Figure]) -> Box:
+    """Three or more of a kind, side by side, go with the same text even if they span its columns."""
+    place = figure.place
+    row = [
+        o.place
+        for o in figures
+        if max(abs(o.place.top - place.top), abs(o.place.bottom - place.bottom)) < _SAME_PLACE
+    ]
+    return around(row) if len(row) >= 3 else place
+
+
 def line_for(figure: Box, lines: list[tuple[Box, Line]]) -> Line:
     """The text that flows round it, or else the nearest in its column, above it if there is any."""
     middle = figure.top + 0.55 * figure.height
@@ -73,12 +84,13 @@ def line_for(figure: Box, lines: list[tuple[Box, Line]]) -> Line:
         if down >= 0:
             out_of_column = 1000 * (across > -0.2 * min(place.width, figure.width))
             return 2 * _BESIDE + out_of_column + down * (_BELOW if place.top > figure.top else 1)
-        in_column = any(
-            other.gap_across(figure) < -10 and other.gap_across(place) < -10 and other.gap_down(figure) < 100
+        widest = 1.25 * (place.width + figure.width) + 20
+        shares_column = any(
+            other.gap_across(figure) < -10 and other.gap_across(place) < -10 and other.width < widest
             for other, _ in lines
-            if other.gap_down(figure) >= 0 and other.width < 2.5 * (place.width + figure.width) / 2
+            if 0 <= other.gap_down(figure) < 100
         )
-        off_centre = abs(place.centre[1] - middle)
-        return max(across, 0) / 2 + min(off_centre, _BESIDE) + (0 if in_column else 4 * _BESIDE)
+        off_centre = min(abs(place.centre[1] - middle), _BESIDE)
+        return min(max(across, 0), _BESIDE) / 4 + off_centre + (0 if shares_column else 4 * _BESIDE)
 
     return min(lines, key=lambda pair: remoteness(pair[0]))[1]

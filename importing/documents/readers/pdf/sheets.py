@@ -24,6 +24,7 @@ from importing.documents.readers.pdf.painting import Painter
 from importing.documents.readers.pdf.pieces import make_pieces
 from importing.documents.readers.pdf.tags import read_tags
 from importing.documents.readers.pdf.visibility import (
+    DUPLICATE,
     INVISIBLE,
     STRUCK,
     lie_over_print,
@@ -118,6 +119,9 @@ def _closed_up(words: list[Word], reasons: dict[int, str]) -> list[Word]:
     in_gap = False
     for word in words:
         if word.order in reasons:
+            is_copy = reasons[word.order] == DUPLICATE and word.order + 1 < len(words)
+            if is_copy and words[word.order + 1].text == word.text:
+                words[word.order + 1].spaced |= word.spaced
             in_gap = bool(kept) and word.level_with(kept[-1]) and word.left >= kept[-1].right - 1
             continue
         if in_gap and word.level_with(kept[-1]) and word.left > kept[-1].right:

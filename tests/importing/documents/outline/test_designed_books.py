@@ -51,7 +51,7 @@ def test_each_entry_of_a_reference_is_a_section_and_a_term(data):
 
     assert len(outline.glossary) == 83
     assert all(sections(outline)[term.defining_ref].title == term.name for term in outline.glossary)
-    assert [ref for ref in sections(outline) if ref.startswith("page-")] == []
+    assert [ref for ref in sections(outline) if ref.startswith("page-") or len(ref) == 1] == []
 
 
 def test_a_board_game_has_its_icons_and_the_pictures_that_its_rules_name(data):
@@ -62,6 +62,8 @@ def test_a_board_game_has_its_icons_and_the_pictures_that_its_rules_name(data):
 
     assert any("Illustration C" in figure["caption"] for figure in citing.figures)
     assert ICON.search(trade.text.partition("on a harbor")[2][:14])[0] in outline.icons
+    assert "1. The island of Catan lies before you." in sections(outline)["page-16"].text
+    assert "turn-overview" in [node.ref for node in sections(outline)["game-rules"].children]
     assert [node.ref for node in nodes if len(node.title) == 1 and not node.children] == []
 
 

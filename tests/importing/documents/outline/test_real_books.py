@@ -63,6 +63,7 @@ def test_rules_have_their_own_text_and_page(data, file, count):
         assert [part for part in row["lacks"] if fold(part) in text] == [], row["ref"]
         assert node.page == row.get("page"), row["ref"]
     assert [warning for warning in outline.warnings if re.search("number|in no section", warning)] == []
+    assert outline.holds == []
 
 
 @pytest.mark.parametrize(

@@ -134,3 +134,14 @@ def test_a_medium_weight_among_lighter_text_counts_as_bold():
     document = in_font(b"Harbour-Medium", lambda canvas: write(canvas, ["## Moving", *prose("sloop", 2)]))
 
     assert [line.bold for line in document.lines] == [True, False, False]
+
+
+def test_a_number_on_a_badge_opens_the_step_beside_it():
+    story = prose("sloop", 3)
+
+    def page(canvas):
+        write(canvas, story, 100, 200)
+        canvas.circle(84, HEIGHT - 204, 11)
+        put(canvas, "7", 80, 209, 15, BOLD)
+
+    assert texts(page) == [f"7. {story[0]}", *story[1:]]
