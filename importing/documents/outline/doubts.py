@@ -177,7 +177,7 @@ def _out_of_turn(book: _Book) -> Iterator[Finding]:
 
 def _against_the_grain(book: _Book) -> Iterator[Finding]:
     """In a book that is drawn in the order in which it is read, a page of which that is not so."""
-    findings = defaultdict(list)
+    findings: dict[int | None, list[Finding]] = defaultdict(list)
     for (before, draft), (after, following) in pairwise(book.printed):
         is_prose = before.size == after.size and not (before.table or after.table)
         steps_back = before.drawn.start - after.drawn.stop > _STRAY_WORDS and bool(after.drawn)

@@ -78,7 +78,7 @@ def _tidy(element: etree._Element) -> None:
     name = element.tag.rpartition("}")[2].rpartition(":")[2]
     if not element.tag.startswith("{"):
         element.tag = f"{{{_NAMESPACE}}}{_NAMES.get(name, name)}"
-    for key, value in element.items():
+    for key, value in [(str(key), str(value)) for key, value in element.items()]:
         plain = key.rpartition("}")[2].rpartition(":")[2]
         if plain in ("href", "filter") or plain in _NAMES or (":" in key and key[0] != "{"):
             del element.attrib[key]
