@@ -21,7 +21,7 @@ MAX_PAGES = 6
 _FINEST = 3.0  # pixels to a point
 _MARGIN = 3.0  # points around a part, and the widest gap within one is five times this
 _GAP = 14  # pixels between parts
-_MARKER = (255, 232, 110)
+_MARKER = (255, 212, 120)  # nearer orange than yellow, since some pages are yellow
 _LEAST_LIKENESS = 75  # of the words and the print, out of 100: an erratum may have changed some
 
 Area = tuple[float, float, float, float]  # left, top, right and bottom, in points from the top left
@@ -126,7 +126,7 @@ def _draw(pdf: pdfium.PdfDocument, part: _Part, scale: float) -> Image.Image:
         corners = [(edge - origin) * scale for edge, origin in zip(area, (left, top) * 2, strict=True)]
         ImageDraw.Draw(marker).rectangle(corners, _MARKER)
         # A marker's ink does not show on a dark page, and a line does.
-        ImageDraw.Draw(picture).line([corners[0], corners[3], corners[2], corners[3]], (240, 170, 0), 3)
+        ImageDraw.Draw(picture).line([corners[0], corners[3], corners[2], corners[3]], (225, 110, 0), 3)
     return ImageChops.multiply(picture, marker)
 
 

@@ -1,6 +1,5 @@
 """An edition's sections in memory. Pages, search and answers all walk the same cached tree."""
 
-import re
 import threading
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
@@ -12,7 +11,6 @@ from corpus.printed import Box, Figure
 from corpus.refs import RefEntry, RefIndex
 
 MAX_CACHED_RULES = 100_000
-_FIGURE_LABEL = re.compile(r"[^\W\d]{3,}\.? (?:\d+(?:\.\d+)*[a-z]?|[A-Z])(?![\w’'])")  # "Illustration C"
 
 
 @dataclass(slots=True, eq=False)
@@ -113,16 +111,6 @@ class Tree:
         pictures = Picture.objects.filter(game__books__editions=self.edition_id)
         sizes = pictures.values_list("digest", "width", "height") if used else []
         return {digest: (width, height) for digest, width, height in sizes if digest in used}
-
-    @cached_property
-    def labelled_figures(self) -> dict[str, tuple[Rule, Figure]]:
-        """By the label that opens its caption, where no other figure has the same."""
-        found: dict[str, list[tuple[Rule, Figure]]] = {}
-        for rule in self.rules:
-            for figure in rule.figures:
-                if not rule.deprecated and (label := _FIGURE_LABEL.match(figure["caption"])):
-                    found.setdefault(label[0], []).append((rule, figure))
-        return {label: holders[0] for label, holders in found.items() if len(holders) == 1}
 
     def family(self, rule: Rule) -> list[Rule]:
         """The rule among the siblings that stand."""

@@ -1,15 +1,11 @@
 """A rule's figures, and the pictures of figures and icons that readers may be shown."""
 
-import re
-from collections.abc import Iterable
-
 from pydantic import BaseModel, Field
 
 from assistant.lookups.scope import Scope
-from corpus import printed
 from corpus.errors import NotFound
 from corpus.models import Edition, Picture, Section
-from corpus.tree import Rule, Tree, tree_of
+from corpus.tree import Rule, tree_of
 
 
 class Figure(BaseModel):
@@ -21,12 +17,7 @@ class Figure(BaseModel):
     height: int
 
 
-def describe_figures(
-    scope: Scope, edition: Edition, rule: Rule, *, beside: Iterable[Rule] = ()
-) -> list[Figure]:
-    """Its own, then those that it points to ("see Illustration C"), unless a rule `beside` it has them."""
-    tree = tree_of(edition)
-    figures = [*rule.figures, *(figure for holder, figure in _pointed_to(tree, rule) if holder not in beside)]
+def describe_figures(scope: Scope, edition: Edition, rule: Rule) -> list[Figure]:
     return [
         Figure(
             url=scope.links.figure(edition, figure["picture"]),
@@ -36,16 +27,8 @@ def describe_figures(
             width=size[0],
             height=size[1],
         )
-        for figure in figures
-        if (size := tree.picture_sizes.get(figure["picture"]))
-    ]
-
-
-def _pointed_to(tree: Tree, rule: Rule) -> list[tuple[Rule, printed.Figure]]:
-    return [
-        (holder, figure)
-        for label, (holder, figure) in tree.labelled_figures.items()
-        if holder is not rule and re.search(rf"\b{re.escape(label)}\b(?!\.\d)", rule.printed, re.IGNORECASE)
+        for figure in rule.figures
+        if (size := tree_of(edition).picture_sizes.get(figure["picture"]))
     ]
 
 

@@ -250,7 +250,7 @@ class _Builder:
             truncated=len(children) < len(rule.parts) or any(child.truncated for child in children),
             needs_proofreading=rule.needs_proofreading,
             doubts=rule.doubts,
-            figures=describe_figures(scope, edition, rule, beside=self.shown),
+            figures=describe_figures(scope, edition, rule),
             excerpt_url=excerpt,
             excerpt_note=excerpt_note(rules, [rule]) if excerpt else "",
             deprecated=rule.deprecated,

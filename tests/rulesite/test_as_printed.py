@@ -61,15 +61,6 @@ def test_a_figure_shows_with_its_rule_until_it_is_removed(book, client):
     assert (section(client, "1.1")["figures"], client.get(figure["url"]).status_code) == ([], 404)
 
 
-def test_a_rule_that_points_to_a_figure_shows_it_once(book, client):
-    edition = printed_edition(book, last="Moor as in Illustration C.")
-    figure_on(edition.sections.get(ref="1.1"), caption="Illustration C: mooring")
-
-    assert [visit(client, RULES + ref).texts("figcaption") for ref in ("1.2", "1")] == [
-        ["Illustration C: mooring"]
-    ] * 2
-
-
 def test_figures_and_doubts_follow_their_rule_through_mends_copies_and_markdown(book):
     edition = printed_edition(book)
     digests = [figure_on(edition.sections.get(ref="1.1")), figure_on(edition.sections.get(ref="1.2"), "red")]

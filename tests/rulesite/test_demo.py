@@ -19,6 +19,7 @@ def test_the_demo_shows_what_a_new_edition_does_to_rulings():
 
     assert (chess.slug, chess.is_demo, saltwind.is_demo) == ("chess", True, True)
     assert get_section(scope(chess), "4.2").title == "En Passant"
+    assert [figure.caption for figure in get_section(scope(chess), "3.6.1").figures] == ["The knight's moves"]
     rulings = list_rulings(scope(saltwind)).results
     [moved] = next(ruling.cites for ruling in rulings if ruling.number == "Q1")
     assert (moved.cited_as, moved.ref) == ("4.2", "4.3")

@@ -52,7 +52,7 @@ class Sheet:
     def width(self) -> str:
         """As CSS: enlarged until the section's widest part fills the view."""
         widest = max((box["right"] - box["left"] for box in self.boxes), default=1)
-        return f"{1 / min(max(widest + 0.05, 1 / MAX_ZOOM), 1):.0%}"
+        return f"{1 / min(max(widest + 0.12, 1 / MAX_ZOOM), 1):.0%}"
 
     @property
     def frames(self) -> list[str]:
