@@ -71,7 +71,7 @@ def _parts(pdf: pdfium.PdfDocument, boxes: Sequence[Box], *, with_letters: bool)
                     min(box["right"] * width + _MARGIN, width),
                     min(box["bottom"] * height + _MARGIN, height),
                 )
-                if areas and _runs_on(areas[-1], area):
+                while areas and _runs_on(areas[-1], area):
                     area = _around([areas.pop(), area])
                 if area[2] - area[0] > 1 and area[3] - area[1] > 1:
                     areas.append(area)
@@ -140,7 +140,10 @@ def _around(areas: Sequence[Area]) -> Area:
 
 
 def _runs_on(above: Area, below: Area) -> bool:
-    return below[0] < above[2] and above[0] < below[2] and above[1] <= below[1] < above[3] + 5 * _MARGIN
+    """Not from a heading that is centred over two columns, or the part would take in the other column."""
+    shared = min(above[2], below[2]) - max(above[0], below[0])
+    in_line = shared > 0.8 * min(above[2] - above[0], below[2] - below[0])
+    return in_line and above[1] < below[3] and below[1] < above[3] + 5 * _MARGIN
 
 
 def _holds(area: Area, letter: Area) -> bool:

@@ -137,6 +137,16 @@ def test_words_are_marked_on_a_turned_page_and_a_long_excerpt_starts_at_them(tmp
     assert marked(cut) == (7, 8)
 
 
+def test_an_imported_pdf_has_its_excerpts(db, client, tmp_path):
+    (tmp_path / "rules.pdf").write_bytes(make_pdf([["# 1. Sailing", "", f"1.1 {SAILING}", "", "1.2 Rest."]]))
+    command("ingest", tmp_path / "rules.pdf", "--game", "skirmish")
+
+    given = section(client, "1.1")
+
+    assert given["excerpt_note"] == ""
+    assert marked(client.get(given["excerpt_url"], {"words": "They return at dusk."}).content) == (5, 9)
+
+
 def test_an_excerpt_says_when_its_words_have_been_changed(book, client):
     edition = printed_edition(book)
     assert section(client, "1.1")["excerpt_note"] == ""

@@ -15,7 +15,7 @@ Range = tuple[int, int]
 Tint = Literal["mark", "ins"]
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")
-_BULLET = re.compile(r"[-*•▪●] +(?=\S)")
+_BULLET = re.compile(r"[-*•▪●◊◦] +(?=\S)")
 _CELL = re.compile(r"(?:\\\||[^|])*\|")
 _RULED_LINE = re.compile(r"\|(?: *:?-{3,}:? *\|)+")
 _EXAMPLE = re.compile(r"(?:Examples?|EXAMPLES?)(?: \d+)?:")
