@@ -19,7 +19,8 @@ def best_in_full(scope: Scope, citations: Sequence[Citation]) -> list[Citation]:
 
 
 def _takes_in(whole: Citation, other: Citation) -> bool:
-    is_within = other.refs and other.book == whole.book and set(other.refs) <= set(whole.refs)
+    refs = [other.ref] if other.kind == "erratum" else other.refs
+    is_within = refs and other.book == whole.book and set(refs) <= set(whole.refs)
     return bool(is_within) and all(line in whole.quote for line in other.quote.splitlines())
 
 

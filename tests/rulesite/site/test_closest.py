@@ -9,7 +9,7 @@ from assistant.citations.citing import cite_rule
 from assistant.tools import Caller
 from corpus.jobs import drain
 from tests.fake_claude import claude, says  # noqa: F401
-from tests.making import add_book, command, publish
+from tests.making import add_book, add_erratum, command, lineage, publish
 
 PADDING = "The harbour master writes it all down in the log, and reads it back. "
 RULES = {
@@ -53,6 +53,17 @@ def test_the_best_rule_comes_first_and_whole_and_an_expansions_is_labelled(read)
     assert page.texts(".first .prose") == [RULES["4.1"][1], RULES["4.1.a"], RULES["4.1.b"]]
     assert [len(prose.xpath(".//mark")) for prose in page.all(".first .prose")] == [0, 0, 1]
     assert page.text(".citation .badge") == "Expansion rule"
+
+
+def test_an_erratum_is_not_repeated_below_the_rule_that_it_corrected(book, read, settings):
+    settings.ANSWER_STAGES = ["quote"]
+    add_erratum(lineage(book, "4.1.b"), "one coin", "a silver coin")
+    drain()
+
+    page = read("ask?q=Who pays a silver coin?")
+
+    assert "".join(page.texts(".citation")).count("a silver coin") == 1
+    assert "Erratum to" not in page.text()
 
 
 def test_part_of_a_long_rule_leads_to_the_rest_and_a_sentence_far_down_is_shown_first(read):
