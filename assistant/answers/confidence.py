@@ -73,10 +73,9 @@ def _repeats_editors(scope: Scope, found: Outcome, asked: Asked, question: str) 
     cosine = _cosine_with(top, question)
     added = weighty(asked.beyond(question, top.passage.text, scope.game.name))
     dropped = weighty(editors.beyond(found.query.corrected))
-    is_alike = cosine >= ALL_BUT_THE_SAME or (cosine >= ALIKE and asked.gist.seeks == editors.gist.seeks)
     # One word in place of another may be its opposite, but one more word only matters if it narrows.
     has_room = cosine >= (ALL_BUT_THE_SAME if dropped else NEAR) and not any(map(asked.is_narrowed_by, added))
-    return is_alike and len(added) <= has_room and len(dropped) <= 1
+    return _are_alike(asked, editors, cosine) and len(added) <= has_room and len(dropped) <= 1
 
 
 def _repeats_prepared(scope: Scope, found: Outcome, asked: Asked, question: str, others: list[str]) -> bool:
@@ -88,12 +87,16 @@ def _repeats_prepared(scope: Scope, found: Outcome, asked: Asked, question: str,
     # Either of the two may be about a special case, and then has words that the other lacks.
     added = asked.beyond(question, *others, top.passage.text, scope.game.name)
     dropped = prepared.beyond(found.query.corrected)
-    is_alike = cosine >= ALL_BUT_THE_SAME or (cosine >= ALIKE and asked.gist.seeks == prepared.gist.seeks)
     has_room = cosine >= ALL_BUT_THE_SAME and not any(
         word in found.query.foreign or asked.is_narrowed_by(word) for word in added
     )
-    is_clear = cosine - _rivals_cosine(found) >= CLEAR
-    return is_alike and len(added) <= has_room and len(dropped) <= (2 if is_clear else 1)
+    may_drop = 2 if cosine - _rivals_cosine(found) >= CLEAR else 1
+    return _are_alike(asked, prepared, cosine) and len(added) <= has_room and len(dropped) <= may_drop
+
+
+def _are_alike(one: Asked, other: Asked, cosine: float) -> bool:
+    least = ALIKE if one.gist.seeks == other.gist.seeks else ALL_BUT_THE_SAME
+    return cosine >= least and not one.gist.measures_otherwise(other.gist)
 
 
 def _cosine_with(match: Match, question: str) -> float:

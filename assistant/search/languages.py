@@ -1,9 +1,12 @@
 """What a game's languages decide: how its words are read, and which models read them."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 from django.conf import settings
+from django.db.models import QuerySet
 
 from assistant.search.words import STOP_WORDS, stems_of, words_of
 from corpus.folding import fold
@@ -14,6 +17,11 @@ from corpus.models import Book, Edition
 @dataclass(frozen=True)
 class Languages:
     codes: tuple[str, ...]  # of its published books, the default book's first
+
+    @classmethod
+    def of(cls, codes: Iterable[str]) -> "Languages":
+        """The site's language stands in where there is no book."""
+        return cls(tuple(dict.fromkeys(map(base_language, list(codes) or [settings.LANGUAGE_CODE]))))
 
     @property
     def is_english(self) -> bool:
@@ -45,10 +53,19 @@ class Languages:
 
 
 def languages_of(game_id: int) -> Languages:
-    """The site's, for a game with no book."""
-    books = Book.objects.filter(game=game_id, editions__status=Edition.Status.PUBLISHED)
-    codes = list(books.values_list("language", flat=True)) or [settings.LANGUAGE_CODE]
-    return Languages(tuple(dict.fromkeys(map(base_language, codes))))
+    return Languages.of(_published().filter(game=game_id).values_list("language", flat=True))
+
+
+def languages_in_use() -> list[Languages]:
+    """One for each pair of models that the site's games need."""
+    codes = defaultdict(list)
+    for game, code in _published().filter(game__archived=False).values_list("game", "language"):
+        codes[game].append(code)
+    return list({one.is_english: one for one in map(Languages.of, codes.values() or [[]])}.values())
+
+
+def _published() -> QuerySet[Book]:
+    return Book.objects.filter(editions__status=Edition.Status.PUBLISHED)
 
 
 def _stop_words(language: str) -> frozenset[str]:

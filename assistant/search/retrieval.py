@@ -106,7 +106,8 @@ class Search:
         asked = editors_question(
             [request.text, self._query.corrected], self._names, self._ranking.questions, request.rules
         )
-        first += self._editors_choice(asked.rules[:1] if asked else [], "question", scores)
+        if asked and not numbered:
+            first = [*self._editors_choice(asked.rules[:1], "question", scores), *first]
         first += self._editors_choice(map(request.rules.locate, self._query.aliased), "alias", scores)
         first = ordering.distinct(list(filter(self._allows, first)))
         ranked = ordering.distinct([*first, *self._leaders(scores)])

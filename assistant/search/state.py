@@ -10,7 +10,7 @@ from django.utils import timezone
 from assistant.search import jobs
 from assistant.search.encoders import loading
 from assistant.search.encoders.cache import ModelUnavailable
-from assistant.search.languages import Languages, languages_of
+from assistant.search.languages import Languages, languages_in_use, languages_of
 from corpus.errors import RulesiteError
 from corpus.jobs import drain
 from corpus.models import Game, Job
@@ -84,7 +84,7 @@ def catch_up(game: Game, progress: Progress = silent) -> str:
 def warm_up() -> str:
     """For a server as it starts: check each index, and load the games' models. Returns any notice."""
     jobs.check_all()
-    for languages in _in_use():
+    for languages in languages_in_use():
         with suppress(ModelUnavailable):
             loading.embedder(languages.embedding_model).embed_queries(["warm"])
             loading.reranker(languages.reranker_model).score([("warm", "up")])
@@ -103,20 +103,14 @@ def not_reranked(languages: Languages) -> str:
 
 def model_notice(game: Game | None = None) -> str:
     """Of the game's models, or of any game's."""
-    return next(filter(None, map(_notice, [languages_of(game.pk)] if game else _in_use())), "")
+    return next(filter(None, map(_notice, [languages_of(game.pk)] if game else languages_in_use())), "")
 
 
 def is_keywords_only() -> bool:
     """For any game."""
-    return any(loading.failure(languages.embedding_model) for languages in _in_use())
+    return any(loading.failure(languages.embedding_model) for languages in languages_in_use())
 
 
 def _notice(languages: Languages) -> str:
     reason = loading.failure(languages.embedding_model)
     return keywords_only(reason) if reason else not_reranked(languages)
-
-
-def _in_use() -> list[Languages]:
-    """One for each pair of models that the site needs."""
-    games = list(Game.objects.filter(archived=False).values_list("pk", flat=True)) or [0]
-    return list({languages.is_english: languages for languages in map(languages_of, games)}.values())

@@ -12,6 +12,7 @@ from django.utils.http import urlencode
 
 from assistant.lookups.games import Content, contents_of
 from assistant.lookups.scope import Scope
+from assistant.search.languages import Languages
 from corpus.models import Book, Game
 from rulesite.site import memory
 from rulesite.site.text.typesetter import Typesetter
@@ -47,6 +48,10 @@ class Visit:
     def books(self) -> dict[str, Book]:
         """Those in force, by slug."""
         return {edition.book.slug: edition.book for edition in self.scope.rules.editions}
+
+    @cached_property
+    def languages(self) -> Languages:
+        return Languages.of(book.language for book in self.books.values())
 
     @cached_property
     def optional_books(self) -> list[Book]:

@@ -108,7 +108,8 @@ def _elided(unchanged: str) -> str:
 @register.simple_tag(takes_context=True)
 def matched(context: Context, text: str | None, query: str) -> SafeString:
     text = text or _("Open")
-    return context["visit"].typesetter.line(text, matched_words(query, text))
+    visit = context["visit"]
+    return visit.typesetter.line(text, matched_words(query, text, visit.languages))
 
 
 @register.simple_tag(takes_context=True)

@@ -3,19 +3,20 @@
 import re
 from collections.abc import Iterator
 
-from assistant.search.words import content_words, stems_of, words_of
+from assistant.search.languages import Languages
+from assistant.search.words import words_of
 from corpus.matching import word_diff
 from rulesite.site.text.markup import Range
 
 _WORD = re.compile(r"\d+(?:\.\d+)+[a-z]?|\w+(?:['’]\w+)?")
 
 
-def matched_words(query: str, text: str) -> list[Range]:
+def matched_words(query: str, text: str, languages: Languages) -> list[Range]:
     """In any of their forms. Neighbours join into one phrase."""
-    wanted = set(stems_of(content_words(query)))
+    wanted = languages.keyword_stems(query)
     found: list[Range] = []
     for word in _WORD.finditer(text) if wanted else ():
-        if wanted.intersection(stems_of(words_of(word[0]))):
+        if wanted.intersection(languages.stems(words_of(word[0]))):
             joins = bool(found) and text[found[-1][1] : word.start()] in (" ", "-")
             found.append((found.pop()[0] if joins else word.start(), word.end()))
     return found

@@ -1,6 +1,7 @@
 """Search results, and suggestions while typing."""
 
 from dataclasses import replace
+from functools import partial
 
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
@@ -68,14 +69,14 @@ def suggest_any(request: HttpRequest) -> HttpResponseBase:
 
 
 def _parts(visit: Visit, hit: Hit, words: str) -> list[tuple[Part | None, SafeString]]:
-    typesetter = visit.typesetter
+    typesetter, marks = visit.typesetter, partial(matched_words, words, languages=visit.languages)
     if hit.parts:
         return [
-            (part, typesetter.passage(part.text, hit.book, part.ref, matched_words(words, part.text)))
+            (part, typesetter.passage(part.text, hit.book, part.ref, marks(part.text)))
             for part in hit.parts
             if part.text
         ]
     if hit.kind == "term":
-        return [(None, typesetter.passage(hit.text, hit.book, marks=matched_words(words, hit.text)))]
+        return [(None, typesetter.passage(hit.text, hit.book, marks=marks(hit.text)))]
     typeset = typesetter.note if hit.kind == "ruling" else typesetter.plain
-    return [(None, typeset(hit.text, matched_words(words, hit.text)))]
+    return [(None, typeset(hit.text, marks(hit.text)))]

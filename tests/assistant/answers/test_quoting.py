@@ -61,6 +61,15 @@ def test_an_editors_question_answers_at_once_until_it_lapses_or_goes(skirmish):
     assert [verdict(game, text)[0] for text in ("What's my health total?", "Who swings?")] == ["closest"] * 2
 
 
+@pytest.mark.parametrize("models", [pytest.param(True, marks=pytest.mark.models), False])
+def test_a_question_for_another_measure_of_the_same_thing_is_no_paraphrase(skirmish, models):
+    add_question(skirmish.book, "How wide is a marker?", "800", written_by="editor")
+    drain()
+
+    assert verdict(skirmish.game, "how wide are the markers") == ("answered", "800")
+    assert verdict(skirmish.game, "How many markers are there?")[0] == "closest"
+
+
 def test_a_deleted_prepared_question_answers_nothing_though_the_index_is_behind(skirmish):
     question = add_question(skirmish.book, LIFE, "100.2")
     drain()
