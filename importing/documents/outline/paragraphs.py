@@ -64,7 +64,8 @@ class Joiner:
         if differ_in_type(before, line):
             return not (before.short or before.bold or before.heading or before.size != line.size)
         cites = line.text[0].isdigit() and before.text.rpartition(" ")[2].islower() and len(before.text) > 40
-        return not before.short or ends_midway(before.text) or cites
+        quotes = line.text[0] in "“(" and before.text[-1].islower() and before.text.count(" ") >= 3
+        return not before.short or ends_midway(before.text) or cites or (quotes and not read_label(line.text))
 
     def _ends_paragraph(self, before: Line, line: Line) -> bool:
         """Where gaps part the paragraphs, a line that falls a little short is only a ragged margin."""

@@ -37,6 +37,8 @@ class Typography:
         self._bold_counts = bold < 0.7 * sum(len(line.text) for line in document.lines)
         large = [line for line in document.lines if line.size > 1.08 * self._body]
         self._headings = Counter(line.size for line in large)
+        capitals = Counter(line.size for line in large if len(line.text) > 4 and line.text.isupper())
+        self._in_capitals = {size for size, count in capitals.items() if 2 * count > self._headings[size]}
         self._usual = max(large, key=lambda line: self._headings[line.size], default=None)
         # With nothing else to go by, headings are known by their wording and the space around them.
         self.is_plain = sum(self.prominence(line) > 0 for line in document.lines) < max(
@@ -53,7 +55,8 @@ class Typography:
         bold = line.bold and self._bold_counts and (not line.size or line.size > self._body * 0.85)
         if not (larger or bold):
             return 0
-        return larger + bold + 0.5 * (without_icons(line.text).isupper() and len(line.text) > 4)
+        may_be_initials = len(line.text) <= 4 and line.size not in self._in_capitals
+        return larger + bold + 0.5 * (without_icons(line.text).isupper() and not may_be_initials)
 
     def is_small(self, line: Line) -> bool:
         return 0 < line.size < self._body * 0.9

@@ -135,15 +135,12 @@ def _same_size(a: Line | Piece, b: Line | Piece) -> bool:
 
 def _page_lines(placed: list[Placed], sheet: Sheet, leading: dict[int, float]) -> list[Line]:
     lines: list[Line] = []
-    colours: Counter[Colour | None] = Counter()
-    for item in placed:
-        colours[item.piece.colour] += len(item.piece.text) * bool(item.piece.colour)
-    usual_colour = max(colours, key=colours.__getitem__, default=None)
+    colours = _usual_colours([item.piece for item in placed])
     for at, item in enumerate(placed):
         piece = item.piece
         line = Line(piece.text, sheet.number, round(piece.size, 1), piece.bold, piece.italic, piece.lead)
         line.indent, line.ocr = round(max(piece.left - item.column.left, 0), 1), sheet.ocr
-        line.coloured, line.tagged = _differ(piece.colour, usual_colour), piece.role == HEADING
+        line.coloured, line.tagged = _differ(piece.colour, colours.get(piece.size)), piece.role == HEADING
         line.drawn = range(0) if sheet.ocr else range(piece.order, piece.last + 1)
         following = placed[at + 1].piece if at + 1 < len(placed) else None
         line.short = item.column.right - piece.right > _room_needed(piece, following)
@@ -157,6 +154,15 @@ def _page_lines(placed: list[Placed], sheet: Sheet, leading: dict[int, float]) -
     for start, end in pairwise([*starts, len(lines)]):
         _fit_to_narrow_text([item.piece for item in placed[start:end]], lines[start:end])
     return lines
+
+
+def _usual_colours(pieces: list[Piece]) -> dict[float, Colour]:
+    """Of the text in each size of type, since a box or a margin may have a colour of its own."""
+    lengths: Counter[tuple[float, Colour]] = Counter()
+    for piece in pieces:
+        if piece.colour:
+            lengths[piece.size, piece.colour] += len(piece.text)
+    return dict(reversed([look for look, _ in lengths.most_common()]))
 
 
 def _differ(colour: Colour | None, usual: Colour | None) -> bool:

@@ -10,10 +10,12 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 from corpus.pictures import Encoded, encode
+from corpus.refs.words import level_word
 from importing.documents.readers.pdf.artwork import Mark
 from importing.documents.readers.pdf.fonts import UNKNOWN, is_bullet, is_icon_font
 from importing.documents.readers.pdf.geometry import Box, Icon, Sheet, Word, around
 from importing.documents.readers.pdf.painting import Painter
+from importing.documents.readers.pdf.pieces import MARKER
 from importing.documents.readers.pictures import icon_code
 
 _STAND_IN = 0x100000  # until the whole book is read, each of a page's icons is one private character
@@ -48,6 +50,9 @@ def with_icons(painter: Painter, words: list[Word], marks: list[Mark], sheet: Sh
             word.base, word.size = after.base, after.size
     for at, box, objects in reversed(list(_drawn(words, marks, sheet.angle))):
         word = words[at]
+        is_numbered = MARKER.fullmatch(word.text) or (word.text[0].isupper() and level_word(word.text))
+        if box.left < word.left and is_numbered:
+            continue  # an ornament, which would hide the number of its heading
         if text := icons.add(box.grown(0.5), word, objects):
             icon = replace(word, text=text, left=box.left, right=box.right, spaced=False, font="")
             words.insert(at + (box.left > word.left), icon)
@@ -67,6 +72,8 @@ class _Icons:
         picture = self._painter.paint(box.turned(-word.angle), scale, objects, clear=True)
         if not (inked := picture.getchannel("A").getbbox()):
             return ""
+        if not name and _is_blank(picture.crop(inked)):
+            return ""
         # A dot must stay a dot when all icons are shown at one height.
         short = max(round(0.8 * scale * word.size) - (inked[3] - inked[1]), 0) // 2
         likeness = _likeness(picture.crop(inked))
@@ -77,6 +84,12 @@ class _Icons:
         if name:
             self._named[name] = character
         return character
+
+
+def _is_blank(picture: Image.Image) -> bool:
+    """Whether it is only a pale rectangle, such as a table's cell or a patch over a word."""
+    inner = np.asarray(picture)[2:-2, 2:-2]
+    return not inner.size or bool(inner.min() > 190 and np.ptp(inner, axis=(0, 1)).max() < 10)
 
 
 def _visible(picture: Image.Image, is_letter: bool) -> Image.Image:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from importing.documents.readers.lines import FIGURE_NAME
 from importing.documents.readers.pdf.blocks import Block, blocks_of
-from importing.documents.readers.pdf.geometry import Box, Piece, around
+from importing.documents.readers.pdf.geometry import Box, Colour, Piece, around
 from importing.documents.readers.pdf.pieces import MARKER
 
 _WORD = re.compile(r"[^\W\d_]{2,}|[\u3040-\u9fff]")
@@ -115,12 +115,15 @@ class PageText:
     def has_caption(self, figure: Box) -> bool:
         return any(self._is_under(block, figure) and not self._is_small(block) for block in self.loose)
 
+    @cached_property
+    def _not_labels(self) -> list[Box]:
+        return self.prose + [block.place for block in self.loose if not self._is_label(block)]
+
     def comes_between(self, one: Box, other: Box) -> bool:
         both = around((one, other))
-        worded = [block.place for block in self.loose if not self._is_label(block)]
         return any(
             both.distance(line) < -2 and min(one.distance(line), other.distance(line)) >= -2
-            for line in self.prose + worded
+            for line in self._not_labels
         )
 
     def _is_label(self, block: Block) -> bool:
@@ -136,6 +139,15 @@ class PageText:
         name = FIGURE_NAME.match(block.text)
         return bool(name and len(block.lines) <= 4 and not re.match(r",? [a-z]", block.text[name.end() :]))
 
+    @cached_property
+    def _caption_looks(self) -> set[tuple[float, Colour | None]]:
+        """The sizes and colours that the page keeps for its captions."""
+        looks = {(block.size, block.lines[0].colour) for block in self.loose if self._is_named(block)}
+        return looks - {(line.size, line.colour) for block in self._running for line in block.lines}
+
+    def _has_caption_look(self, block: Block) -> bool:
+        return (block.size, block.lines[0].colour) in self._caption_looks
+
     def share_out(
         self, figures: list[Box], owner: Callable[[Box], int | None]
     ) -> list[tuple[list[Block], list[Block]]]:
@@ -149,7 +161,9 @@ class PageText:
             gap = figures[nearest].distance(place) / block.size
             is_aside = self._is_small(block) or block.size < _LESSER * self._size
             is_aside = is_aside or block not in self._upright or not (_words(block) or " " in block.text)
-            if self._is_named(block):
+            if self._is_named(block) or (
+                _words(block) > 2 and inside is None and self._has_caption_look(block)
+            ):
                 if gap < 2 * _CAPTION_GAP:
                     shares[nearest][1].append(block)
             elif inside is not None and (self._is_label(block) or is_aside or not self.has_prose):

@@ -49,7 +49,8 @@ def test_a_boxed_footer_is_in_no_section_and_articles_are_as_bookmarked(data):
 def test_each_entry_of_a_reference_is_a_section_and_a_term(data):
     outline = imported(data / "boardgames/x-wing.pdf")
 
-    assert len(outline.glossary) == 83
+    assert len(outline.glossary) == len(sections(outline)["glossary"].children) >= 85
+    assert {"HIT", "HULL", "SHIP"} <= {term.name for term in outline.glossary}
     assert all(sections(outline)[term.defining_ref].title == term.name for term in outline.glossary)
     assert [ref for ref in sections(outline) if ref.startswith("page-") or len(ref) == 1] == []
 

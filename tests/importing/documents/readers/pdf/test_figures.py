@@ -145,3 +145,17 @@ def test_a_letter_of_an_icon_font_is_an_icon_and_never_the_letter():
     [code] = outline.icons
 
     assert outline.roots[0].text == f"Pay 2 {code} to sail."
+
+
+def test_an_ornament_before_a_number_and_a_pale_cell_are_no_icons():
+    def page(canvas):
+        for number in (1, 2, 3):
+            canvas.setFillColor("black")
+            canvas.circle(64, HEIGHT - 197 - 30 * number, 4.5, fill=1)
+            end = put(canvas, f"1.{number} Boat {number} pays the toll.", 72, 200 + 30 * number)
+            canvas.setFillColor("whitesmoke")
+            canvas.rect(end + 4, HEIGHT - 203 - 30 * number, 20, 14, stroke=0, fill=1)
+
+    outline = read(page)
+
+    assert (list(sections(outline)), outline.icons) == (["1.1", "1.2", "1.3"], {})
