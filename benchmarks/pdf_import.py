@@ -30,7 +30,7 @@ def ingest(checkout: Path, folder: str, book: Path, game: str) -> tuple[float, f
             peak = max(peak, sum(p.memory_info().rss for p in (process, *process.children(recursive=True))))
         except psutil.NoSuchProcess:
             continue
-        time.sleep(0.05)
+        time.sleep(0.2)
     if process.returncode:
         sys.exit(f"The import failed in {checkout}.")
     after = os.times()
