@@ -22,12 +22,13 @@ from corpus.actions.items import save_item
 from corpus.actions.tokens import issue_token
 from corpus.actors import OPERATOR
 from corpus.jobs import drain
-from corpus.models import Edition, Format, Game, Import, Legality, PatchNote, SourceFile, Term
+from corpus.models import Edition, Format, Game, Import, Legality, PatchNote, Section, SourceFile, Term
 from mcp_bridge.editing import editors_tools
 from mcp_bridge.visits import Visit
 from tests import making
 from tests.agents import agents  # noqa: F401
 from tests.pdf_making import make_pdf
+from tests.picturing import add_icon, figure_on
 
 SECRET = "zanzibar"
 GAME, API = "/games/{game}", "/api/v1/games/{game}"
@@ -63,6 +64,8 @@ TABLE = [
     *gets(GAME, "/rules/ /rules/{book}/ /rules/{book}/{edition}/ /rules/{book}/{edition}/{ref}"),
     *gets(GAME, "/rule/{uid}/ /rule/{uid}/history/ /changes/ /changes/{book}/?from=2024&to={edition}"),
     *gets(GAME, "/source/{book}/{edition}/1/ /source/{book}/{edition}/1.png /cards/ /cards/{card} /bans/"),
+    *gets(GAME, "/figures/{book}/{edition}/{figure}.webp /icons/{icon}.webp"),
+    *gets(GAME, "/excerpts/{book}/{edition}/{uid}.webp"),
     *gets(GAME, "/rulings/ /rulings/{ruling}/ /errata/ /errata/{erratum}/ /terms/ /terms/{term}/"),
     *gets(GAME, "/patch-notes/ /patch-notes/spring/ /feed.atom /sitemap.xml"),
     *gets(GAME, "/contribute?ruling={ruling} /contribute?rule={uid}"),
@@ -112,6 +115,8 @@ def furnish(game, word):
     book = making.add_book(game, name=f"Rules {word}")
     making.publish(book, "2024", {"4.1": f"An ambush is slow {word}."}, "2024-01-01")
     making.publish(book, "2025", {"4.1": (f"Ambush {word}", f"An ambush is quick {word}.")}, "2025-01-01")
+    whole_page = {"page": 1, "left": 0, "top": 0, "right": 1, "bottom": 1}
+    Section.objects.filter(edition__book=book).update(boxes=[whole_page])
     card, rule = making.add_card(game, "Scout", f"Sees an ambush {word}."), making.lineage(book, "4.1")
     standard = save_item(Format(game=game, name=f"Standard {word}", slug="standard"), by=OPERATOR)
     save_item(Legality(game=game, format=standard, card=card, reason=word), by=OPERATOR)
@@ -123,6 +128,8 @@ def furnish(game, word):
         "ref": "4.1",
         "card": card.code,
         "uid": rule.uid,
+        "figure": figure_on(rule.sections.get(edition__label="2025"), caption=word),
+        "icon": add_icon(game).picture,
         "term": save_item(Term(game=game, name="Ambush", definition=f"A trap {word}."), by=OPERATOR).pk,
         "ruling": making.add_ruling(book, "4.1", [card], answer=f"An ambush wins {word}.").pk,
         "erratum": making.add_erratum(rule, "quick", f"swift {word}").pk,
