@@ -82,6 +82,7 @@ class EditionReport(BaseModel):
     holds: list[str] = Field([], description="Why it is not published unless that is asked for.")
     seems_older: str = Field("", description="Why it should not replace the edition in force.")
     doubts: list[Doubt] = []
+    content: str = Field("", description="A fingerprint of the file's rules and glossary, as they were read.")
     scheme: str = ""
     sections: int = 0
     terms: int = 0

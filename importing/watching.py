@@ -14,7 +14,7 @@ from corpus.errors import Conflict, RulesiteError
 from corpus.fetch import Fetched, NotModified, fetch
 from corpus.jobs import enqueue, handler
 from corpus.models import Edition, Import, Job, Role, Source, SourceFile
-from importing.editions.placing import MAX_LABEL, already_imported, free_label
+from importing.editions.placing import MAX_LABEL, free_label
 from importing.options import Options, Upload
 from importing.run import ImportRun
 
@@ -71,19 +71,22 @@ def check(source_id: int) -> None:
         return
     seen, file = seen_in(fetched), Upload(fetched.name, fetched.data)
     options = _options(source, fetched)
+    is_changed = seen["sha256"] != known.get("sha256")
     try:
-        is_news = seen["sha256"] != known.get("sha256") and _is_news(file, options)
+        is_news = is_changed and _is_news(file, options)
     except RulesiteError as error:  # It may be an error page, so tomorrow's look reads it again.
         row.update(checked_at=timezone.now(), error=str(error))
         return
     with transaction.atomic():
         # The condition makes a job that runs twice queue it once.
-        if (
-            row.filter(checked_at=source.checked_at).update(checked_at=timezone.now(), error="", seen=seen)
-            and is_news
+        if not row.filter(checked_at=source.checked_at).update(
+            checked_at=timezone.now(), error="", seen=seen
         ):
-            waiting_news().filter(noticed_by=source).exclude(edition__isnull=False).delete()
+            return
+        if is_changed:  # A plan that is still waiting is of a file that has been replaced.
+            waiting_news().filter(noticed_by=source, edition=None).delete()
             SourceFile.objects.delete_unused()
+        if is_news:
             record = queue_import(options, by=OPERATOR, files=[file])
             Import.objects.filter(pk=record.pk).update(noticed_by=source, url=source.url)
 
@@ -103,10 +106,12 @@ def _is_news(file: Upload, options: Options) -> bool:
     from importing.files import import_files
 
     trial = ImportRun(file.name, options.but(dry_run=True), by=OPERATOR)
-    if options.kind == "rules" and already_imported(trial.existing_game(), options.but(edition=""), file):
-        return False
     import_files(trial, [file])
     for edition in trial.report.editions:
+        others = Edition.objects.filter(book__game__slug=options.game, book__slug=edition.book)
+        current = [*others.filter(label=edition.compared_with), *others.order_by("-pk")[:1]]
+        if edition.content in (one.report.get("content") for one in current):
+            return False
         if edition.compared_with and edition.changes.get("added") == edition.sections:
             raise Conflict(
                 f"{file.name} has no text in common with “{edition.compared_with}”. Is it an error page?"

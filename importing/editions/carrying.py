@@ -1,8 +1,9 @@
 """Carrying an edition's mends over to the next one, where its text still fits them."""
 
+import re
+
 from importing.editions.merging import merge_outlines
 from importing.editions.sections import WORDING, print_of
-from importing.merging import Values
 from importing.plan import Sections
 
 # A new edition says these for itself.
@@ -17,13 +18,7 @@ def carry_mends(base: Sections, theirs: Sections, ours: Sections) -> tuple[Secti
     kept = {uid: dict(values) for uid, values in ours.items()}
     unfit, returning = [], set()
     for mend in _mends(base, ours):
-        printed = [uid for uid in mend if uid in base]
-        # New words alone are no mend: they correct one edition's copy, and the next is read afresh.
-        if len(mend) == 1 and mend[0] in ours and printed and not _is_retitled(base[mend[0]], ours[mend[0]]):
-            printed = []
-        if printed and all(
-            uid in theirs and theirs[uid]["imported"] == base[uid]["imported"] for uid in printed
-        ):
+        if _fits(mend, base, theirs, ours):
             continue
         # Unless the new edition has come round to the editor's wording.
         if any(
@@ -53,8 +48,29 @@ def carry_mends(base: Sections, theirs: Sections, ours: Sections) -> tuple[Secti
     return merge_outlines(remembered, theirs, kept).sections, unfit
 
 
-def _is_retitled(was: Values, now: Values) -> bool:
-    return (was["text"], was["examples"]) == (now["text"], now["examples"])
+def _fits(mend: list[str], base: Sections, theirs: Sections, ours: Sections) -> bool:
+    """New words are no mend: they correct one edition's copy, and the next is read afresh."""
+    printed = [uid for uid in mend if uid in base]
+    if not printed or any(
+        uid not in theirs or theirs[uid]["imported"] != base[uid]["imported"] for uid in printed
+    ):
+        return False
+    if not (standing := [ours[uid] for uid in mend if uid in ours]):  # It was deleted.
+        return True
+    new = [theirs[uid] for uid in printed]
+    # Merging and splitting move numbers and titles in and out of the text.
+    headings = {
+        word for one in (*new, *standing) for name in ("ref", "label", "title") for word in _words(one[name])
+    }
+    was, now = (
+        [word for one in side for word in _words(one["text"], *one["examples"]) if word not in headings]
+        for side in (new, standing)
+    )
+    return was == now
+
+
+def _words(*texts: str) -> list[str]:
+    return re.findall(r"\w+", " ".join(texts))
 
 
 def _mends(base: Sections, ours: Sections) -> list[list[str]]:

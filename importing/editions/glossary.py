@@ -48,7 +48,7 @@ def show_glossary_changes(plan: Plan, earlier: Edition, entries: Mapping[str, Gl
     for key, entry in entries.items():
         if (term := before.pop(key, None)) is None:
             plan.tell("term", entry.name, "added", after=entry.definition)
-        elif entry.definition not in (term.definition, term.imported.get("definition")):
+        elif entry.definition != term.definition:
             plan.tell("term", entry.name, "updated", "definition", term.definition, entry.definition)
     for term in before.values():
         plan.tell("term", term.name, "removed", before=term.definition)

@@ -7,6 +7,7 @@ from corpus.actions.editions import publication
 from corpus.actions.items import validate
 from corpus.dates import today
 from corpus.errors import Conflict, InvalidInput, Remedy
+from corpus.folding import fingerprint
 from corpus.language import clean_language, detect_language
 from corpus.models import Book, Edition, Symbol
 from corpus.rows import Row, check_rows
@@ -64,6 +65,8 @@ def plan_edition(
     _plan_book(plan, place.book, options)
     edition = place.existing or Edition(book=place.book, label=place.label, effective_date=options.effective)
     report = _describe(outline)
+    glossary = (f"{entry.name} {entry.definition}" for entry in outline.glossary)
+    report.content = fingerprint(*(f"{row.ref} {row.imported}" for row in rows), *glossary)
     cover = cover_of(outline, rows)
     if place.existing:
         _refuse_to_lose_content(edition, options, report.holds)
@@ -192,10 +195,9 @@ def _schedule(plan: Plan, edition: Edition, options: Options, report: EditionRep
         "effective": edition.report.get("effective_date"),
         "draft": not edition.report.get("published", edition.published_at),
     }
-    asked = {
-        "effective": as_json(options.effective) or last["effective"],
-        "draft": options.draft or withdraws,
-    }
+    # A draft's correction does not unsay that it was to be published.
+    is_draft = withdraws or (options.draft and (last["draft"] or not edition.published_at))
+    asked = {"effective": as_json(options.effective) or last["effective"], "draft": is_draft}
     insists = options.publish or options.overwrite
     if options.effective and options.effective != edition.effective_date:
         if options.draft and edition.is_public:

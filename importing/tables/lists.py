@@ -1,5 +1,6 @@
 """Which earlier source a file continues. Its name is a hint, and never decides that alone."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -151,14 +152,24 @@ class Lists:
             if (is_akin and share >= _CONTINUES_FROM) or (
                 repeats and _has_columns(records, one) and not assumed_format
             ):
-                fitting.append(((PurePath(name).name == PurePath(one.name).name, is_akin, share), one))
+                fitting.append(((is_akin, _likeness(name, one.name), weak[key] / max(size, its_size)), one))
             elif (
                 is_akin
                 and share >= _ASK_FROM
                 and _joined(one.choices, self.options.choices()) != self.options.choices()
             ):
                 unclear.append(one)
-        if unclear and not fitting and self.may_ask:
+        fitting.sort(key=lambda pair: pair[0], reverse=True)
+        # Where lists of one name are read in different ways, overlapping more is too little to choose by.
+        rivals = [one for rank, one in fitting if rank[:2] == fitting[0][0][:2]]
+        if (
+            len({json.dumps(_joined(one.choices, self.options.choices()), sort_keys=True) for one in rivals})
+            > 1
+        ):
+            unclear = rivals
+        elif fitting:
+            unclear = []
+        if unclear and self.may_ask:
             raise Conflict(
                 f"{name} repeats a part of {unclear[0].name}, so it may be that list again, or another.",
                 code="unclear_source",
@@ -167,7 +178,7 @@ class Lists:
                     Remedy("Import it as a list of its own", {"source": NEW_SOURCE}),
                 ],
             )
-        return max(fitting, key=lambda pair: pair[0])[1] if fitting else None
+        return fitting[0][1] if fitting else None
 
     def _holders_of(self, kind: Kind) -> dict[str, set[str]]:
         if kind not in self._holders:
@@ -228,9 +239,16 @@ def _is_exported(records: Records) -> bool:
     return any(map(exported_uid, keys))
 
 
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+|\d+", PurePath(name).stem.casefold())
+
+
 def _gist(name: str) -> list[str]:
-    words = re.findall(r"[^\W\d_]+|\d+", PurePath(name).stem.casefold())
-    return [word for word in words if not _NOT_OF_ITS_NAME.fullmatch(word)] or words
+    return [word for word in _words(name) if not _NOT_OF_ITS_NAME.fullmatch(word)] or _words(name)
+
+
+def _likeness(name: str, other: str) -> tuple[bool, int]:
+    return PurePath(name).name == PurePath(other).name, len({*_words(name)} & {*_words(other)})
 
 
 def _has_columns(records: Records, earlier: _Earlier) -> bool:

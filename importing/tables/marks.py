@@ -15,6 +15,7 @@ from importing.tables.records import (
 )
 
 _END = 30  # characters at either end of a wording, of which a correction seldom changes both
+_TELLING = 12  # characters of an answer that is more than a yes or a no
 _LONG_ID = 9  # characters: a shorter id may be no more than the row's place in its list
 
 
@@ -35,6 +36,8 @@ class Wording(NamedTuple):
         marks = [_mark(self.key)] * (len(self.key) >= _LONG_ID)
         if self.heading and self.kind != "legality":
             marks += [_mark(self.subject, self.heading), *[_mark(self.heading)] * (self.kind == "rulings")]
+        if self.kind == "rulings" and len(self.body) >= _TELLING:
+            marks.append(_mark(self.subject, "", self.body))
         return marks
 
     @property
@@ -50,8 +53,10 @@ class Wording(NamedTuple):
             return [_mark(self.heading)]
         if self.kind in ("rulings", "errata") and len(self.body) > _END:
             signs += [self.body[:_END], self.body[-_END:]]
+        elif self.kind == "cards":  # Any two cards may have the same keyword for their text.
+            signs.append(self.body * (len(self.body) > _END))
         elif self.kind != "rulings" or not self.heading:  # Any two questions may have the answer "No."
-            signs.append(self.body and f"{self.subject * (self.kind != 'cards')} {self.body}")
+            signs.append(self.body and f"{self.subject} {self.body}")
         return [_mark(sign) for sign in signs if sign]
 
 

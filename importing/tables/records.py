@@ -113,6 +113,7 @@ class ErratumRecord:
     patch_note: str = ""  # a slug
     is_draft: bool = False
     unplaced: str = ""  # where it says to look, if that is no card or rule: "Page 26, 2nd column"
+    has_own_date: bool = False  # Its row gives it, and not the options.
     cells: dict[str, str] = field(default_factory=dict)  # by column, if the site exported it
 
 
@@ -150,6 +151,7 @@ class RulingRecord:
     date: datetime.date | None = None
     status: str = ""  # a ruling's status; empty for published, or draft in a draft import
     status_note: str = ""  # why it was withdrawn or superseded
+    has_own_date: bool = False  # Its row gives it, and not the options.
     cells: dict[str, str] = field(default_factory=dict)  # by column, if the site exported it
 
 

@@ -166,3 +166,19 @@ def test_doubts_lead_the_report_and_stay_settled_until_the_words_change(game):
 
     assert read_with_holds("Pick.", doubts=["A gap."], read_again=True).editions[0].doubts == []
     assert len(read_with_holds("Pick two.", doubts=["A gap."]).editions[0].doubts) == 1
+
+
+def test_a_merge_that_missed_a_correction_does_not_bring_old_words_into_the_next_edition(mended):
+    ingest("fixed.md", BOOK.replace("twelve", "ten"), edition="first")
+
+    ingest("second.md", BOOK.replace("twelve", "ten").replace("four", "six"))
+
+    assert (outline()["2.1"], outline()["2.2"]) == (PICK, WIN.replace("twelve", "ten"))
+
+
+def test_correcting_an_unpublished_edition_as_a_draft_and_then_plainly_leaves_it_unpublished(game):
+    ingest("first.md", BOOK)
+    change(Edition.objects.get(), status="draft")
+    ingest("five.md", BOOK.replace("four", "five"), edition="first", draft=True)
+
+    assert not ingest("six.md", BOOK.replace("four", "six"), edition="first").editions[0].published

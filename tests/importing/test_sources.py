@@ -9,12 +9,13 @@ from corpus.actions.items import delete_item
 from corpus.actors import OPERATOR
 from corpus.errors import Conflict, InvalidInput
 from corpus.models import Import
+from rulings.actions.errata import revoke_erratum
 from rulings.actions.rulings import withdraw_ruling
 from rulings.spreadsheets import rulings_csv
 from tests.importing.scenes import BOOK, change, ingest, plan
 from tests.importing.tables.conftest import as_bytes
 from tests.importing.tables.reading_back import cards_of, rules_of
-from tests.making import add_card, add_ruling, command, lineage, publish
+from tests.making import add_card, add_member, add_ruling, command, lineage, publish
 
 PIECES = (
     "Name,Type,Cost,How it works\nScarecrow,Guard,3,Chase two crows away.\nLadder,Tool,1,Reach a tall tree.\n"
@@ -267,4 +268,131 @@ def test_prepared_questions_come_from_a_table_once(game):
     assert list(game.prepared_questions.values_list("text", "written_by")) == [
         ("How many seeds?", "model"),
         ("Who goes first?", "model"),
+    ]
+
+
+def statuses(game):
+    return list(game.rulings.order_by("pk").values_list("status", flat=True))
+
+
+def test_a_file_with_no_status_publishes_nothing_that_was_kept_back(game):
+    ingest("log.csv", "question,answer,status\nTwice?,No.,withdrawn\nTrade?,Yes.,draft\n")
+    ingest("errata.csv", "rule,before,after,status\n1.1,one,two,draft\n")
+
+    ingest("log.csv", "question,answer\nTwice?,No.\nTrade?,Yes.\n")
+    ingest("errata.csv", "rule,before,after\n1.1,one,two\n")
+
+    assert (statuses(game), game.errata.get().is_draft) == (["withdrawn", "draft"], True)
+
+
+def test_drafts_that_editors_have_sorted_out_stay_as_they_left_them(game):
+    ingest("log.csv", LOG, draft=True)
+    first, second, _ = game.rulings.order_by("pk")
+    change(first, status="published")
+    change(change(second, status="published"), status="draft")
+
+    for draft in (True, False):
+        ingest("log.csv", LOG + "Is it fun?,Very.\n" * (not draft), draft=draft)
+
+    assert statuses(game) == ["published", "draft", "draft", "published"]
+
+
+def test_a_contributor_does_not_change_how_a_list_is_read(game):
+    sheet = "question,answer,private\nTwice?,No.,Bob disagrees\nTrade?,Yes.,Ask Ann\n"
+    ingest("log.csv", sheet, official=True)
+
+    ingest("log.csv", sheet, by=add_member(game, "contributor"), draft=True, mapping={"answer": "private"})
+
+    assert ingest("log.csv", sheet).changes == []
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (
+            "id,name,text\n1,Owl,Flying.\n2,Fire Drake,Burn.\n",
+            "id,name,text\n1,Gull,Flying.\n2,Ice Drake,Chill.\n",
+        ),
+        (
+            "no,question,answer\nQ1,Can I play a unit in combat?,No.\nQ2,Why?,So.\n",
+            "no,question,answer\nQ1,Can I play a spell in combat?,Yes.\nQ2,How?,Thus.\n",
+        ),
+        (
+            "rule,before,after,date\n1.1,four,five,2026-01-01\n",
+            "rule,before,after,date\n1.1,four,six,2026-06-01\n",
+        ),
+    ],
+    ids=["cards", "rulings", "errata"],
+)
+def test_a_look_alike_in_another_months_list_replaces_nothing(game, first, second):
+    ingest("list-jan.csv", first)
+
+    assert {one.outcome for one in ingest("list-jun.csv", second).changes} <= {"added", "gone"}
+
+
+def test_of_two_like_lists_a_correction_continues_its_own_or_asks(game):
+    bans = "card,status\nLadder,banned\nHoe,banned\n"
+    ingest("bans-2025.csv", bans, format="Old")
+    ingest("bans-2026.csv", bans + "Well,banned\n", format="New")
+
+    report = ingest("bans-2026 corrected.csv", bans + "Well,banned\nHive,banned\n")
+
+    assert [one.item for one in report.changes] == ["Hive: banned in New"]
+    with pytest.raises(Conflict, match="that list again"):
+        ingest("bans.csv", bans)
+
+
+def test_a_deleted_ruling_stays_deleted_if_its_row_is_reworded_or_leaves_and_returns(game):
+    ingest("log.csv", LOG)
+    delete_item(game.rulings.get(answer="Only ripe fruit."), by=OPERATOR)
+
+    ingest("log.csv", LOG.replace("Do crows eat seeds?,Only ripe fruit.\n", ""))
+
+    assert [one.outcome for one in ingest("log.csv", LOG.replace("seeds", "the seeds")).changes] == [
+        "conflict"
+    ]
+
+
+def test_a_date_in_the_options_is_that_of_the_new_rows(game):
+    errata = "rule,before,after\n1.1,one,two\n1.2,four,five\n"
+    ingest("errata.csv", errata, effective=date(2026, 1, 1))
+    revoke_erratum(game.errata.first(), by=OPERATOR, day=date(2026, 2, 1))
+
+    ingest("errata.csv", errata + "1.3,red,ripe\n", effective=date(2026, 3, 1))
+
+    assert [(one.effective_date.month, bool(one.revoked_date)) for one in game.errata.all()] == [
+        (1, True),
+        (1, False),
+        (3, False),
+    ]
+
+
+def test_a_stat_without_a_column_stays(game):
+    ingest("pieces.csv", "name,text,cost,reach\nLadder,Climb.,1,2\n")
+    ingest("pieces.csv", "name,text,cost\nLadder,Climb.,3\n")
+
+    assert game.cards.get().stats == {"cost": 3, "reach": 2}
+
+
+def test_a_row_copied_in_an_export_is_a_new_ruling_and_the_export_can_win(game, book):
+    ruling = add_ruling(book, question="Twice?", answer="No.")
+    header, row = rulings_csv(game).splitlines()
+
+    ingest("rulings.csv", "\n".join([header, row.replace("Twice?", "Thrice?").replace("No.", "Never."), row]))
+    change(ruling, answer="Once.")
+    ingest("rulings.csv", f"{header}\n{row}", overwrite=True)
+
+    assert list(game.rulings.order_by("pk").values_list("question", "answer")) == [
+        ("Twice?", "No."),
+        ("Thrice?", "Never."),
+    ]
+
+
+def test_an_export_knows_how_its_lists_are_read(game, tmp_path):
+    ingest("pieces.csv", PIECES, mapping={"text": "How it works"})
+    command("export", tmp_path, "--game", game.slug)
+    command("ingest", tmp_path, "--game", "copy")
+
+    assert [one.field for one in ingest("pieces.csv", PIECES.replace("two", "ten"), game="copy").changes] == [
+        "text"
     ]

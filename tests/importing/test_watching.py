@@ -10,7 +10,7 @@ from corpus.errors import InvalidInput
 from corpus.jobs import drain, enqueue
 from corpus.models import Edition, Import, Job
 from tests.editing import desk
-from tests.importing.scenes import BOOK, ingest
+from tests.importing.scenes import BOOK, change, ingest, section
 from tests.making import add_ruling, command, scope
 from tests.rulesite.admin.studio.scenes import finish, upload
 
@@ -132,3 +132,17 @@ def test_watching_is_turned_on_and_off_by_editors_alone(game, publisher):
     a_day_passes()
 
     assert (publisher.statuses, waiting(editor)) == ([200, 304], [])
+
+
+def test_only_a_change_to_the_file_itself_is_news_and_only_while_it_stands(game, publisher):
+    command("ingest", f"{publisher.url}/rules.md", "--game", game.slug, "--watch")
+    command("ingest", f"{publisher.url}/calls.csv", "--watch", "--map", "question=Ask,answer=Says")
+    change(section("1.1"), text="Stack the seeds.")
+    editor, counts = desk(game), []
+    later = BOOK.replace("four", "six")
+    for book, calls in ((BOOK + "\n", CALLS), (later, CALLS.replace("No.", "Oops.")), (later + "\n", CALLS)):
+        publisher.files |= {"/rules.md": book, "/calls.csv": calls}
+        a_day_passes()
+        counts.append(len(waiting(editor)))
+
+    assert (counts, Edition.objects.count()) == ([0, 2, 1], 2)

@@ -13,6 +13,7 @@ from corpus.models import (
     Lineage,
     PatchNote,
     Printing,
+    Source,
     Symbol,
     Term,
     VocabularyEntry,
@@ -96,6 +97,11 @@ class _Planners:
                 now = type(entry)(**values) if row else None
                 name = f"{model._meta.model_name} {getattr(entry, by)}"
                 self.entries.merge(plan, name, row or model(game=game), entry, now)
+        known = set(game.sources.values_list("key", flat=True))
+        for listed in {
+            one.key: one for one in export.game.sources if one.key not in {SOURCE, *known}
+        }.values():
+            plan.add(Source(game=game, **listed.plain_values()), shown=False)
         plan.pictures += export.pictures.values()
         plan_books(plan, self.entries, export, self.site)
 

@@ -8,9 +8,10 @@ import datetime
 from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, field_validator
 
 from corpus.pictures import Encoded
+from importing.options import Kind, Options
 
 MARKER = "rulesite.json"
 FORMAT = "rulesite"
@@ -53,8 +54,22 @@ class Format(Shape):
     name: str
 
 
+class Source(Shape):
+    """How a list is read."""
+
+    key: str = Field(max_length=320)
+    name: str = Field(max_length=300)
+    kind: Kind
+    choices: dict[Literal["kind", "mapping", "official", "format", "book", "date_order"], Any]
+
+    @field_validator("choices")
+    @classmethod
+    def _are_options(cls, choices: dict[str, Any]) -> dict[str, Any]:
+        return Options(**choices).choices()
+
+
 class Game(Shape):
-    LINKS = {"vocabulary", "symbols", "formats"}
+    LINKS = {"vocabulary", "symbols", "formats", "sources"}
 
     slug: str
     name: str
@@ -74,6 +89,7 @@ class Game(Shape):
     vocabulary: list[Word] = []
     symbols: list[Symbol] = []
     formats: list[Format] = []
+    sources: list[Source] = []
 
 
 class Rule(Shape):

@@ -56,6 +56,7 @@ def read_ruling(reader: Reader, row: Row) -> None:
             date=reader.date(row, "date") or reader.options.effective,
             status="" if status == "published" else status,
             status_note=reader.text(row, "status_note"),
+            has_own_date=bool(reader.date(row, "date")),
             cells=reader.exported_cells(row),
         )
     )
@@ -122,6 +123,7 @@ def read_erratum(reader: Reader, row: Row) -> None:
                 source_name=source,
                 source_url=link,
                 is_draft=status in ("draft", "in_review") or (status == "withdrawn" and not revoked),
+                has_own_date=bool(reader.date(row, "date")),
                 cells=reader.exported_cells(row),
             )
         )

@@ -1,7 +1,7 @@
 """What planning any kind of record has in common."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
@@ -12,7 +12,7 @@ from importing.showing import label_of, wording_of
 from importing.tables import marks
 from importing.tables.planning.card_finder import CardFinder
 from importing.tables.planning.rule_finder import RuleFinder
-from importing.tables.records import Kind, Notice, Place, Record, Records
+from importing.tables.records import ErratumRecord, Kind, Notice, Place, Record, Records, RulingRecord
 
 T = TypeVar("T", bound=ImportedItem)
 
@@ -75,6 +75,11 @@ def last_imported(item: ImportedItem, *fields: str) -> Values:
     return {name: item.imported.get(name, as_json(getattr(item, name))) for name in fields}
 
 
+def _is_drafted(item: ImportedItem) -> bool:
+    said = item.imported
+    return said.get("drafted", True) and (said.get("status") == "draft" or said.get("is_draft") is True)
+
+
 class Batch(Generic[T]):
     """The items of one kind. Each remembers in `imported` what its file last said of it."""
 
@@ -82,7 +87,9 @@ class Batch(Generic[T]):
         self.target, self.plan, self.kind, self.stored = target, target.plan, kind, stored
         self.seen: list[T] = []
         self._fields: dict[str, Any] = {field.attname: field for field in model._meta.concrete_fields}
-        self._alive = {item.uid for item in stored}
+        self._sorted_out: set[str | None] | None = None
+        names = target.game.deletions.filter(name__startswith=f"{model.item_kind()} ")
+        self._deleted = {name.partition(" ")[2] for name in names.values_list("name", flat=True)}
         target.start_saying(kind)
 
     def add(self, item: T, record: Record, values: Values, about: Values, *, history: bool = True) -> bool:
@@ -93,6 +100,8 @@ class Batch(Generic[T]):
         if not self.plan.options.overwrite and self._stays_deleted(item, record):
             return False
         item.imported = {name: as_json(value) for name, value in values.items()} | about
+        if item.open_to_contributors:
+            item.imported["drafted"] = self.plan.options.draft
         item.key = item.key[:300]
         self.plan.add(item, history=history)
         self.see(item, record)
@@ -130,6 +139,26 @@ class Batch(Generic[T]):
         self.note(item, {name: as_json(value) for name, value in values.items()} | about)
         return changed
 
+    def keeps_status(self, item: T, record: Record, was_published: Callable[[T], object]) -> bool:
+        """Whether the file has nothing to say of it.
+
+        What arrived as a draft only because the import was one is published by an import that is not, unless
+        editors have begun to publish that list's drafts themselves.
+        """
+        if self.plan.options.draft:
+            return True
+        if not _is_drafted(item):
+            return self.target.lacks(record.place, "status")
+        if self._sorted_out is None:
+            drafted = filter(_is_drafted, self.stored)
+            self._sorted_out = {one.imported.get("list") for one in drafted if was_published(one)}
+        return item.imported.get("list") in self._sorted_out
+
+    def keeps_date(self, record: RulingRecord | ErratumRecord) -> bool:
+        """The options' date is that of the new rows, since a list that grows has its old ones too."""
+        options = self.plan.options
+        return bool(options.effective) and not (record.has_own_date or options.overwrite)
+
     def take_edits(self, item: T, record: Record, values: Values, edits: Mapping[str, bool]) -> set[str]:
         """`edits` are the fields changed in an exported file, each true if the site's is as it was."""
         self.see(item, record)
@@ -152,6 +181,14 @@ class Batch(Generic[T]):
     def finish(self, plural: str, expected: Iterable[T] | None = None) -> None:
         """Count them, and show those of `expected` that their lists have dropped. Others may cite those."""
         self.plan.tally(plural, self.seen)
+        for name in self.target.records.lists if self._deleted else ():  # A row may leave, and come back.
+            last, saying = (
+                self.target.last_said(Place(name), self.kind),
+                self.target.saying(Place(name), self.kind),
+            )
+            saying |= {
+                mark: uids for mark, uids in last.items() if mark not in saying and self._deleted >= {*uids}
+            }
         files = {one.key: name for name, one in self.target.records.lists.items() if not one.is_exported}
         seen, gone = {item.uid for item in self.seen}, defaultdict(list)
         for item in self.stored if expected is None else expected:
@@ -170,7 +207,7 @@ class Batch(Generic[T]):
         is_same = wording.exact in last
         telling = (one for one in wording.identities if one in last and self._identities[one] == 1)
         mark = wording.exact if is_same else next(telling, "")
-        if not (deleted := [uid for uid in last.get(mark, ()) if uid not in self._alive]):
+        if not (deleted := [uid for uid in last.get(mark, ()) if uid in self._deleted]):
             return False
         self._remember(record, deleted)
         self.plan.show(

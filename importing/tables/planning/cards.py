@@ -11,6 +11,7 @@ from importing.tables.planning.batch import Batch, Target, last_imported
 from importing.tables.planning.card_groups import Face, Faces, card_values, collapse
 from importing.tables.planning.pairing import Pairing, similar
 from importing.tables.records import CardRecord, PrintingRecord
+from importing.tables.vocabulary import words
 
 _COLUMNS = {"type_line": "type", "text": "text", "aliases": "aliases"}
 
@@ -55,11 +56,16 @@ def plan_cards(target: Target) -> None:
     batch = Batch(target, "cards", Card, stored)
     codes = {card.code for card in stored}
     names = Counter(known.face.name for known in new)
-    placed = []
+    stats, placed = _stats_by_file(target), []
     for position, record in enumerate(records):
         values, about = card_values(record), {"list": target.list_of(record.place)}
         if position in pairs:
             card = stored[pairs[position]]
+            # A stat that the file has no column for is not taken away.
+            said = card.imported.get("stats", {})
+            values["stats"] = {
+                name: said[name] for name in said if name not in stats[record.place.file]
+            } | values["stats"]
             if "text" in batch.update(card, record, values, about, _unsaid(target, record, values)):
                 target.plan.reworded_cards.add(card.pk)
             target.plan.put(card, {"key": card.key or record.key[:300]})
@@ -95,6 +101,8 @@ def _pair(new: list[_Known], old: list[_Known]) -> Pairing[_Known]:
     def renames(one: _Known, other: _Known) -> bool:
         """Two sets may both count their cards from 1."""
         close = similar(one.face.name, other.face.name, 75) or similar(one.face.text, other.face.text, 95)
+        if one.key.isdigit() and not one.distinct:
+            return close and pairing.same_list(one, other)
         return close or (not one.key.isdigit() and (one.distinct or pairing.same_list(one, other)))
 
     pairing.by(lambda card: card.key and (card.key, card.face.name))
@@ -116,6 +124,16 @@ def _pair(new: list[_Known], old: list[_Known]) -> Pairing[_Known]:
         unique=True,
     )
     return pairing
+
+
+def _stats_by_file(target: Target) -> dict[str, set[str]]:
+    stats = {
+        name: {"_".join(words(one)) for one in listed.columns}
+        for name, listed in target.records.lists.items()
+    }
+    for record in target.records.cards:
+        stats[record.place.file] |= {*record.stats, *["tags"] * bool(record.tags)}
+    return stats
 
 
 def _alike(one: _Known, other: _Known) -> bool:

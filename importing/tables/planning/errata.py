@@ -9,7 +9,7 @@ from corpus.models import Lineage
 from corpus.naming import matching_book
 from importing.merging import Values, as_json
 from importing.tables.planning.batch import Batch, Target, last_imported
-from importing.tables.planning.exported import deleted_since, edits_in
+from importing.tables.planning.exported import deleted_since, disown_copies, edits_in
 from importing.tables.planning.pairing import Pairing
 from importing.tables.planning.waiting import remembered
 from importing.tables.records import ErratumRecord, Place
@@ -59,6 +59,7 @@ class _Row:
 
 def plan_errata(target: Target) -> None:
     uids = dict(Lineage.objects.filter(book__game=target.game).values_list("pk", "uid"))
+    disown_copies(target.records.errata)
     rows = _rows(target, uids)
     stored = list(Erratum.objects.filter(game=target.game).select_related("card", "book").order_by("pk"))
     pairing = _pair(list(rows), [_known(erratum, uids) for erratum in stored])
@@ -81,15 +82,16 @@ def plan_errata(target: Target) -> None:
             if not batch.may_change(erratum, record, values):
                 continue
             if known.exported_as == old.exported_as:
-                edits = edits_in(record, erratum, cells, _EXPORTED)
+                edits = edits_in(target, record, erratum, cells, _EXPORTED)
                 batch.take_edits(erratum, record, values, edits)
                 if "aim" in edits and _is_aimed(row.aimed):
                     _aim(batch, erratum, row, known, old, old.subject if edits["aim"] else "")
             else:
                 base = erratum.imported.get("aim", "?")
-                changed = batch.update(
-                    erratum, record, values, about, target.unsaid(record.place, _COLUMNS, values)
-                )
+                skip = target.unsaid(record.place, _COLUMNS, values)
+                skip |= {"is_draft"} if batch.keeps_status(erratum, record, _was_published) else set()
+                skip |= {"effective_date"} if batch.keeps_date(record) else set()
+                changed = batch.update(erratum, record, values, about, skip)
                 # A number that has not changed goes on meaning the rule that it meant.
                 if known.written != old.written or "effective_date" in changed or not _is_aimed(erratum):
                     _aim(batch, erratum, row, known, old, old.subject if base.startswith("?") else base)
@@ -126,6 +128,10 @@ def _aim(batch: Batch[Erratum], erratum: Erratum, row: _Row, new: _Known, old: _
     batch.aim(erratum, links, new.subject, old.subject, base, shown)
 
 
+def _was_published(erratum: Erratum) -> bool:
+    return erratum.is_public or erratum.history.filter(is_draft=False).exists()
+
+
 def _is_aimed(erratum: Erratum) -> bool:
     return bool(erratum.lineage_id or erratum.card_id)
 
@@ -146,7 +152,10 @@ def _pair(new: list[_Known], old: list[_Known]) -> Pairing[_Known]:
     pairing.by(lambda e: (e.before, e.after), same_subject)
     pairing.note_reissues()
     pairing.by(lambda e: e.key, lambda one, other: len(one.key) > 8 or corrects(one, other))
-    pairing.by(lambda e: e.before, corrects)
+    # Other words from another day are a further erratum.
+    pairing.by(
+        lambda e: e.before, lambda a, b: corrects(a, b) and (a.date == b.date or not (a.date and b.date))
+    )
     pairing.by(
         lambda e: e.after and (e.after, e.date), lambda a, b: corrects(a, b) and pairing.same_list(a, b)
     )
@@ -171,7 +180,7 @@ def _rows(target: Target, uids: dict[int, str]) -> dict[_Known, _Row]:
                 subject,
                 plain(record.before),
                 plain(record.after),
-                as_json(record.date),
+                as_json(record.date) if record.has_own_date or not target.plan.options.effective else None,
                 as_json(record.revoked),
             )
             if (change := (replace(known, list="", key="", written=""), record.card_field)) not in seen:

@@ -12,7 +12,7 @@ from importing.tables.planning.ruling_rows import RulingRow
 from rulings.models import Citation, Ruling
 from rulings.spreadsheets import exported_uid
 
-_A_PLACE = re.compile(r"\d+|\D{1,10}\d\d?")
+_A_PLACE = re.compile(r"\d{1,3}|\D{1,10}\d\d?")
 
 
 @dataclass(frozen=True)
@@ -103,18 +103,12 @@ def _by_identity(pairing: Pairing[Known], field: str) -> None:
     }
 
     def identifies(new: Known, old: Known) -> bool:
-        return (new.list, old.list) not in unrelated
+        """A bare number, or a low one such as Q3, may be no more than the row's place in its own list."""
+        is_a_place = _A_PLACE.fullmatch(getattr(new, field))
+        return (new.list, old.list) not in unrelated and (pairing.same_list(new, old) or not is_a_place)
 
     pairing.by(lambda r: getattr(r, field), lambda new, old: identifies(new, old) and _related(new, old))
-    # A bare number, or a low one such as Q3, may be no more than the row's place in its list.
-    pairing.by(
-        lambda r: getattr(r, field),
-        lambda new, old: (
-            identifies(new, old)
-            and (pairing.same_list(new, old) or not _A_PLACE.fullmatch(getattr(new, field)))
-        ),
-        unique=True,
-    )
+    pairing.by(lambda r: getattr(r, field), identifies, unique=True)
 
 
 def _related(new: Known, old: Known) -> bool:

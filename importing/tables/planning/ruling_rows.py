@@ -62,7 +62,7 @@ def ruling_rows(target: Target) -> list[RulingRow]:
         target.notices += [
             Notice(place, f"{found.remark}.") for found in found_rules if found.rule and found.remark
         ]
-        if record.date and record.date > today():
+        if record.date and record.date > today() and record.date != target.plan.options.effective:
             target.notice(place, f"is dated {record.date}, so readers will not see it until then.")
 
         # "Does it stack? No." under two topics is two rulings, and so is one text under two numbers.

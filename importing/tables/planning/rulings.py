@@ -5,7 +5,7 @@ from django.utils import timezone
 from corpus.actors import account
 from importing.merging import Values
 from importing.tables.planning.batch import Batch, Target
-from importing.tables.planning.exported import deleted_since, edits_in
+from importing.tables.planning.exported import deleted_since, disown_copies, edits_in
 from importing.tables.planning.ruling_citations import Citations
 from importing.tables.planning.ruling_pairs import pair_rulings
 from importing.tables.planning.ruling_rows import RulingRow, ruling_rows
@@ -32,6 +32,7 @@ _ENDED = (Ruling.Status.WITHDRAWN, Ruling.Status.SUPERSEDED)
 
 
 def plan_rulings(target: Target) -> None:
+    disown_copies(target.records.rulings)
     rows = ruling_rows(target)
     stored = list(Ruling.objects.filter(game=target.game).order_by("pk").prefetch_related(WITH_CITATIONS))
     pairing = pair_rulings(target, rows, stored)
@@ -101,6 +102,10 @@ class _Planner:
         no_cards = self.target.lacks(place, "cards", "card_id") and not row.cards
         skip |= {"kind"} if no_cards and not row.record.kind else set()
         skip |= {"status"} if ruling.status == Ruling.Status.SUPERSEDED and row.record.status else set()
+        skip |= (
+            {"status"} if self.batch.keeps_status(ruling, row.record, lambda one: one.published_at) else set()
+        )
+        skip |= {"date"} if self.batch.keeps_date(row.record) else set()
         if shared:
             skip |= {
                 n
@@ -129,7 +134,7 @@ class _Planner:
 
     def take_edits(self, ruling: Ruling, row: RulingRow) -> None:
         """Changes made in an exported file count as an editor's."""
-        edits, former = edits_in(row.record, ruling, self.cells, _EXPORTED), ruling.statement
+        edits, former = edits_in(self.target, row.record, ruling, self.cells, _EXPORTED), ruling.statement
         if ruling.status == Ruling.Status.SUPERSEDED and row.record.status:
             edits.pop("status", None)
         self.batch.take_edits(ruling, row.record, self.values(row), edits)

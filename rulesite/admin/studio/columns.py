@@ -15,7 +15,7 @@ from corpus.folding import fingerprint
 from corpus.models import Import, ImportUpload, Role
 from corpus.naming import matching_book
 from importing.options import Options, Upload
-from importing.sorting import suffix_of, unpacked
+from importing.sorting import holds_table, unpacked
 from importing.tables.options import TableOptions, table_options
 from rulesite.admin.studio.forms import offer
 from rulesite.admin.studio.repeating import RepeatForm
@@ -156,12 +156,11 @@ def _samples(record: Import, options: TableOptions) -> list[Sample]:
 
 
 def _preview(upload: ImportUpload, options: TableOptions) -> list["Preview"]:
-    from importing.documents.readers import DOCUMENT_SUFFIXES
     from importing.tables.preview import preview
 
-    if suffix_of(upload.name) in DOCUMENT_SUFFIXES - {".txt"}:
-        return []
     try:
-        return preview(*unpacked(Upload(upload.name, bytes(upload.source.data))), options)
+        file = unpacked(Upload(upload.name, bytes(upload.source.data)))
+        is_table = holds_table(file, Options(kind=options.kind))
+        return preview(*file, options) if is_table else []
     except InvalidInput:  # The import's own refusal says why.
         return []
