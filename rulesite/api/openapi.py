@@ -13,7 +13,11 @@ from pydantic.json_schema import DefsRef, GenerateJsonSchema, JsonSchemaValue
 from rest_framework.renderers import JSONRenderer
 
 # Classes that share a name with another.
-_RENAMED = {"corpus.errors.Choice": "Candidate"}
+_RENAMED = {
+    "corpus.errors.Choice": "Candidate",
+    "importing.report.Change": "ImportChange",
+    "importing.report.Doubt": "ImportDoubt",
+}
 
 _IN_PATHS = {
     "game": "The game's slug or name.",
