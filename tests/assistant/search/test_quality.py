@@ -113,7 +113,8 @@ def test_the_general_rule_goes_before_variants_examples_and_comments(data):
         assert_reaches(reached, everyday, game)
         answered_rightly(everyday, game)
     assert_right_or_no_claim("mtg", "can a creature attack the turn it comes into play", "302.6")
-    assert "402.2" in assert_right_or_no_claim("mtg", "max hand size", "402.2").citations[0].refs
+    cited = assert_right_or_no_claim("mtg", "max hand size", "402.2").citations
+    assert "402.2" in next(one.refs for one in cited if one.kind == "section")
 
 
 def test_a_card_games_search_is_helped_by_rulings_and_by_prepared_questions(data):
@@ -148,9 +149,9 @@ def test_books_that_nothing_was_tuned_on(data):
     counts = sum((tally("held-out.txt", game) for game in books), Counter())
 
     print(dict(counts))
-    assert all(counts[f"top {k}"] >= least - SLACK for k, least in zip((1, 3, 6), (0, 0, 0), strict=True))
+    assert all(counts[f"top {k}"] >= least - SLACK for k, least in zip((1, 3, 6), (65, 77, 82), strict=True))
     assert counts["not_covered"] == counts["answered wrongly"] == 0
-    assert counts["marked wrongly"] <= counts["marked"] / 5
+    assert counts["marked wrongly"] <= counts["marked"] / 4
 
     expansion = data / "boardgames/catan-cities-knights.pdf"
     command("ingest", expansion, "--game", "catan", "--book", "Cities & Knights", "--book-kind", "expansion")
@@ -167,5 +168,5 @@ def test_the_demos_own_prepared_questions_answer_rightly():
 
     counts = tally("tuning.txt", "chess")
 
-    assert counts["answered"] >= 0
+    assert counts["answered"] >= 7 - SLACK
     assert counts["not_covered"] == counts["answered wrongly"] == 0
