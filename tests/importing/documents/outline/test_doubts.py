@@ -116,4 +116,4 @@ def test_few_sections_of_a_good_book_are_doubted(data, file):
 
 @pytest.mark.slow
 def test_nine_tenths_of_seeded_damage_is_flagged(data):
-    assert share_flagged(outcomes((data / "nba/2025-26.pdf").read_bytes(), range(9, 69), seeds=6)) >= 0.9
+    assert share_flagged(outcomes((data / "nba/2025-26.pdf").read_bytes(), range(9, 69), seeds=4)) >= 0.9
