@@ -18,4 +18,6 @@ def decode(name: str, data: bytes) -> str:
         raise InvalidInput(f"{name} is not text: it holds binary data. Check that it is the right file.")
     if not text.strip():
         raise InvalidInput(f"{name} is empty.")
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if 4 * text.count("\r\r\n") > text.count("\r"):  # converted to Windows line endings twice
+        text = text.replace("\r\r\n", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
