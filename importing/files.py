@@ -16,8 +16,9 @@ from importing.limits import check_size
 from importing.options import Upload
 from importing.plan import Plan, Planner
 from importing.run import ImportRun
-from importing.sorting import holds_table, is_picture, unpacked
+from importing.sorting import holds_table, unpacked
 from importing.sources import plan_source
+from importing.suffixes import is_picture
 from importing.tables.lists import Lists
 from importing.tables.options import TableOptions
 from importing.tables.planning import table_planners

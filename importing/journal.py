@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, Self
 from django.db.models import Model, QuerySet
 from django.utils import timezone
 
-from importing.editions.sections import packed, unpacked
 from importing.merging import Values, as_json
 from importing.plan import Sections
+from importing.sections import packed, unpacked
 from importing.showing import BOOKKEEPING
 
 Key = tuple[str, int]  # a model's label, and a row's id

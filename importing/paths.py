@@ -14,7 +14,8 @@ from importing.files import import_files, import_url
 from importing.limits import MAX_FILE_BYTES, MEGABYTE, check_size
 from importing.options import Options, Upload
 from importing.run import ImportRun
-from importing.sorting import TABLE_SUFFIXES, holds_table, is_table, pictures_named, suffix_of, unpacked
+from importing.sorting import holds_table, is_table, pictures_named, unpacked
+from importing.suffixes import TABLE_SUFFIXES, suffix_of
 
 MAX_FOLDER_FILES = 20_000
 MAX_FOLDER_BYTES = 2 * MAX_FILE_BYTES

@@ -3,7 +3,6 @@
 import gzip
 import io
 import json
-import re
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
@@ -13,21 +12,7 @@ from urllib.parse import quote
 from corpus.errors import InvalidInput
 from importing.limits import MAX_FILE_BYTES, MEGABYTE
 from importing.options import Options, Upload
-
-TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods", ".json", ".jsonl", ".ndjson"}
-
-_GZIP = re.compile(r"\.gz(ip)?$", re.IGNORECASE)
-
-
-def suffix_of(name: str) -> str:
-    """Of its content, if it is gzipped."""
-    return PurePath(_GZIP.sub("", name)).suffix.lower()
-
-
-def is_picture(name: str) -> bool:
-    from importing.documents.readers import PICTURE_SUFFIXES
-
-    return suffix_of(name) in PICTURE_SUFFIXES
+from importing.suffixes import TABLE_SUFFIXES, is_picture, suffix_of, unzipped_name
 
 
 def pictures_named(names: Iterable[str], documents: Iterable[Upload]) -> list[str]:
@@ -61,7 +46,7 @@ def holds_table(file: Upload, options: Options) -> bool:
 
 def unpacked(file: Upload) -> Upload:
     """A gzipped file is its content. A server may have unpacked one on the way, and left its name."""
-    name = _GZIP.sub("", file.name) or file.name
+    name = unzipped_name(file.name)
     if not file.data.startswith(b"\x1f\x8b"):
         return Upload(name, file.data)
     try:

@@ -18,7 +18,6 @@ from corpus.models.base import Origin
 from importing.editions import differences
 from importing.editions.identities import plan_lineages
 from importing.editions.merging import merge_outlines
-from importing.editions.sections import are_same, sections_of
 from importing.journal import Entry, Journal, Key, defaults_of, in_batches, key_of
 from importing.merging import UNKNOWN, Values, as_json
 from importing.options import Options
@@ -26,6 +25,7 @@ from importing.plan import Plan, Rewrite, Sections
 from importing.removing import Removal, owner_of
 from importing.report import Change, in_order, plan_id
 from importing.run import keep_replaced_files
+from importing.sections import are_same, sections_of
 from importing.showing import BOOKKEEPING
 from importing.writer import Writer
 from rulings.models import Citation, Ruling

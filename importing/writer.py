@@ -10,16 +10,16 @@ from django.db.models import Model, Q
 
 from corpus import models
 from corpus.actions.items import refusing_if_cited
+from corpus.actions.rows import write_rows
 from corpus.actors import account
 from corpus.changes import announce
 from corpus.models import Book, Card, Edition, Game, Item, Lineage, PatchNote, SourceFile, Term
 from corpus.models.base import Origin, new_stamp
 from corpus.pictures import keep_pictures
-from corpus.rows import write_rows
-from importing.editions.sections import rows_for
 from importing.journal import DERIVED, Entry, Journal, content_of, in_batches, key_of, values_of
 from importing.merging import as_json
 from importing.plan import Edit, Plan
+from importing.sections import rows_for
 from rulings.models import Citation, Erratum, PreparedQuestion, Ruling
 
 # Each after those that it points at.

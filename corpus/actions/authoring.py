@@ -10,6 +10,7 @@ from django.db import transaction
 from corpus.access import require
 from corpus.actions.editions import forget_rules
 from corpus.actions.items import InvalidItem, lock, record_author, save_item, validate
+from corpus.actions.rows import write_rows
 from corpus.actors import Actor
 from corpus.authoring.compiling import Manuscript
 from corpus.authoring.decompiling import manuscript_of
@@ -19,7 +20,7 @@ from corpus.matching.lineages import follow_lineages, matched
 from corpus.models import Book, Edition, Game, Role, Term
 from corpus.models.base import new_stamp
 from corpus.naming import matching_book, matching_editions, slug_for
-from corpus.rows import Row, rows_of, write_rows
+from corpus.rows import Row, rows_of
 from corpus.tree import tree_of
 
 

@@ -3,8 +3,8 @@
 import re
 
 from importing.editions.merging import merge_outlines
-from importing.editions.sections import WORDING, print_of
 from importing.plan import Sections
+from importing.sections import WORDING, print_of
 
 # A new edition says these for itself.
 _ITS_OWN = ("page", "boxes", "deprecated", "deprecation_note", "imported")

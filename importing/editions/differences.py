@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from corpus.folding import plain
 from importing.editions.merging import Merged, moved
-from importing.editions.sections import ref_of, wording
 from importing.plan import Plan, Sections
 from importing.report import Outcome
+from importing.sections import ref_of, wording
 from importing.showing import text_of
 
 _SHOWN = ("ref", "title", "text", "examples", "parent", "figures", "deprecated", "see_also", "keywords")

@@ -8,8 +8,8 @@ from corpus.matching.lineages import follow_lineages
 from corpus.models import Book, Edition, Lineage
 from corpus.models.base import new_stamp
 from corpus.rows import Row
-from importing.editions.sections import rows_for, sections_from
 from importing.plan import Plan, Sections
+from importing.sections import rows_for, sections_from
 
 
 def identify(

@@ -6,9 +6,9 @@ from corpus.errors import InvalidInput
 from corpus.models import Edition
 from corpus.models.base import new_stamp
 from importing.editions.reading import outline_of, read_book, rows_from, stored_files
-from importing.editions.sections import WORDING, print_of, sections_from, unpacked
 from importing.merging import UNKNOWN
 from importing.plan import Sections, recall
+from importing.sections import WORDING, print_of, sections_from, unpacked
 
 
 def last_said(edition: Edition, ours: Sections) -> Sections:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from rapidfuzz.distance import LCSseq
 
-from importing.editions.sections import WORDING, children_of, nested
 from importing.merging import UNKNOWN, Values, merged
 from importing.plan import Sections
+from importing.sections import WORDING, children_of, nested
 
 
 @dataclass

@@ -21,11 +21,11 @@ from importing.editions.memory import last_said, settle_wordings
 from importing.editions.merging import merge_outlines
 from importing.editions.placing import Place, already_imported, place_edition
 from importing.editions.reading import rows_from
-from importing.editions.sections import are_same, packed, sections_of
 from importing.merging import Values, as_json
 from importing.options import Options, Upload
 from importing.plan import Plan, Rewrite, Sections, recall
 from importing.report import Doubt, EditionReport
+from importing.sections import are_same, packed, sections_of
 
 _PUBLISH_ANYWAY = Remedy("Publish it anyway", {"publish": True})
 

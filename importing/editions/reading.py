@@ -12,7 +12,7 @@ from corpus.progress import Progress, silent
 from corpus.rows import COLUMNS, Row
 from importing.documents.outline.nodes import Outline, walk
 from importing.options import Upload
-from importing.sorting import is_picture
+from importing.suffixes import is_picture
 
 if TYPE_CHECKING:
     from importing.documents.readers.lines import Document

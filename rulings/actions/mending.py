@@ -12,13 +12,14 @@ from django.db import transaction
 from django.db.models import F
 
 from corpus.actions.items import InvalidItem, begin_edit, save_item
+from corpus.actions.rows import write_rows
 from corpus.actors import Actor
 from corpus.errors import Conflict, InvalidInput
 from corpus.folding import plain
 from corpus.limits import MAX_DEPTH
 from corpus.matching.lineages import follow_lineages
 from corpus.models import Edition, Section
-from corpus.rows import Row, rows_of, write_rows
+from corpus.rows import Row, rows_of
 from corpus.tree import Rule, Tree, tree_of
 from rulings.actions.identities import Holders, hand_over, hand_over_all, lives_elsewhere
 

@@ -9,12 +9,12 @@ from corpus.models.base import Origin
 from importing.editions import differences
 from importing.editions.identities import plan_lineages
 from importing.editions.merging import merge_outlines
-from importing.editions.sections import DEFAULTS, are_same, packed, print_of, sections_of, unpacked
 from importing.folders.exports import schema
 from importing.folders.exports.entries import Entries
 from importing.merging import Values
 from importing.plan import Plan, Rewrite, Sections
 from importing.report import EditionReport
+from importing.sections import DEFAULTS, are_same, packed, print_of, sections_of, unpacked
 
 
 def plan_books(plan: Plan, entries: Entries, export: schema.Export, site: schema.Export) -> None:

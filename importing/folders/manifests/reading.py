@@ -12,7 +12,8 @@ from importing.folders.files import Folder, parse
 from importing.folders.manifests.schema import MARKER, Manifest, TableEntry
 from importing.folders.problems import Problems
 from importing.options import Upload
-from importing.sorting import pictures_named, suffix_of, unpacked
+from importing.sorting import pictures_named, unpacked
+from importing.suffixes import suffix_of
 from importing.tables.faq import read_faq
 from importing.tables.options import TableOptions
 from importing.tables.reading import read_files

@@ -19,7 +19,8 @@ from importing.editions.placing import MAX_LABEL
 from importing.limits import check_size
 from importing.options import KIND_NAMES, PASTED, Options, Upload
 from importing.queueing import queue_import
-from importing.sorting import holds_table, is_picture, pasted, pictures_named, unpacked
+from importing.sorting import holds_table, pasted, pictures_named, unpacked
+from importing.suffixes import is_picture
 from rulesite.admin.studio.forms import NEW, DestinationForm, Radios
 
 KINDS = [("", "Work it out from the file"), *((kind, capfirst(name)) for kind, name in KIND_NAMES.items())]

@@ -2,11 +2,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from corpus.actions.rows import write_rows
 from corpus.authoring.compiling import Dangling, Manuscript
 from corpus.authoring.decompiling import manuscript_of
 from corpus.errors import InvalidInput
 from corpus.models import Edition
-from corpus.rows import Row, write_rows
+from corpus.rows import Row
 from corpus.tree import tree_of
 from tests.making import command, publish
 

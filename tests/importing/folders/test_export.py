@@ -13,7 +13,7 @@ from corpus.actions.games import delete_game
 from corpus.actions.items import save_item
 from corpus.actors import OPERATOR
 from corpus.errors import Conflict, InvalidInput
-from corpus.models import Game, Import, Section
+from corpus.models import Game, Import, Section, Source, SourceFile
 from importing.folders.exports.checks import MODELS
 from importing.undo import undo_import
 from rulesite.demo import load_demo
@@ -203,7 +203,18 @@ def test_the_demos_own_export_leaves_it_alone(tmp_path):
     exported(tmp_path, "chess")
     before = everything()
     command("ingest", tmp_path)
-    assert everything() == before
+    after = everything()
+
+    changed = {model for model in before if before[model] != after[model]}
+    assert changed == {
+        Game,
+        Import,
+        Source,
+        SourceFile,
+    }  # It is remembered, for later merges.
+    assert [game | {"stamp": ""} for game in after[Game]] == [game | {"stamp": ""} for game in before[Game]]
+    command("ingest", tmp_path)
+    assert everything() == after
 
 
 def test_a_newer_format_is_refused(tmp_path):

@@ -1,0 +1,23 @@
+"""What a file's name says of its format."""
+
+import re
+from pathlib import PurePath
+
+TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods", ".json", ".jsonl", ".ndjson"}
+
+_GZIP = re.compile(r"\.gz(ip)?$", re.IGNORECASE)
+
+
+def unzipped_name(name: str) -> str:
+    return _GZIP.sub("", name) or name
+
+
+def suffix_of(name: str) -> str:
+    """Of its content, if it is gzipped."""
+    return PurePath(unzipped_name(name)).suffix.lower()
+
+
+def is_picture(name: str) -> bool:
+    from importing.documents.readers import PICTURE_SUFFIXES
+
+    return suffix_of(name) in PICTURE_SUFFIXES
