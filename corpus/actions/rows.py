@@ -1,7 +1,6 @@
 """Writing all of an edition's sections at once, in place, so that their ids and history survive."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 
 from django.db.models import TextField, Value
 from django.db.models.functions import Cast, Concat
@@ -72,7 +71,7 @@ def _place(edition: Edition, rows: Sequence[Row], stored: dict[int, Section]) ->
         for order, row in level:
             section = stored.get(row.lineage_id or 0)
             if section is None:
-                values = asdict(row) | {"parent": None}
+                values = vars(row) | {"parent": None}
                 added.append(Section(edition=edition, order=order, **values))
                 added[-1].parent_id = ids[row.parent]
                 continue
