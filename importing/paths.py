@@ -1,5 +1,6 @@
 """From the paths and addresses on a command line to separate imports, so that one may fail alone."""
 
+import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -15,7 +16,7 @@ from importing.limits import MAX_FILE_BYTES, MEGABYTE, check_size
 from importing.options import Options, Upload
 from importing.run import ImportRun
 from importing.sorting import holds_table, is_table, pictures_named, unpacked
-from importing.suffixes import TABLE_SUFFIXES, suffix_of
+from importing.suffixes import TABLE_SUFFIXES, is_picture, suffix_of
 
 MAX_FOLDER_FILES = 20_000
 MAX_FOLDER_BYTES = 2 * MAX_FILE_BYTES
@@ -38,7 +39,9 @@ def tasks_for(paths: Sequence[str], options: Options) -> list[Task]:
     if options.sha256 and len(paths) > 1:
         raise InvalidInput("--sha256 checks a single file or address. Import them one at a time.")
     tasks, tables = [], []
-    for typed in paths:
+    pictures = {typed: Path(typed).expanduser() for typed in paths if _is_picture_file(typed)}
+    others = [typed for typed in paths if typed not in pictures]
+    for typed in others or paths:
         path = Path(typed).expanduser()
         if re.match(r"[a-z][a-z0-9+.-]+://", typed, re.IGNORECASE):
             name = PurePosixPath(urlsplit(typed).path).name or urlsplit(typed).hostname or "the address"
@@ -48,8 +51,23 @@ def tasks_for(paths: Sequence[str], options: Options) -> list[Task]:
         elif _is_table(path, options):
             tables.append(path)
         else:
-            tasks.append(_files_task([path], _with_game(options, paths[0])))
+            work = partial(_import_document, path=path, pictures=list(pictures.values()) if others else [])
+            tasks.append(Task(path.name, _with_game(options, (others or paths)[0]), work))
     return [*tasks, _files_task(tables, _with_game(options, paths[0]))] if tables else tasks
+
+
+def _is_picture_file(typed: str) -> bool:
+    return is_picture(typed) and Path(typed).expanduser().is_file()
+
+
+def _import_document(run: ImportRun, path: Path, pictures: Sequence[Path]) -> None:
+    """With those of the pictures that it shows."""
+    document = read_file(path)
+    folder = path.resolve().parent
+    given = {Path(os.path.relpath(picture.resolve(), folder)).as_posix(): picture for picture in pictures}
+    shown = [read_file(given.pop(name), name) for name in pictures_named(list(given), [document])]
+    _note_skipped(run, list(given.values()))
+    import_files(run, [document, *shown])
 
 
 def read_file(path: Path, name: str = "") -> Upload:

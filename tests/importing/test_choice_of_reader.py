@@ -185,6 +185,19 @@ def test_the_pictures_that_a_folders_book_shows_come_with_it_and_go_into_exports
     assert Game.objects.get(slug="copy").pictures.get().digest == figure["picture"]
 
 
+def test_pictures_named_with_a_book_are_its_figures(game, tmp_path):
+    (tmp_path / "art").mkdir()
+    (book := tmp_path / "first.md").write_text(BOOK + "\n![A ripe tree](art/tree.png)\n", "utf-8")
+    pictures = [tmp_path / "art" / name for name in ("tree.png", "private.png")]
+    for path in pictures:
+        Image.effect_mandelbrot((300, 200), (-2, -1, 1, 1), 20).save(path)
+
+    assert "Not imported (1): private.png" in command("ingest", *pictures, book, "--game", game.slug)
+
+    [figure] = section("2.2").figures
+    assert (figure["description"], Edition.objects.first().label) == ("A ripe tree", "first")
+
+
 def test_a_list_of_cards_that_mostly_say_nothing_is_not_published_as_rulings(game):
     limits = [{"code": "1", "xp": 2}, {"code": "2", "xp": 1}, {"code": "3", "text": "Once a round."}]
 
