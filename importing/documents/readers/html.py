@@ -50,6 +50,7 @@ _FURNITURE = re.compile(
 )
 _OWN_NUMBER = re.compile(r"[A-Z]?\d+(?:\.\d+)+[a-z]?(?:[.)] |\.? ?[A-Z])|\w*\d\w*\+*\) |\(\w{1,4}\) ")
 _NUMBER_ALONE = re.compile(r"\s*(?:[A-Z]?\d+(?:\.\w+)*[.)]|\d+(?:\.\w+)+|\(\w{1,4}\))")
+_HOLE = "A picture in mid-sentence was left out, so a word or a symbol is missing."
 _WIDEST_SPAN = 50
 
 
@@ -100,6 +101,7 @@ class _Reader:
         self.main: HtmlElement | None = None
         self.around_main: set[HtmlElement] = set()
         self._runs: list[Run] = []
+        self._doubts: tuple[str, ...] = ()  # about the line that is being read
         self._marker = ""  # the number or bullet that the next line starts with
         self._continues = False
 
@@ -146,6 +148,7 @@ class _Reader:
             return
         line.heading, line.list_depth = setting.heading, setting.list_depth
         line.starts_block = not self._continues
+        line.doubts, self._doubts = self._doubts, ()
         if self._marker and not _OWN_NUMBER.match(line.text) and not (self._marker == "•" and line.heading):
             line.text = f"{self._marker} {line.text}"
             line.lead = line.lead and f"{self._marker} {line.lead}"
@@ -156,6 +159,9 @@ class _Reader:
 
     def _image(self, image: HtmlElement) -> str:
         read = read_image(image, self.name, self.around or Surroundings(), self.document)
+        if read is None:
+            self._doubts = (_HOLE,)
+            return ""
         if isinstance(read, str):
             return read
         self.figures.append(read)
@@ -226,13 +232,17 @@ class _Reader:
                 spanning[len(cells)] = (number + _span(cell, "rowspan") - 1, text)
                 cells += [text] + [""] * (_span(cell, "colspan") - 1)
             rows.append(cells)
-        self.lines += [replace(line, list_depth=setting.list_depth) for line in table_lines(rows)]
+        doubts, self._doubts = self._doubts, ()
+        self.lines += [
+            replace(line, list_depth=setting.list_depth, doubts=doubts) for line in table_lines(rows)
+        ]
         add_figures(self.lines, self.figures)
 
     def _text_of(self, cell: HtmlElement, setting: _Setting) -> str:
         inner = _Reader(self.name, self.styles, self.document, self.around)
         inner.read(cell, setting)
         self.figures += [*(figure for line in inner.lines for figure in line.figures), *inner.figures]
+        self._doubts = next((line.doubts for line in inner.lines if line.doubts), self._doubts)
         return " ".join(line.text for line in inner.lines)
 
 

@@ -17,8 +17,10 @@ _LONGEST_ICON_NAME = 30
 _WRAPPERS = ("a", "span", "b", "strong", "i", "em", "picture")
 
 
-def read_image(image: HtmlElement, name: str, around: Surroundings, document: Document) -> str | Illustration:
-    """The figure, or else the text that stands for the image."""
+def read_image(
+    image: HtmlElement, name: str, around: Surroundings, document: Document
+) -> str | Illustration | None:
+    """The figure, or else the text that stands for the image. None if it leaves a hole in a sentence."""
     address, is_drawn = image.get("src", "").strip(), image.tag == "svg"
     words = tidy(image.get("alt") or image.get("aria-label") or image.findtext("title") or "")
     if image.get("role") in ("presentation", "none") or image.get("aria-hidden") == "true":
@@ -34,7 +36,7 @@ def read_image(image: HtmlElement, name: str, around: Surroundings, document: Do
         if in_sentence and symbol:
             return symbol
         note_unusable(document, words or ("" if address.startswith("data:") else address), problem)
-        return ""
+        return None if before and after else ""
     width, height = stated_size(image) if is_drawn else _shown_size(image, picture)
     if is_drawn and height <= _LARGEST_ICON and not (before and after):
         return ""  # sites put such marks beside their links and headings

@@ -65,6 +65,21 @@ def test_chapters_find_the_pictures_that_were_given_with_them():
     assert figures(outline) == {"setup": [("Figure 1: The board", "A pond")], "play": [("A boat", "")]}
 
 
+@pytest.mark.parametrize(
+    ("markup", "is_doubted"),
+    [
+        ('<p>Take three <img src="coin.png"> and one boat.</p>', True),
+        ('<table><tr><td>Ferry</td><td>Pay two <img src="coin.png">.</td></tr></table>', True),
+        ('<p>Take three <img src="coin.png" alt="coin"> and one boat.</p>', False),
+        ('<p><img src="board.png">Lay out the board.</p>', False),
+    ],
+)
+def test_a_missing_picture_is_a_doubt_where_it_leaves_a_hole_in_a_sentence(markup, is_doubted):
+    outline = outline_of(f"<h2>Setup</h2>{markup}<h2>Play</h2><p>Take turns.</p>", "rules.html")
+
+    assert [bool(node.doubts) for node in outline.roots] == [is_doubted, False]
+
+
 def test_a_path_that_a_document_names_is_never_opened(tmp_path):
     (path := tmp_path / "pond.png").write_bytes(png())
 
