@@ -12,6 +12,7 @@ from importing.documents.outline.prose import (
     could_be_title,
     ends_midway,
     ends_sentence,
+    is_bulleted,
     is_title_case,
 )
 from importing.documents.readers.lines import Document, Line, without_icons
@@ -21,6 +22,12 @@ _DECLARED = 0.9  # of one in the type of the text, which only a PDF's bookmarks 
 _COLOURED = 0.8  # of one that only its colour shows
 _LONGEST_HEADING = 3  # lines
 _LONGEST_BOOKMARKED = 150  # characters
+
+
+def _list_goes_on(before: Line, after: Line) -> bool:
+    """Whether an item ends in mid-sentence, and the next was drawn straight after it."""
+    is_next = bool(before.drawn and after.drawn) and before.drawn.stop == after.drawn.start
+    return is_next and is_bulleted(before.text) and is_bulleted(after.text) and ends_midway(before.text)
 
 
 class Typography:
@@ -122,6 +129,8 @@ class Typography:
             return 0
         if before and self._wrapped and not line.starts_block and ends_midway(before.text):
             return 0
+        if before and _list_goes_on(before, after):
+            return 0  # the caption of a figure beside the list
         if (line.text.endswith(":") and not is_title_case(line.text)) or (self._has_marked and after.table):
             return 0  # it introduces a list or a table
         if prominence := self.prominence(line):

@@ -191,3 +191,23 @@ def test_line_end_hyphens_are_resolved(end, start, joined):
     [paragraph] = paragraphs(read_document("a.txt", text.encode()))
 
     assert joined in paragraph.text
+
+
+@pytest.mark.parametrize(
+    ("item", "refs"), [("• two sails; and", "setup play"), ("• two sails.", "setup {the-harbour} play")]
+)
+def test_a_caption_beside_an_unfinished_list_does_not_cut_it_in_two(item, refs):
+    def line(text, first, last, **look):
+        return Line(text, 1, starts_block=True, short=True, drawn=range(first, last), **{"size": 10, **look})
+
+    lines = [
+        line("Setup", 0, 1, size=16),
+        line("Each player takes these from the box:", 1, 8),
+        line(item, 8, 12),
+        line("The Harbour", 40, 42, bold=True),
+        line("• one anchor.", 12, 15),
+        line("Play", 15, 16, size=16),
+        line("Players take turns, and the first boat that is home wins the game.", 16, 29),
+    ]
+
+    assert shape(build_outline(Document(lines, wrapped=True)).roots) == refs
