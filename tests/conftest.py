@@ -1,10 +1,13 @@
 import os
 import time
+from functools import lru_cache
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from django.core.cache import cache
 from django.utils import timezone
+from py3langid.langid import LanguageIdentifier
 
 pytest_plugins = ["tests.browsing", "tests.servers", "tests.sites"]
 
@@ -38,6 +41,15 @@ def tesseract():
     from tests import needs
 
     needs.tesseract()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_language_model():
+    """An import loads it and lets it go, which would add a second to hundreds of tests."""
+    with mock.patch.object(
+        LanguageIdentifier, "from_model_file", lru_cache(LanguageIdentifier.from_model_file)
+    ):
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -9,7 +9,9 @@ from corpus.errors import InvalidInput
 from corpus.language import clean_language, detect_language
 from tests.making import add_book, publish
 
-ENGLISH = "At the start of your turn, draw two cards. If the deck is empty, shuffle the discard pile anew."
+ENGLISH = (
+    "At the start of your turn, draw two cards. If the deck is empty, shuffle the discards into a new one."
+)
 GERMAN = (
     "Zu Beginn deines Zuges ziehst du zwei Karten. Ist der Stapel leer, mischst du die abgelegten Karten neu."
 )

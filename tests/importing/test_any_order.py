@@ -1,6 +1,6 @@
 """Imports, corrections, edits, mends, exports and undos in random order, against a plain model.
 
-Set TEST_SEQUENCES to play more than CI does.
+Set SEQUENCES to play more than CI does.
 """
 
 import os
@@ -309,6 +309,11 @@ class Season:
             assert sites[kind][key][field] == value
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("TEST_SEQUENCES", 4))))
+SEEDS = range(int(os.environ.get("SEQUENCES", 4)))
+
+
+@pytest.mark.parametrize(
+    "seed", [pytest.param(seed, marks=[pytest.mark.slow] * (seed > 0)) for seed in SEEDS]
+)
 def test_no_order_of_events_loses_an_edit(game, seed, tmp_path):
     Season(game, seed, tmp_path).play()

@@ -43,6 +43,7 @@ def unfinished(path, strategies):
 def test_the_table_has_what_can_run_and_says_what_cannot(rules, questions):
     lines = command("evaluate", questions(DRAW, WINS, SECOND, SLANG, PRICE), "--misses").splitlines()
 
+    print("\n".join(lines))
     assert lines[:2] == [
         "set.jsonl against skirmish (rules, edition 2025)",
         "4 answerable questions and 1 not. A hit counts only if it shows a gold rule itself.",

@@ -171,7 +171,8 @@ def test_search_and_ask_print_what_their_endpoints_return(api, book, settings):
 def test_every_error_has_one_shape(api, path, status, code):
     error = api.get(path, status)
 
-    assert (error["code"], set(error)) == (code, {"code", "message", "suggestions", "candidates", "fields"})
+    assert error["code"] == code
+    assert set(error) == {"code", "message", "suggestions", "candidates", "fields", "remedies"}
 
 
 def test_an_empty_oversized_or_malformed_question_is_explained(api):

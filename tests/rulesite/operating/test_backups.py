@@ -6,7 +6,7 @@ import pytest
 from django.contrib.auth.models import User
 
 from corpus.errors import Conflict, InvalidInput
-from corpus.models import Game, SourceFile
+from corpus.models import Edition, Game
 from rulesite.backups.archive import open_backup
 from rulesite.backups.writing import write_backup
 from rulings.actions.rulings import withdraw_ruling
@@ -50,7 +50,7 @@ def test_restoring_over_a_site_takes_a_flag_and_keeps_the_site_that_it_replaces(
 
     assert [game.slug for game in Game.objects.all()] == ["skirmish"]
     assert User.objects.get().check_password("password")
-    assert json.loads(bytes(SourceFile.objects.get().data)) == {"1.1": "Each player draws 3½ cards."}
+    assert json.loads(bytes(Edition.objects.get().source.data)) == {"1.1": "Each player draws 3½ cards."}
     latest = Ruling.objects.get().history.first()
     assert (latest.history_user.username, latest.history_change_reason) == ("skirmish-editor", "A mistake")
     assert "1.1" in command("search", "draws")

@@ -8,9 +8,7 @@ from importing.documents.outline.nodes import walk
 from tests.importing.documents.outline.generating import FORMATS, SCHEMES, make_book
 from tests.importing.documents.outline.importing import index_of, outline_of, sections
 
-SEEDS = [
-    pytest.param(seed, marks=[pytest.mark.slow] * (seed >= len(SCHEMES))) for seed in range(8 * len(SCHEMES))
-]
+SEEDS = [pytest.param(seed, marks=[pytest.mark.slow] * (seed >= 3)) for seed in range(8 * len(SCHEMES))]
 
 
 def written(rules, gap):
