@@ -46,9 +46,8 @@ def tesseract():
 @pytest.fixture(scope="session", autouse=True)
 def _one_language_model():
     """An import loads it and lets it go, which would add a second to hundreds of tests."""
-    with mock.patch.object(
-        LanguageIdentifier, "from_model_file", lru_cache(LanguageIdentifier.from_model_file)
-    ):
+    load_once = lru_cache(LanguageIdentifier.from_model_file)
+    with mock.patch.object(LanguageIdentifier, "from_model_file", load_once):
         yield
 
 

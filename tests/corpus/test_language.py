@@ -10,7 +10,7 @@ from corpus.language import clean_language, detect_language
 from tests.making import add_book, publish
 
 ENGLISH = (
-    "At the start of your turn, draw two cards. If the deck is empty, shuffle the discards into a new one."
+    "At the start of your turn, draw two cards. If the deck is empty, shuffle the discard pile to replace it."
 )
 GERMAN = (
     "Zu Beginn deines Zuges ziehst du zwei Karten. Ist der Stapel leer, mischst du die abgelegten Karten neu."

@@ -43,7 +43,6 @@ def unfinished(path, strategies):
 def test_the_table_has_what_can_run_and_says_what_cannot(rules, questions):
     lines = command("evaluate", questions(DRAW, WINS, SECOND, SLANG, PRICE), "--misses").splitlines()
 
-    print("\n".join(lines))
     assert lines[:2] == [
         "set.jsonl against skirmish (rules, edition 2025)",
         "4 answerable questions and 1 not. A hit counts only if it shows a gold rule itself.",
@@ -52,13 +51,14 @@ def test_the_table_has_what_can_run_and_says_what_cannot(rules, questions):
     assert {
         "Right citations 3/4 [30-95]",
         "Required facts 2/2 [34-100]",
-        "Unanswerable, declined 1/1 [21-100]",
+        "Answerable, declined 0/4 [0-49]",
+        "Unanswerable, answered 0/1 [0-79]",
         "False citations shown 0/5 [0-43]",
         "Skipped embeddings, fusion, blend, reranked: the search models are turned off.",
         "Skipped alone, pipeline, agent: there is no language model (set ANTHROPIC_API_KEY or "
         "RULESITE_LOCAL_MODEL_URL).",
         "In place 2. Gold: 3.1. Found: 2.1, 3.1.",
-        "Not covered, without a gold rule. Gold: 2.1. Found: nothing.",
+        "Closest, without a gold rule. Gold: 2.1. Found: nothing.",
     } - {" ".join(line.split()) for line in lines} == set()
 
 
