@@ -12,7 +12,7 @@ from corpus.admin.forms import likely_game
 from corpus.admin.items import ItemAdmin
 from corpus.admin.pages import Link, Panel, admin_url, badge, ids_in, run_each, shorten
 from corpus.admin.related import RELATED
-from corpus.admin.roles import games_of
+from corpus.admin.roles import acts_as, games_of
 from corpus.admin.rules import rule_names
 from corpus.admin.scoped import View
 from corpus.models import Card, Game, Item, Lineage, Role
@@ -119,7 +119,7 @@ class QuestionsOnRules:
     def links(self, target: Lineage | Card) -> list[Link]:
         return []
 
-    def panels(self, target: Lineage | Card) -> list[Panel]:
+    def panels(self, request: HttpRequest, target: Lineage | Card) -> list[Panel]:
         if isinstance(target, Card):
             return []
         game = target.owning_game
@@ -128,10 +128,14 @@ class QuestionsOnRules:
             standings(questions).items(), key=lambda pair: (pair[1] == Standing.LAPSED, pair[0].pk)
         )
         links = [Link(shorten(one.text), admin_url(one), note=_described(one, at)) for one, at in found]
+        is_editor = acts_as(request, Role.EDITOR, game)
         if links:
-            links.append(Link("List or delete them", admin_url(PreparedQuestion, rule=target.pk), "list"))
-        adding = admin_url(PreparedQuestion, "add", game=game.pk, lineage=target.pk)
-        return [Panel("Prepared questions", [*links, Link("Add a question", adding, "add")])]
+            label = "List or delete them" if is_editor else "List them"
+            links.append(Link(label, admin_url(PreparedQuestion, rule=target.pk), "list"))
+        if is_editor:
+            adding = admin_url(PreparedQuestion, "add", game=game.pk, lineage=target.pk)
+            links.append(Link("Add a question", adding, "add"))
+        return [Panel("Prepared questions", links)] if links else []
 
     def counts(self, book_id: int) -> dict[str, dict[int, int]]:
         return {}  # Nearly every rule has some, so a count in the outline would say nothing.

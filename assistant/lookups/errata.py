@@ -95,7 +95,7 @@ def _of(scope: Scope) -> ErratumQuerySet:
 
 def _describe(scope: Scope, erratum: models.Erratum, rules: RulesInForce) -> Erratum:
     rule = rules.locate(erratum.lineage_id)
-    upcoming = (erratum.effective_date or rules.day) > rules.day
+    upcoming = erratum.is_upcoming(rules.day)
     return Erratum.model_validate(
         {
             **{

@@ -82,7 +82,10 @@ class CardAdmin(ItemAdmin):
             for entry in entries
         ]
         own = {"Legality": legality, "Printings": printings}
-        return [*related_panels(item), *(Panel(title, links) for title, links in own.items() if links)]
+        return [
+            *related_panels(request, item),
+            *(Panel(title, links) for title, links in own.items() if links),
+        ]
 
     @admin.display(description="Text")
     def wording(self, card: Card) -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Protocol
 
+from django.http import HttpRequest
+
 from corpus.admin.pages import Link, Panel
 from corpus.models import Card, Item, Lineage
 
@@ -11,7 +13,7 @@ class Related(Protocol):
     def links(self, target: Lineage | Card) -> list[Link]:
         """To add something to it."""
 
-    def panels(self, target: Lineage | Card) -> list[Panel]:
+    def panels(self, request: HttpRequest, target: Lineage | Card) -> list[Panel]:
         """For the side of its form."""
 
     def counts(self, book_id: int) -> Mapping[str, Mapping[int, int]]:
@@ -28,5 +30,5 @@ def related_links(target: Lineage | Card) -> list[Link]:
     return [link for related in RELATED for link in related.links(target)]
 
 
-def related_panels(target: Lineage | Card) -> list[Panel]:
-    return [panel for related in RELATED for panel in related.panels(target)]
+def related_panels(request: HttpRequest, target: Lineage | Card) -> list[Panel]:
+    return [panel for related in RELATED for panel in related.panels(request, target)]

@@ -188,7 +188,7 @@ class SectionAdmin(ItemAdmin):
             advice = "An edit here corrects the copy, for all dates. If the rule has changed, add an erratum."
         else:
             advice = "This edition is a draft. Readers do not see it."
-        return [Panel(str(item.edition), links, advice), *related_panels(item.lineage)]
+        return [Panel(str(item.edition), links, advice), *related_panels(request, item.lineage)]
 
     def has_proofread_permission(self, request: HttpRequest) -> bool:
         """A contributor may, in a list of one draft's sections."""

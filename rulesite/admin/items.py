@@ -42,7 +42,8 @@ def on_site_view(request: HttpRequest, app: str, model: str, pk: int) -> HttpRes
 
 
 def _address(item: Any) -> str:
-    links = Links(item.owning_game)
+    start = item.date if isinstance(item, Ruling | PatchNote) else None
+    links = Links(item.owning_game, as_of=start if start and start > today() else None)
     match item:
         case Section():
             return links.section(item.edition, item.ref)

@@ -52,10 +52,12 @@ def save_ruling(
             raise InvalidItem({field: ["One of them belongs to another game."]})
     if ruling.status == Status.SUPERSEDED and was != Status.SUPERSEDED and not ruling.superseded_by:
         raise InvalidItem({"status": ["Use “supersede”, which names the ruling that replaces this one."]})
-    if ruling.status == Status.PUBLISHED:  # A withdrawn one still leads from those before it to those after.
-        ruling.superseded_by = None
     if ruling.status != was:
         ruling.status_note = reason if ruling.status in (Status.WITHDRAWN, Status.SUPERSEDED) else ""
+    if ruling.status == Status.PUBLISHED and was == Status.SUPERSEDED:
+        ruling.superseded_by = None
+    elif ruling.status == Status.PUBLISHED and ruling.superseded_by:  # It was superseded, then withdrawn.
+        ruling.status = Status.SUPERSEDED
     if ruling.status == Status.PUBLISHED:
         ruling.published_at = ruling.published_at or timezone.now()
     if cards is not None and ruling.kind != Ruling.Kind.POLICY:
@@ -103,7 +105,7 @@ def supersede_ruling(ruling: Ruling, replacement: Ruling, *, by: Actor, reason: 
     if replacement == ruling or replacement.status == Status.WITHDRAWN or new.ends_on:
         raise Conflict("The replacement must be another ruling, and one that stands.")
     if replacement.status != Status.PUBLISHED or replacement.date is None:
-        replacement.date = replacement.date or today()
+        replacement.date, replacement.superseded_by = replacement.date or today(), None
         publish_ruling(replacement, by=by, reason=f"Replaces ruling {ruling.pk}")
     ruling.status, ruling.superseded_by = Status.SUPERSEDED, replacement
     return save_ruling(ruling, by=by, reason=reason or f"Superseded by ruling {replacement.pk}")

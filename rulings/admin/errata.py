@@ -47,7 +47,7 @@ def standing_of(erratum: Erratum, rules: RulesInForce) -> str:
     if erratum.is_draft:
         return "Draft"
     if not erratum.applies_on(rules.day):
-        return "Upcoming" if erratum.effective_date and erratum.effective_date > rules.day else "Revoked"
+        return "Upcoming" if erratum.is_upcoming(rules.day) else "Revoked"
     if not erratum.lineage_id and not erratum.card_id:
         return "Not found"
     return (fit_in_force(erratum, rules)[0] or Fit.CONFLICT).title()

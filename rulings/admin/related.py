@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+from django.http import HttpRequest
+
 from corpus.admin.pages import Link, Panel, admin_url
 from corpus.admin.related import RELATED
 from corpus.dates import today
@@ -23,7 +25,7 @@ class RulingsAndErrata:
             Link("Add an erratum", admin_url(Erratum, "add", **erratum), "ink_highlighter"),
         ]
 
-    def panels(self, target: Lineage | Card) -> list[Panel]:
+    def panels(self, request: HttpRequest, target: Lineage | Card) -> list[Panel]:
         cited = target.citations.exclude(kind=Citation.Kind.MENTION).values("ruling")
         rulings = target.owning_game.rulings.filter(pk__in=cited).by_authority()
         found = {

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet, prefetch_related_objects
 from django.dispatch import Signal
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -148,6 +148,8 @@ class RulingAdmin(ItemAdmin):
         # New words that are written for another edition are not thereby right today.
         vouched = edition is None or "right_today" in request.POST
         save_ruling(item, by=by, rules=rules, cards=cards, vouched=vouched, reason=data["why"])
+        if data["status"] == Status.PUBLISHED:
+            _warn_if_superseded(request, item)
         if checked_against:
             confirm_ruling(item, by=by, rules=checked_against)
         if adding:
@@ -213,7 +215,7 @@ class RulingAdmin(ItemAdmin):
                 raise Conflict(
                     f"“{ruling}” has been superseded. To bring it back, open it and change its status."
                 )
-            publish_ruling(ruling, by=request.user)
+            _warn_if_superseded(request, publish_ruling(ruling, by=request.user))
 
         run_each(request, rulings.exclude(status=Status.PUBLISHED), publish, "Published", "ruling")
 
@@ -272,6 +274,15 @@ class RulingAdmin(ItemAdmin):
     @admin.display(description="Authority", ordering="authority")
     def given_by(self, ruling: Ruling) -> str:
         return badge(ruling.get_authority_display(), "info" if ruling.authority == "official" else "plain")
+
+
+def _warn_if_superseded(request: HttpRequest, published: Ruling) -> None:
+    if published.status == Status.SUPERSEDED:
+        messages.warning(
+            request,
+            f"“{published}” is superseded, as it was before. To keep it beside its replacement, "
+            "open it and change its status.",
+        )
 
 
 def _suggestion(request: HttpRequest) -> Submission | None:

@@ -83,6 +83,11 @@ class Erratum(ImportedItem):
         has_begun = (self.effective_date or date.min) <= min(day, known_day)
         return has_begun and not (self.revoked_date and self.revoked_date <= day)
 
+    def is_upcoming(self, day: date) -> bool:
+        """It starts after that day, and has not been revoked from its start."""
+        start = self.effective_date or date.min
+        return start > day and self.applies_on(start)
+
     @property
     def position(self) -> tuple[date, float]:
         """Sorts errata in the order in which they apply."""

@@ -80,7 +80,10 @@ class Editor:
     def publish(self):
         row, ruling = self._a_ruling()
         publish_ruling(row, by=self.by)
-        ruling.status, ruling.replacement = "published", None
+        if ruling.status == "withdrawn" and ruling.replacement:
+            ruling.status = "superseded"
+        else:
+            ruling.status, ruling.replacement = "published", None
         return row.pk
 
     def edit(self):

@@ -115,6 +115,15 @@ def test_a_contributor_deletes_only_their_own_drafts(game, book, rule):
     assert (Ruling.objects.count(), Erratum.objects.count(), Edition.objects.count()) == (0, 0, 1)
 
 
+@pytest.mark.parametrize("role", ["contributor", "editor"])
+def test_every_link_on_a_rules_page_opens_for_whoever_is_offered_it(game, rule, role):
+    member = desk(game, role)
+    links = member.edit(rule.sections.get()).html.xpath("//*[@id='main']//a[contains(@href, '/add/')]/@href")
+
+    assert {member.open(link).status for link in links} == {200}
+    assert any("preparedquestion" in link for link in links) == (role == "editor")
+
+
 def test_someone_with_two_roles_is_offered_in_each_game_what_they_may_do_there(game, book):
     other, both = add_game("other"), desk(game)
     Membership.objects.create(game=other, user=both.user, role="contributor")

@@ -9,9 +9,9 @@ from corpus.actions.items import delete_item, save_item
 from corpus.actors import OPERATOR
 from corpus.dates import today
 from corpus.errors import Conflict
-from corpus.models import Format, Legality, Term
+from corpus.models import Format, Legality, PatchNote, Term
 from rulings.actions.rulings import supersede_ruling
-from rulings.models import Erratum
+from rulings.models import Erratum, Ruling
 from tests.editing import desk
 from tests.making import add_card, add_erratum, add_ruling, day, lineage, publish
 from tests.rulesite.api.calling import Api
@@ -141,6 +141,53 @@ def test_bulk_revoke_skips_what_is_revoked_already(card, editor):
         f"Past since {date_format(today())}",
         "Past since Jan. 1, 2021",
     ]
+
+
+@pytest.mark.parametrize("in_the_form", [False, True])
+def test_a_superseded_ruling_that_is_withdrawn_and_published_again_stays_replaced(book, editor, in_the_form):
+    old = add_ruling(book, answer="Old.")
+    supersede_ruling(old, add_ruling(book, answer="New."), by=OPERATOR)
+    editor.act(Ruling, "withdraw", [old])
+
+    def answers(**query):
+        return sorted(one["answer"] for one in Api(book.game).results("rulings", **query))
+
+    done = editor.edit(old).save(status="published") if in_the_form else editor.act(Ruling, "publish", [old])
+
+    assert done.messages[0].startswith("“Old.” is superseded, as it was before.")
+    assert (answers(), answers(as_of="2020-01-01")) == (["New."], ["Old."])
+    editor.edit(old).save(status="published")
+    assert answers() == ["New.", "Old."]
+
+
+def test_an_erratum_revoked_before_it_starts_is_not_upcoming(game, card, editor):
+    erratum = add_erratum(card, "one", "two", "2099-01-01")
+
+    done = editor.act(Erratum, "revoke", [erratum]).press("Revoke")
+
+    assert done.rows[0][-2:] == ["Revoked", "Past without ever being in force"]
+    assert Api(game, editor.user).get(f"errata/{erratum.pk}")["state"] == "revoked"
+
+
+def test_an_erratum_to_a_deprecated_rule_is_not_called_a_misfit(book, editor):
+    section = publish(book, "2025", {"1": "Draw a card."}).sections.get()
+    add_erratum(lineage(book, "1"), "a card", "two cards")
+
+    editor.edit(section).save(deprecated="on")
+
+    assert editor.open("/games/skirmish/errata/").of_class("caution") == [
+        "What this erratum corrects is not among the rules in force."
+    ]
+
+
+def test_view_on_site_opens_what_is_upcoming_as_of_its_day(book, editor):
+    note = save_item(
+        PatchNote(game=book.game, title="Winter", slug="winter", date=date(2099, 1, 1)), by=OPERATOR
+    )
+
+    for item in (add_ruling(book, date="2099-01-01"), note):
+        shown = editor.edit(item, "on-site")
+        assert (shown.status, shown.url.partition("?")[2]) == (200, "as_of=2099-01-01")
 
 
 def test_reverting_says_what_it_left_as_it_was(book, editor):
