@@ -5,7 +5,9 @@ an editor's word, or a prepared question that asks the same.
 """
 
 from assistant.answers.asked import Asked, weighty
+from assistant.answers.contrast import ask_otherwise
 from assistant.lookups.scope import Scope
+from assistant.search.gist import gist_of
 from assistant.search.matches import Match
 from assistant.search.passages import question_passage
 from assistant.search.retrieval import Outcome
@@ -37,8 +39,14 @@ def is_settled(scope: Scope, found: Outcome) -> bool:
         return False
     if top.exact == "alias" and top.chosen and _is_about_the_alias(scope, found, asked, top.chosen):
         return True
-    questions = _questions_of(scope, top)
-    return any(_repeats_prepared(scope, found, asked, one, questions) for one in questions)
+    own, every = _questions_of(scope, top)
+    # Paraphrases of a question on just one of its later rules proved too often to ask something else.
+    return any(
+        not ask_otherwise(found.query.corrected, one, found.languages)
+        for one in every
+        if (asked.gist.stems and asked.gist == gist_of(one, found.languages))
+        or (one in own and _paraphrases_prepared(scope, found, asked, one, own))
+    )
 
 
 def matches_poorly(found: Outcome) -> bool:
@@ -68,6 +76,8 @@ def _reaches(match: Match, logit: float, cosine: float) -> bool:
 def _repeats_editors(scope: Scope, found: Outcome, asked: Asked, question: str) -> bool:
     """An editor has checked that the rule answers it, so its paraphrases get more room than a model's."""
     top, editors = found.matches[0], Asked(question, found.languages)
+    if ask_otherwise(found.query.corrected, question, found.languages):
+        return False
     if asked.gist == editors.gist:
         return True
     cosine = _cosine_with(top, question)
@@ -78,11 +88,11 @@ def _repeats_editors(scope: Scope, found: Outcome, asked: Asked, question: str) 
     return _are_alike(asked, editors, cosine) and len(added) <= has_room and len(dropped) <= 1
 
 
-def _repeats_prepared(scope: Scope, found: Outcome, asked: Asked, question: str, others: list[str]) -> bool:
+def _paraphrases_prepared(
+    scope: Scope, found: Outcome, asked: Asked, question: str, others: list[str]
+) -> bool:
     """`question` is one of the first match's, as are the `others`."""
     top, prepared = found.matches[0], Asked(question, found.languages)
-    if asked.gist.stems and asked.gist == prepared.gist:
-        return True
     cosine = _cosine_with(top, question) if found.model == MEASURED_MODEL else 0
     # Either of the two may be about a special case, and then has words that the other lacks.
     added = asked.beyond(question, *others, top.passage.text, scope.game.name)
@@ -121,15 +131,18 @@ def _is_about_the_alias(scope: Scope, found: Outcome, asked: Asked, rule: Rule) 
     return len(added) <= (len(alias) > 1 and not any(map(asked.is_narrowed_by, added)))
 
 
-def _questions_of(scope: Scope, match: Match) -> list[str]:
-    """As the database has them now, since the index may be behind."""
-    lineages = {
-        rule.lineage_id for piece in match.passage.pieces for rule in [piece.rule, *piece.rule.ancestors]
-    }
+def _questions_of(scope: Scope, match: Match) -> tuple[list[str], list[str]]:
+    """Those of the rule that it is cited by, and those of any of its rules.
+
+    They are as the database has them now, since the index may be behind.
+    """
+    passage = match.passage
+    lineages = {rule.lineage_id for piece in passage.pieces for rule in [piece.rule, *piece.rule.ancestors]}
     rows = PreparedQuestion.objects.filter(lineage__in=lineages).defer("imported")
-    own = match.passage.rule
-    return [
-        one.question.text
-        for one in questions_in_force(scope.rules, rows)
-        if own in one.rules or any(not rule.printed for rule in one.rules if rule in own.ancestors)
-    ]
+    questions = questions_in_force(scope.rules, rows)
+    cited = {passage.rule, *(rule for rule in passage.rule.ancestors if not rule.printed)}
+    shown = cited | {piece.rule for piece in passage.pieces[passage.repeated :]}
+    return (
+        [one.question.text for one in questions if cited.intersection(one.rules)],
+        [one.question.text for one in questions if shown.intersection(one.rules)],
+    )

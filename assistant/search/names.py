@@ -81,11 +81,15 @@ class Names:
     def aliases(self) -> dict[Phrase, list[int]]:
         """The lineages that editors have given each phrase."""
         found = defaultdict(list)
-        named = Lineage.objects.filter(book__game=self._game_id).exclude(aliases=[])
-        for pk, aliases in named.values_list("pk", "aliases"):
-            for alias in aliases:
-                found[self._phrase(alias)].append(pk)
+        for pk, alias in self._aliases:
+            found[self._phrase(alias)].append(pk)
         return {phrase: ids for phrase, ids in found.items() if phrase}
+
+    @cached_property
+    def alias_spellings(self) -> dict[Phrase, str]:
+        """The shortest way in which editors have written each."""
+        longest_first = sorted((alias for _, alias in self._aliases), key=len, reverse=True)
+        return {self._phrase(alias): " ".join(words_of(alias)) for alias in longest_first}
 
     @cached_property
     def vocabulary(self) -> dict[Phrase, str]:
@@ -109,6 +113,11 @@ class Names:
 
     def _phrase(self, text: str) -> Phrase:
         return tuple(self.languages.stems(words_of(text)))
+
+    @cached_property
+    def _aliases(self) -> list[tuple[int, str]]:
+        named = Lineage.objects.filter(book__game=self._game_id).exclude(aliases=[])
+        return [(pk, alias) for pk, aliases in named.values_list("pk", "aliases") for alias in aliases]
 
     @cached_property
     def _citations(self) -> list[tuple[int, int, int]]:

@@ -55,8 +55,12 @@ class QueryReader:
         words = _words(text)
         mentions = [found for found in _phrases(words, self._names.cards) if self._means_card(text, *found)]
         general = _replaced(text, [(span, "a card") for span, _ in mentions])
-        spoken = [self._stemmed(_words(typed)), self._stemmed(words)]
-        aliases = [found for said in spoken for found in _phrases(said, self._names.aliases)]
+        aliases = [
+            (span, lineages)
+            for said in (typed, text)
+            for span, lineages in _phrases(self._stemmed(_words(said)), self._names.aliases)
+            if self._means_alias(said, span)
+        ]
         aliases.sort(key=lambda found: -len(found[0]))
         aliased: dict[int, Phrase] = {}
         for span, lineages in aliases:
@@ -142,20 +146,28 @@ class QueryReader:
         stems = self._languages.stems([word.text for word in words])
         return [word._replace(text=stem) for word, stem in zip(words, stems, strict=True)]
 
+    def _means_alias(self, text: str, span: list[Word]) -> bool:
+        """An alias may be made from one of the rules' own words, and "queen" does not mean "queening"."""
+        [first, *others] = span
+        is_shorter = not others and first.end - first.start < len(self._names.alias_spellings[first.text,])
+        return not (is_shorter and self._in_rules(words_of(text[first.start : first.end])))
+
+    def _in_rules(self, words: list[str]) -> bool:
+        """The books in force have each of them, in some form."""
+        counts = self._index.counts([self._lexicon.forms(word) for word in words])
+        return bool(counts[:, self._in_force & (self._index.kinds == "section")].any(axis=1).all())
+
     def _means_card(self, text: str, span: list[Word], cards: list[int]) -> bool:
         """A card may be named after an ordinary word, or one of the rules' own."""
         if not self._languages.keywords(text[: span[0].start] + text[span[-1].end :]) and len(span) > 1:
             return True
         keywords = [word for word in span if word.text not in self._languages.stop_words]
         capitalised = bool(keywords) and all(not text[word.start].islower() for word in keywords)
-        groups = [self._lexicon.forms(word.text) for word in keywords]
-        in_rules = self._index.counts(groups)[:, self._in_force & (self._index.kinds == "section")].any(
-            axis=1
-        )
+        in_rules = self._in_rules([word.text for word in keywords])
         if len(span) > 1:
-            return capitalised or not in_rules.all()
+            return capitalised or not in_rules
         alone = len(words_of(text)) == 1
-        return alone or (not in_rules.all() and (capitalised or not self._is_word(span[0].text)))
+        return alone or (not in_rules and (capitalised or not self._is_word(span[0].text)))
 
 
 def _words(text: str) -> list[Word]:

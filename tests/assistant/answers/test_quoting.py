@@ -9,7 +9,7 @@ from corpus.actions.sections import add_alias
 from corpus.actors import OPERATOR
 from corpus.jobs import drain
 from corpus.models import Section
-from tests.making import add_card, add_erratum, add_question, add_ruling, lineage, scope
+from tests.making import add_book, add_card, add_erratum, add_question, add_ruling, lineage, publish, scope
 
 LIFE = "How much life do you start with?"
 
@@ -44,6 +44,42 @@ def test_an_alias_answers_a_question_that_is_about_it(skirmish):
 
     assert verdict(skirmish.game, "what happens when i bleed out") == ("answered", "100.2")
     assert verdict(skirmish.game, "can a player bleed out in Brawl?") == ("closest", "100.2")
+
+
+def test_an_alias_does_not_take_over_the_rules_own_word_that_it_is_made_from(skirmish):
+    add_alias(lineage(skirmish.book, "300.1"), "decking", by=OPERATOR)
+    add_alias(lineage(skirmish.book, "100.2"), "bleeding", by=OPERATOR)
+
+    assert verdict(skirmish.game, "what is a deck") == ("closest", "100.1")
+    assert verdict(skirmish.game, "how does decking work") == ("answered", "300.1")
+    assert verdict(skirmish.game, "what happens when i bleed") == ("answered", "100.2")
+
+
+def test_a_prepared_question_answers_from_any_rule_of_its_passage(game):
+    book = add_book(game, "short")
+    rules = {"1": ("Setup", ""), "1.1": "Each player takes 7 coins.", "1.2": "The youngest player starts."}
+    publish(book, "2025", rules)
+    add_question(book, "Who goes first?", "1.2")
+    drain()
+
+    answer = ask(scope(game), "Who goes first?")
+
+    assert (answer.status, "1.2" in answer.citations[0].refs) == ("answered", True)
+
+
+@pytest.mark.parametrize("writer", ["model", "editor"])
+def test_the_same_keywords_do_not_answer_a_question_that_is_turned_round(skirmish, writer):
+    add_question(skirmish.book, "Can a wall shift a marker?", "800", written_by=writer)
+    add_question(skirmish.book, "What if my unit is tapped?", "300.2.b", written_by=writer)
+    drain()
+    statuses = {
+        "can walls shift markers": "answered",
+        "Can a marker shift a wall?": "closest",
+        "what happens if a unit is tapped": "answered",
+        "What if my unit isn't tapped?": "closest",
+    }
+
+    assert {question: verdict(skirmish.game, question)[0] for question in statuses} == statuses
 
 
 def test_an_editors_question_answers_at_once_until_it_lapses_or_goes(skirmish):
