@@ -22,12 +22,20 @@ _DECLARED = 0.9  # of one in the type of the text, which only a PDF's bookmarks 
 _COLOURED = 0.8  # of one that only its colour shows
 _LONGEST_HEADING = 3  # lines
 _LONGEST_BOOKMARKED = 150  # characters
+_NUDGE = 0.08  # of its size, by which a heading is enlarged to fill its space
 
 
 def _list_goes_on(before: Line, after: Line) -> bool:
     """Whether an item ends in mid-sentence, and the next was drawn straight after it."""
     is_next = bool(before.drawn and after.drawn) and before.drawn.stop == after.drawn.start
     return is_next and is_bulleted(before.text) and is_bulleted(after.text) and ends_midway(before.text)
+
+
+def _nudged(headings: Counter[float]) -> dict[float, float]:
+    """Sizes that a single heading has, each with the common size that it is a little larger than."""
+    common = sorted(size for size, count in headings.items() if count > 2)
+    lone = [size for size, count in headings.items() if count == 1 and size < max(headings)]
+    return {size: usual for size in lone for usual in common if 0 < size - usual <= _NUDGE * usual}
 
 
 class Typography:
@@ -44,6 +52,7 @@ class Typography:
         self._bold_counts = bold < 0.7 * sum(len(line.text) for line in document.lines)
         large = [line for line in document.lines if line.size > 1.08 * self._body]
         self._headings = Counter(line.size for line in large)
+        self._nudged = _nudged(self._headings)
         capitals = Counter(line.size for line in large if len(line.text) > 4 and line.text.isupper())
         self._in_capitals = {size for size, count in capitals.items() if 2 * count > self._headings[size]}
         self._usual = max(large, key=lambda line: self._headings[line.size], default=None)
@@ -58,7 +67,8 @@ class Typography:
             return MARKED - line.heading
         if line.table:
             return 0
-        larger = round(line.size - self._body) * 2 if line.size > self._body * 1.08 else 0
+        size = self._nudged.get(line.size, line.size)
+        larger = round(size - self._body) * 2 if size > self._body * 1.08 else 0
         bold = line.bold and self._bold_counts and (not line.size or line.size > self._body * 0.85)
         if not (larger or bold):
             return 0

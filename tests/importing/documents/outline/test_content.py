@@ -211,3 +211,21 @@ def test_a_caption_beside_an_unfinished_list_does_not_cut_it_in_two(item, refs):
     ]
 
     assert shape(build_outline(Document(lines, wrapped=True)).roots) == refs
+
+
+@pytest.mark.parametrize(
+    ("size", "refs"), [(15, "setup {tiles boats variant turns}"), (17, "setup {tiles boats variant {turns}}")]
+)
+def test_a_heading_enlarged_a_little_to_fit_does_not_take_in_the_next(size, refs):
+    headings = {"Setup": 20, "Tiles": 14, "Boats": 14, "Variant": size, "Turns": 14}
+    lines = [
+        Line(text, 1, starts_block=True, short=True, size=points)
+        for heading, large in headings.items()
+        for text, points in [(heading, large), ("Each player takes some of these from the box.", 10)]
+    ]
+    lines += [
+        Line("Scoring", 1, starts_block=True, short=True, size=20),
+        Line("The first boat that is home wins the game.", 1, starts_block=True, size=10),
+    ]
+
+    assert shape(build_outline(Document(lines, wrapped=True)).roots) == f"{refs} scoring"
