@@ -217,7 +217,7 @@ def test_a_caption_beside_an_unfinished_list_does_not_cut_it_in_two(item, refs):
     ("size", "refs"), [(15, "setup {tiles boats variant turns}"), (17, "setup {tiles boats variant {turns}}")]
 )
 def test_a_heading_enlarged_a_little_to_fit_does_not_take_in_the_next(size, refs):
-    headings = {"Setup": 20, "Tiles": 14, "Boats": 14, "Variant": size, "Turns": 14}
+    headings = {"Aim": 20, "Setup": 20, "Tiles": 14, "Boats": 14, "Variant": size, "Turns": 14}
     lines = [
         Line(text, 1, starts_block=True, short=True, size=points)
         for heading, large in headings.items()
@@ -228,4 +228,4 @@ def test_a_heading_enlarged_a_little_to_fit_does_not_take_in_the_next(size, refs
         Line("The first boat that is home wins the game.", 1, starts_block=True, size=10),
     ]
 
-    assert shape(build_outline(Document(lines, wrapped=True)).roots) == f"{refs} scoring"
+    assert shape(build_outline(Document(lines, wrapped=True)).roots) == f"aim {refs} scoring"
