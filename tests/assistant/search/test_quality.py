@@ -26,7 +26,10 @@ NBA_SETS = ("nba.jsonl", "nba-fan-slang.jsonl", "nba-everyday.jsonl")
 
 def reports(files, game, strategy, book=None, **options):
     scope = open_scope(game, book=book)
-    return [evaluate(scope, load_set(file, scope), [strategy], **options) for file in files]
+    sets = [load_set(file, scope, force=True) for file in files]
+    # One question's second label is the court diagram's page, which is a figure and has no ref.
+    assert [problem for one in sets for problem in one.problems if "page-8" not in str(problem)] == []
+    return [evaluate(scope, one, [strategy], **options) for one in sets]
 
 
 def assert_reaches(expected, files, game, **options):
