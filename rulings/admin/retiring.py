@@ -15,7 +15,7 @@ from corpus.admin.pages import Link, admin_url, ask, counted, ids_in, return_url
 from corpus.admin.pickers import PickOne
 from corpus.admin.roles import games_of
 from corpus.dates import today
-from corpus.errors import Forbidden, InvalidInput
+from corpus.errors import Conflict, Forbidden, InvalidInput
 from corpus.models import Role
 from rulings.actions.errata import revoke_erratum
 from rulings.actions.rulings import supersede_ruling, withdraw_ruling
@@ -106,6 +106,8 @@ def revoke_view(request: HttpRequest) -> HttpResponse:
     form.initial = {"day": max([today(), *starts])}
 
     def run() -> str:
+        if draft := next((one for one in errata if one.is_draft), None):
+            raise Conflict(f"{draft} is a draft, so there is nothing to revoke. Delete it, or leave it out.")
         day = form.cleaned_data["day"]
         running = [one for one in errata if (one.revoked_date or date.max) > max(day or today(), today())]
         for erratum in running:

@@ -143,6 +143,15 @@ def test_bulk_revoke_skips_what_is_revoked_already(card, editor):
     ]
 
 
+def test_a_draft_erratum_is_not_revoked(card, editor):
+    errata = [add_erratum(card, "one", "two"), add_erratum(card, "dawn", "dusk", is_draft=True)]
+
+    refused = editor.act(Erratum, "revoke", errata).press("Revoke")
+
+    assert "is a draft, so there is nothing to revoke" in refused.text
+    assert not Erratum.objects.exclude(revoked_date=None).exists()
+
+
 @pytest.mark.parametrize("in_the_form", [False, True])
 def test_a_superseded_ruling_that_is_withdrawn_and_published_again_stays_replaced(book, editor, in_the_form):
     old = add_ruling(book, answer="Old.")
