@@ -204,7 +204,7 @@ class Season:
         }
 
     def edit_ruling(self):
-        if ruling := self.pick(list(self.game.rulings.all())):
+        if ruling := self.pick(list(self.game.rulings.order_by("pk"))):
             now, field = (
                 self.site("list")[ruling.number],
                 self.random.choice(["answer", "topic", "status", *CARDS]),
@@ -220,7 +220,7 @@ class Season:
                 self.edits["list", ruling.number, field] = now[field]
 
     def delete_ruling(self):
-        if ruling := self.pick(list(self.game.rulings.all())):
+        if ruling := self.pick(list(self.game.rulings.order_by("pk"))):
             self.forget("list", ruling.number)
             delete_item(ruling, by=OPERATOR)
 

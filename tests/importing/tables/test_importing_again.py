@@ -53,12 +53,12 @@ def test_the_same_files_twice_change_nothing(ingest, game, rules):
 )
 def test_a_corrected_file_updates_in_place(ingest, game, rules, cards, name, old, new):
     ingest("faq.csv", FAQ)
-    ids = list(game.rulings.values_list("pk", flat=True))
+    ids = list(game.rulings.order_by("pk").values_list("pk", flat=True))
 
     report = ingest(name, FAQ.replace(old, new))
 
     assert (counts(report), report.warnings) == ({"rulings": "1 updated, 1 unchanged"}, [])
-    assert list(game.rulings.values_list("pk", flat=True)) == ids
+    assert list(game.rulings.order_by("pk").values_list("pk", flat=True)) == ids
     ruling = game.rulings.get(pk=ids[0])
     names = [citation.cited_as for citation in ruling.citations.filter(kind="card")]
     row = ",".join([ruling.question, ruling.answer, *rules_of(ruling), "".join(names)])
