@@ -21,7 +21,11 @@ class Period:
 
 def periods(book: Book) -> list[Period]:
     """Of the published editions, from the earliest. One replaced on its first day has `start == end`."""
-    editions = list(book.editions.published().newest_first())[::-1]
+    return periods_of(list(book.editions.published().newest_first())[::-1])
+
+
+def periods_of(editions: list[Edition]) -> list[Period]:
+    """`editions` are all of one book's published ones, from the earliest."""
     starts = [edition.effective_date or date.min for edition in editions]
     return [Period(*period) for period in zip(editions, starts, [*starts[1:], date.max], strict=False)]
 

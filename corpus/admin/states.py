@@ -1,5 +1,6 @@
 """Where a dated item stands today, in the words that every list of the admin uses."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
@@ -10,8 +11,8 @@ from django.utils.html import format_html
 
 from corpus.admin.pages import Tone, badge
 from corpus.dates import today
-from corpus.models import Book
-from corpus.timeline import periods
+from corpus.models import Book, Edition
+from corpus.timeline import periods_of
 
 Name = Literal["Upcoming", "In force", "Ending", "Past", "Hidden"]
 _TONES: dict[Name, Tone] = {"Upcoming": "info", "In force": "good", "Ending": "warning"}
@@ -55,8 +56,11 @@ def state_of(start: date | None, end: date | None = None, *, known_from: date | 
 
 def edition_states(books: Iterable[Book]) -> dict[int, State]:
     """By id, for the published editions. The others are `DRAFT`."""
+    by_book = defaultdict(list)
+    for edition in reversed(Edition.objects.filter(book__in=set(books)).published().newest_first()):
+        by_book[edition.book_id].append(edition)
     return {
         period.edition.pk: state_of(period.start, None if period.end == date.max else period.end)
-        for book in set(books)
-        for period in periods(book)
+        for editions in by_book.values()
+        for period in periods_of(editions)
     }

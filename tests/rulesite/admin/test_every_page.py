@@ -183,6 +183,7 @@ def test_the_menu_offers_what_the_role_may_open(game):
         "/admin/assistant/question/",
         "/admin/assistant/testquestion/",
         "/admin/corpus/job/",
+        "/admin/corpus/source/",
     }
     assert owner - editor == {
         "/admin/corpus/membership/",

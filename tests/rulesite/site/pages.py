@@ -3,6 +3,7 @@
 import re
 from urllib.parse import urljoin
 
+from django.core.cache import cache
 from lxml import html
 
 
@@ -56,6 +57,7 @@ def crawl(client, *starts, skip="^$"):
         url = waiting.pop()
         if url in found or re.search(skip, url) or not url.startswith(("/games/", "/sitemap")):
             continue
+        cache.clear()  # A crawl is quicker than the rate limits allow.
         found[url] = response = client.get(url)
         if response.status_code == 302:
             waiting.append(response["Location"])

@@ -1,6 +1,7 @@
 from urllib.parse import quote
 
 import pytest
+from django.core.cache import cache
 
 from corpus.models import Game, Legality, PatchNote
 from rulings.models import Erratum, Ruling
@@ -19,7 +20,9 @@ def test_hostile_text_in_every_field_stays_text_on_every_page(db, client):
     typed = ["ask?q", "search?q", "contribute?q", "cards/?name", "terms/?name", "rulings/?card", "?as_of"]
 
     found = crawl(client, *entrances(), *(f"/games/skirmish/{url}={quote(HOSTILE)}" for url in typed))
-    found |= {f"{url} in place": client.get(url, headers={"HX-Request": "true"}) for url in list(found)}
+    for url in list(found):
+        cache.clear()
+        found[f"{url} in place"] = client.get(url, headers={"HX-Request": "true"})
     found["/"] = client.get(f"/?find={quote(HOSTILE)}")
 
     assert len(found) > 80
