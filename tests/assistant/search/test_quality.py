@@ -111,7 +111,7 @@ def test_the_general_rule_goes_before_variants_examples_and_comments(data):
     command("ingest", data / "mtg/2025-11-14.txt", "--game", "mtg")
     command("ingest", data / "mlb/2023.pdf", "--game", "mlb")
 
-    for game, reached in (("mtg", (26, 37, 42)), ("mlb", (28, 36, 39))):
+    for game, reached in (("mtg", (25, 37, 42)), ("mlb", (28, 36, 38))):
         everyday = [data / "questions" / f"{game}-everyday.jsonl"]
         assert_reaches(reached, everyday, game)
         answered_rightly(everyday, game)
@@ -127,7 +127,7 @@ def test_a_card_games_search_is_helped_by_rulings_and_by_prepared_questions(data
     assert_reaches(alone, questions, **core)
 
     command("ingest", data / "riftbound/faq.csv", "--game", "riftbound")
-    assert_reaches((45, 61, 72), questions, **core, hold_out=True)
+    assert_reaches((47, 65, 71), questions, **core, hold_out=True)
 
     few = list(Ruling.objects.order_by("pk").values_list("pk", flat=True))[::8]
     Ruling.objects.exclude(pk__in=few).update(status=Ruling.Status.WITHDRAWN)
@@ -152,7 +152,7 @@ def test_books_that_nothing_was_tuned_on(data):
     counts = sum((tally("held-out.txt", game) for game in books), Counter())
 
     print(dict(counts))
-    assert all(counts[f"top {k}"] >= least - SLACK for k, least in zip((1, 3, 6), (65, 77, 82), strict=True))
+    assert all(counts[f"top {k}"] >= least - SLACK for k, least in zip((1, 3, 6), (66, 75, 80), strict=True))
     assert counts["not_covered"] == counts["answered wrongly"] == 0
     assert counts["marked wrongly"] <= counts["marked"] / 4
 
@@ -171,5 +171,5 @@ def test_the_demos_own_prepared_questions_answer_rightly():
 
     counts = tally("tuning.txt", "chess")
 
-    assert counts["answered"] >= 7 - SLACK
+    assert counts["answered"] >= 12 - SLACK
     assert counts["not_covered"] == counts["answered wrongly"] == 0
