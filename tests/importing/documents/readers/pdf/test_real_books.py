@@ -54,10 +54,13 @@ def test_heads_that_look_like_rules_and_white_markers_are_left_out(data):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("season", ["2023-24", "2025-26"])
-def test_a_sound_book_loses_only_its_page_numbers_and_hidden_text(data, season):
+def test_a_sound_book_loses_only_its_page_numbers_hidden_text_and_figures_labels(data, season):
     document = read(data, f"nba/{season}.pdf")
 
-    assert [item.text for item in document.left_out if item.reason != "invisible text"] == [
-        f"- {page} -" for page in range(2, 77)
+    labels = [item for item in document.left_out if item.reason == "label of a figure"]
+    others = [
+        item.text for item in document.left_out if item.reason != "invisible text" and item not in labels
     ]
+    assert others == [f"- {page} -" for page in range(2, 77)]
+    assert {item.page for item in labels} <= {8, *range(72, 77)}  # the court, and the referees' signals
     assert document.warnings == []
