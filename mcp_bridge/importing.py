@@ -210,7 +210,7 @@ def _worded(remedy: Remedy) -> str:
         return f"{remedy.label}: an editor can, on the import's page in the admin."
     given = [
         f"{_ARGUMENTS[name]}={json.dumps(value, ensure_ascii=False)}"
-        for name, value in remedy.options.items()
+        for name, value in sorted(remedy.options.items())  # PostgreSQL does not keep their order
     ]
     given += [_ARGUMENTS[remedy.needs]] if remedy.needs else []
     return f"{remedy.label}: call again with {', '.join(given)}."

@@ -51,7 +51,7 @@ def test_not_even_an_owner_changes_what_is_published(as_role, book):
 
     assert job["error"].endswith("so a draft cannot replace it.")
     assert job["remedies"] == [
-        'Add it as a new edition, “2025 (2)”: call again with edition="2025 (2)", book="rules".',
+        'Add it as a new edition, “2025 (2)”: call again with book="rules", edition="2025 (2)".',
         "Correct “2025” in place, which readers see at once: "
         "an editor can, on the import's page in the admin.",
     ]
