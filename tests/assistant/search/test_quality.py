@@ -12,6 +12,7 @@ from assistant.evaluation.checking import load_set
 from assistant.evaluation.running import evaluate
 from assistant.lookups.scope import open_scope
 from assistant.lookups.search import search
+from assistant.search.encoders.inference import Embedder, Reranker
 from corpus.folding import fold
 from rulings.models import Ruling
 from tests.making import command
@@ -22,6 +23,24 @@ pytestmark = [pytest.mark.slow, pytest.mark.models, pytest.mark.django_db, pytes
 OUR_QUESTIONS = CHECKOUT / "benchmarks" / "search_questions"
 SLACK = 2  # int8 arithmetic differs a little between processors, which can swap two close passages
 NBA_SETS = ("nba.jsonl", "nba-fan-slang.jsonl", "nba-everyday.jsonl")
+
+
+@pytest.fixture(autouse=True)
+def _each_text_once(monkeypatch):
+    """The same questions are asked again after each import, and the real models would say the same."""
+
+    def remembering(run):
+        known = {}
+
+        def remembered(model, texts):
+            if new := [text for text in dict.fromkeys(texts) if (model, text) not in known]:
+                known.update(zip([(model, text) for text in new], run(model, new), strict=True))
+            return [known[model, text] for text in texts]
+
+        return remembered
+
+    monkeypatch.setattr(Reranker, "score", remembering(Reranker.score))
+    monkeypatch.setattr(Embedder, "embed_passages", remembering(Embedder.embed_passages))
 
 
 def reports(files, game, strategy, book=None, **options):
