@@ -1,11 +1,14 @@
 """Cutting parts out of a PDF's pages, with some of their words highlighted."""
 
+import hashlib
 import io
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 
 import pypdfium2 as pdfium
+from django.core.cache import cache
 from PIL import Image, ImageChops, ImageDraw
 from rapidfuzz import fuzz
 
@@ -13,6 +16,7 @@ from corpus.errors import NotFound
 from corpus.folding import fold
 from corpus.printed import Box
 from corpus.symbols import ICON
+from importing.documents.readers.pdf.ocr import find_words
 from importing.documents.readers.pdf.opening import PDFIUM_LOCK, opened
 
 WIDEST = 1200  # pixels
@@ -23,6 +27,9 @@ _MARGIN = 3.0  # points around a part, and the widest gap within one is five tim
 _GAP = 14  # pixels between parts
 _MARKER = (255, 212, 120)  # nearer orange than yellow, since some pages are yellow
 _LEAST_LIKENESS = 75  # of the words and the print, out of 100: an erratum may have changed some
+_MOST_SCANS = 8  # parts that are recognised for one excerpt
+_RECOGNISING = threading.Lock()  # readers get one Tesseract between them
+_DAY = 24 * 3600
 
 Area = tuple[float, float, float, float]  # left, top, right and bottom, in points from the top left
 
@@ -35,13 +42,16 @@ class _Part:
     marked: list[Area] = field(default_factory=list)
 
 
-def clip(data: bytes, boxes: Sequence[Box], words: str = "") -> bytes:
+def clip(data: bytes, boxes: Sequence[Box], words: str = "", language: str = "") -> bytes:
     """One WebP picture of the boxes, one below the other. If they are too many, it starts at the words."""
-    with opened("The source file", data) as pdf, PDFIUM_LOCK:
+    with opened("The source file", data) as pdf:
         try:
-            parts = list(_parts(pdf, boxes, with_letters=bool(words)))
+            with PDFIUM_LOCK:
+                parts = list(_parts(pdf, boxes, with_letters=bool(words)))
             if not parts:
                 raise NotFound("This rule has no printed excerpt.")
+            for part in [part for part in parts if words and not part.letters][:_MOST_SCANS]:
+                part.letters = _recognised(pdf, part, language)
             _mark(parts, words)
             scale = min(_FINEST, WIDEST / max(part.area[2] - part.area[0] for part in parts))
             scale = min(scale, TALLEST / max(part.area[3] - part.area[1] for part in parts))
@@ -94,6 +104,30 @@ def _letters(page: pdfium.PdfPage) -> Iterator[tuple[str, Area]]:
                 yield from ((letter, area) for letter in letters)
 
 
+def _recognised(pdf: pdfium.PdfDocument, part: _Part, language: str) -> list[tuple[str, Area]]:
+    """The letters of a scan, which the file does not know. Each is given its word's place."""
+    left, top, right, bottom = part.area
+    scale = min(_FINEST, TALLEST / max(right - left, bottom - top))
+    picture = _draw(pdf, part, scale).convert("L")
+    key = f"scanned-words:{language}:{hashlib.sha256(picture.tobytes()).hexdigest()}"
+    if (words := cache.get(key)) is None:
+        with _RECOGNISING:
+            cache.set(key, words := find_words(picture, language), _DAY)
+    return [
+        (
+            letter,
+            (
+                left + box.left / scale,
+                top + box.top / scale,
+                left + box.right / scale,
+                top + box.bottom / scale,
+            ),
+        )
+        for word, box in words
+        for letter in _bare(word)
+    ]
+
+
 def _mark(parts: list[_Part], words: str) -> None:
     letters = [(part, letter, area) for part in parts for letter, area in part.letters]
     printed, wanted = "".join(letter for _, letter, _ in letters), _bare(ICON.sub("", words))
@@ -117,7 +151,7 @@ def _fitting(parts: list[_Part], scale: float) -> list[_Part]:
 
 def _draw(pdf: pdfium.PdfDocument, part: _Part, scale: float) -> Image.Image:
     left, top, right, bottom = part.area
-    with closing(pdf[part.page - 1]) as page:
+    with PDFIUM_LOCK, closing(pdf[part.page - 1]) as page:
         crop = left, page.get_height() - bottom, page.get_width() - right, top
         with closing(page.render(scale=scale, crop=crop)) as bitmap:
             picture = bitmap.to_pil().convert("RGB")

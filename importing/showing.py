@@ -14,6 +14,7 @@ BOOKKEEPING = frozenset(
         *("key", "uid", "imported", "profile", "report", "source_id", "reading_id", "said_id"),
         *("published_at", "created_at", "created_by_id", "accepted", "checked_wording", "fingerprints"),
         *("prior_matches", "cites_card", "book_id", "game_id", "page", "boxes", "superseded_on"),
+        "source_parts",
     }
 )
 _LABELS = {

@@ -17,8 +17,7 @@ BY_EDITOR = "An editor has changed these words since they were read from the pag
 
 def excerpt_url(scope: Scope, edition: Edition, parts: Sequence[Rule]) -> str | None:
     """None unless the rules were read from a PDF."""
-    # A book of several files is kept as a ZIP file.
-    if not edition.source_id or edition.source_name.endswith(".zip"):
+    if not edition.source_id:
         return None
     uids = [rule.uid for rule in parts[:MAX_RULES] if _boxes([rule])]
     return scope.links.excerpt(edition, uids) if uids else None

@@ -5,6 +5,7 @@ from django.core.cache import cache
 from assistant.lookups.scope import Scope
 from corpus.errors import InvalidInput, NotFound
 from corpus.models import Edition, SourceFile
+from importing.editions.reading import stored_files
 
 
 def shown_pages(scope: Scope, edition: Edition) -> int:
@@ -16,7 +17,12 @@ def count_pages(edition: Edition) -> int:
     """0 unless its source is a PDF."""
     if not edition.source_id:
         return 0
-    return cache.get_or_set(f"source-pages:{edition.source_id}", lambda: _count(edition), None) or 0
+    return (
+        cache.get_or_set(
+            f"source-pages:{edition.source_id}:{len(edition.source_parts)}", lambda: _count(edition), None
+        )
+        or 0
+    )
 
 
 def require_page(scope: Scope, edition: Edition, page: int) -> None:
@@ -47,4 +53,10 @@ def _count(edition: Edition) -> int:
 
 
 def source_data(edition: Edition) -> bytes:
-    return bytes(SourceFile.objects.get(pk=edition.source_id).data)
+    """A book of several PDFs is given as one."""
+    if not edition.source_parts:
+        return bytes(SourceFile.objects.get(pk=edition.source_id).data)
+    from importing.documents.readers.pdf.opening import joined
+
+    files = {name.replace("\\", "/"): data for name, data in stored_files(edition)}
+    return joined([(name, files.get(name, b"")) for name in edition.source_parts])

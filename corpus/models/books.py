@@ -130,6 +130,8 @@ class Edition(Item):
         SourceFile, models.PROTECT, null=True, editable=False, related_name="readings"
     )
     source_name = models.CharField(max_length=300, blank=True, editable=False)
+    # Where the source is a ZIP file, the PDFs in it, through which the book's pages are counted.
+    source_parts = models.JSONField(default=list, blank=True, editable=False)
     report = models.JSONField(default=dict, blank=True, editable=False)  # of its latest import
     manuscript = models.TextField(blank=True, editable=False)  # the Markdown, if it was written in the admin
     created_at = models.DateTimeField(auto_now_add=True)
@@ -137,7 +139,7 @@ class Edition(Item):
     stamp = models.CharField(max_length=16, default=new_stamp, editable=False)  # changes with its sections
 
     objects = EditionQuerySet.as_manager()
-    history = history("stamp", "report", "reading")
+    history = history("stamp", "report", "reading", "source_parts")
 
     class Meta:
         constraints = [

@@ -92,7 +92,8 @@ def plan_edition(
     _plan_pictures(plan, outline)
     reading = plan.remember({"sections": packed(theirs), "terms": list(entries)})
     file = {"source_id": plan.keep(source.data), "source_name": source.name[-300:], "reading_id": reading}
-    plan.put(edition, file, shown=False)
+    parts = outline.pdfs if source.name.endswith(".zip") else []
+    plan.put(edition, file | {"source_parts": parts}, shown=False)
     _schedule(plan, edition, options, report, withdraws)
     report.sections = len(theirs)
     report.needs_proofreading = sum(values["needs_proofreading"] for values in after.values())

@@ -21,7 +21,7 @@ from rulings.actions.mending import merge_sections, split_section
 from tests.agents import agents  # noqa: F401
 from tests.editing import desk
 from tests.making import add_book, add_erratum, add_game, command, lineage, publish, scope
-from tests.pdf_making import make_pdf
+from tests.pdf_making import make_pdf, scan
 from tests.picturing import ICON, SAILING, add_icon, doubt, figure_on, opened, printed_edition
 from tests.rulesite.site.pages import visit
 
@@ -145,6 +145,30 @@ def test_an_imported_pdf_has_its_excerpts(db, client, tmp_path):
 
     assert given["excerpt_note"] == ""
     assert marked(client.get(given["excerpt_url"], {"words": "They return at dusk."}).content) == (5, 9)
+
+
+def test_a_book_of_several_pdfs_has_its_excerpts_and_keeps_them_in_an_export(db, client, tmp_path):
+    (folder := tmp_path / "rules").mkdir()
+    (folder / "ports.pdf").write_bytes(make_pdf([["# 2. Ports", "", f"2.1 {SAILING}", "", "2.2 Rest."]]))
+    (folder / "sailing.pdf").write_bytes(make_pdf([["# 1. Sailing", "", "1.1 Row."], ["1.2 Drift."]]))
+    command("ingest", folder, "--game", "skirmish")
+    command("export", "--game", "skirmish", tmp_path / "export")
+    command("ingest", tmp_path / "export", "--game", "copy")
+
+    for game in ("skirmish", "copy"):
+        given = client.get(f"/api/v1/games/{game}/sections/2.1").json()
+        assert given["page"] == 3
+        assert marked(client.get(given["excerpt_url"], {"words": "They return at dusk."}).content) == (5, 9)
+
+
+@pytest.mark.usefixtures("tesseract")
+def test_words_are_marked_on_a_scan():
+    box = {"page": 1, "left": 0, "top": 0, "right": 0.5, "bottom": 0.3}
+    typeset = make_pdf([[SAILING]])
+
+    found = [marked(clip(pdf, [box], "They return at dusk.", "en")) for pdf in (typeset, scan(typeset))]
+
+    assert found[0] == found[1] is not None
 
 
 def test_an_excerpt_says_when_its_words_have_been_changed(book, client):

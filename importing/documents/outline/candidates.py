@@ -84,6 +84,7 @@ def _labels(lines: list[Line], typography: Typography) -> dict[int, Label]:
     )
     labels = {n: label for n, label in labels.items() if n not in citing and not _YEAR.fullmatch(label.text)}
     labels = _without_echoes(labels, lines)
+    labels = {n: label for n, label in labels.items() if not (lines[n].aside and _bare_kind(label))}
     believed = _believed_bare_numbers(labels, lines, typography)
     return {
         n: label for n, label in labels.items() if not _bare_kind(label) or lines[n].numbered or n in believed

@@ -109,7 +109,8 @@ def numbered_moves(stack: Stack, latest: Latest, candidate: Candidate, reading: 
     keep = _room(stack, candidate, reading)
     if not (namesakes and namesakes[0] < keep and candidate.prominence >= stack[keep - 1].rank):
         above, nested = stack[:keep], bool(same) and same[0] < keep
-        score = _as_first_item(above, latest, candidate, reading, nested)
+        # Numbers run on into a new chapter, and not from a list that is still open.
+        score = _as_first_item(above, latest, candidate, reading, may_run_on=not same)
         yield Move(score + _nesting_score(above, candidate, reading, nested), keep, starts_list=True)
 
 
@@ -164,13 +165,13 @@ def _as_chapter_among_rules(stack: Stack, candidate: Candidate, reading: Reading
 
 
 def _as_first_item(
-    above: Stack, latest: Latest, candidate: Candidate, reading: Reading, nested: bool
+    above: Stack, latest: Latest, candidate: Candidate, reading: Reading, may_run_on: bool
 ) -> float:
     style, value = reading
     last = latest.get(style)
     if value in ((1,), (0,)):
         return Opening.FIRST
-    if last and not nested and skipped(last, value) == 0:
+    if last and may_run_on and skipped(last, value) == 0:
         is_inside = any(item.style == PATH or item.is_item for item in above)
         runs_on = _is_distinctive(style) or (not is_inside and (style == "1." or candidate.titled))
         return Opening.RUNS_ON if runs_on else Opening.RESUMES_INSIDE_ANOTHER

@@ -84,6 +84,7 @@ class Namer:
                 is_aside = (
                     len({self._parents.get(draft) for draft in run} - {None}) == 1
                     and 2 * sum(draft.length for draft in run) < self._length
+                    and not all(draft.titled and draft.children for draft in run[1:] or run)
                 )
                 at_top = above == {None} and (" " in style or (style == self._main_style and not is_aside))
                 if (

@@ -55,6 +55,7 @@ class Outline:
     language: str = ""  # its code, if the text tells
     pictures: list[Encoded] = field(default_factory=list)  # those that its sections' figures name
     icons: dict[str, Encoded] = field(default_factory=dict)  # by the code that stands for each in the text
+    pdfs: list[str] = field(default_factory=list)  # the files that have its pages, in their order
     holds: list[str] = field(default_factory=list)  # why it should stay a draft, such as a damaged page
 
 

@@ -14,6 +14,7 @@ from importing.documents.readers.lines import Document, Line, combined
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BROKEN = re.compile(r"([^\W\d_]+)[-\u00ad‐]$")
+_FIGURES = re.compile(r"[\d\W]+[=:][\d\W]+")  # a row such as "3 & 11 = 6%"
 _ENDINGS = re.compile(r"(?:s|es|ed|d|ing|ly|er|ers|ment|tion|al)$")
 _OPEN_COMPOUNDS = ("non", "self", "half", "semi", "well")
 
@@ -58,7 +59,10 @@ class Joiner:
             return not (before.short and ends_sentence(before.text) and read_label(line.text))
         if ends_sentence(before.text):
             opens = EXAMPLE.match(line.text) or NOTE.match(line.text) or (line.lead and not before.bold)
+            opens = opens or (line.italic and not before.italic and line.indent > before.indent + 2)
             return not (opens or self._ends_paragraph(before, line) or differ_in_type(before, line))
+        if _FIGURES.fullmatch(before.text) and _FIGURES.fullmatch(line.text):
+            return False
         if EXAMPLE.match(line.text) and ":" in line.text[:12]:
             return False
         if differ_in_type(before, line):

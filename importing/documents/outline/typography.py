@@ -55,7 +55,7 @@ class Typography:
         self._nudged = _nudged(self._headings)
         capitals = Counter(line.size for line in large if len(line.text) > 4 and line.text.isupper())
         self._in_capitals = {size for size, count in capitals.items() if 2 * count > self._headings[size]}
-        self._usual = max(large, key=lambda line: self._headings[line.size], default=None)
+        self._usual = {line.size: line for line in reversed(large) if self._headings[line.size] > 2}
         # With nothing else to go by, headings are known by their wording and the space around them.
         self.is_plain = sum(self.prominence(line) > 0 for line in document.lines) < max(
             2, len(document.lines) / 500
@@ -118,6 +118,7 @@ class Typography:
             return self.prominence(line) or _DECLARED
         if (
             line.table
+            or line.aside
             or line.list_depth
             or line.text[0] == "("
             or not could_be_title(line.text)
@@ -147,11 +148,7 @@ class Typography:
             runs_on = self._wrapped and not after.starts_block and not differ_in_type(line, after)
             if runs_on and not read_label(after.text) and not line.short:
                 return 0
-            return (
-                min(prominence, self.prominence(self._usual))
-                if self._usual and self._heads_a_box(line)
-                else prominence
-            )
+            return min(prominence, self.prominence(self._level_in_a_box(line)))
         if line.tagged and (after.starts_block or line.short) and not after.tagged:
             return _DECLARED
         if self._is_set_off_by_colour(before, line, after):
@@ -161,12 +158,16 @@ class Typography:
             return self._by_wording(before, line, after)
         return 0
 
-    def _heads_a_box(self, line: Line) -> bool:
-        """A few words in a size of their own, set in so narrow a space that they wrap, head no chapter."""
+    def _level_in_a_box(self, line: Line) -> Line:
+        """A few words in a size of their own, set in so narrow a space that they wrap, head no chapter.
+
+        They rank with the book's next smaller headings, of which this gives one.
+        """
         is_narrow = (
             len(line.boxes) > 1 and len(line.text) < 30 and self._headings[line.size] <= len(line.boxes)
         )
-        return is_narrow and self._usual is not None and line.size < 1.3 * self._usual.size
+        sizes = [size for size in self._usual if size < line.size < 1.3 * size] if is_narrow else []
+        return self._usual[max(sizes)] if sizes else line
 
     def _is_set_off_by_colour(self, before: Line | None, line: Line, after: Line) -> bool:
         opens_text = not after.coloured and after.text[0].isupper() and after.text.count(" ") >= 4

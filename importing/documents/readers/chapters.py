@@ -111,5 +111,6 @@ def _append(book: Document, name: str, chapter: Document) -> None:
     book.unread_pages += [page + book.pages for page in chapter.unread_pages]
     book.wrapped |= chapter.wrapped
     book.pages += chapter.pages
+    book.pdfs += chapter.pdfs
     if _is_front_page(name):
         book.title = book.title or chapter.title

@@ -44,6 +44,7 @@ class Line:
     list_depth: int = 0  # how many lists it is inside, where the format marks lists
     numbered: bool = False  # the format's automatic numbering gave it the label that it starts with
     coloured: bool = False  # the whole line, in another colour than its page's text
+    aside: bool = False  # a few words by a figure, which head no text
     bookmark: int = 0  # the level of the bookmark that leads to it
     tagged: bool = False  # a PDF's tags call it a heading
     drawn: range = range(0)  # its words' places in the order in which its page is drawn
@@ -85,6 +86,7 @@ class Document:
     wrapped: bool = False  # lines are printed lines, so a paragraph may run over several
     title: str = ""
     pages: int = 0
+    pdfs: list[str] = field(default_factory=list)  # the files that have those pages, in their order
     left_out: list[LeftOut] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     holds: list[str] = field(default_factory=list)  # why the book should stay a draft

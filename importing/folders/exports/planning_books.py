@@ -69,7 +69,8 @@ def _plan_edition(
     if ours and theirs and not ours.keys() & theirs.keys():
         raise Conflict(f"{edition} is not the edition of that name in the export. Delete it first.")
     last, entries.said[f"{name} sections"] = entries.last.get(f"{name} sections"), packed(theirs)
-    if not entries.merge(plan, name, edition, entry, now, apart=("file", "source", "source_name")):
+    apart = ("file", "source", "source_name", "source_parts")
+    if not entries.merge(plan, name, edition, entry, now, apart=apart):
         return []
     wanted = theirs
     if now and not are_same(ours, theirs):
@@ -84,6 +85,7 @@ def _plan_edition(
             file: Values = {
                 "source_id": digest,
                 "source_name": entry.source_name,
+                "source_parts": entry.source_parts,
                 "reading_id": None,
                 "report": {},
             }

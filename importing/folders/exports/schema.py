@@ -106,6 +106,7 @@ class Edition(Shape):
     effective_date: Day = None
     published_at: AwareDatetime | None = None
     source_name: str = ""
+    source_parts: list[str] = []
     manuscript: str = ""
     file: str
     source: str = ""

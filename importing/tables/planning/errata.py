@@ -214,6 +214,7 @@ def _aimed(target: Target, record: ErratumRecord) -> list[_Row]:
         books, named = target.rules.books, target.plan.options.book
         book = matching_book(books, named) if named else next(iter(books), None)
         remark = f"“{record.unplaced[:60]}” could not be placed, so the erratum is kept for an editor."
+        remark += "" if book else " Import the rulebook and then this file again, to have it placed."
         rows.append(_Row(record, Erratum(game=game, cited_as=record.unplaced[:300], book=book), remark))
     return rows
 

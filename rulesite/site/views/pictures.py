@@ -62,7 +62,7 @@ def excerpt(visit: Visit, book: str, edition: str, uids: str) -> HttpResponse:
         from assistant.clippings import clip  # PDFium is slow to load.
 
         EXCERPTS.spend(visitor(visit.request))
-        return clip(source_data(found), boxes, words)
+        return clip(source_data(found), boxes, words, found.book.language)
 
     return _webp(visit, fingerprint(str(found.source_id), str(boxes), words), cut, max_age=600)
 

@@ -21,6 +21,7 @@ _MARGIN = 0.05  # of the page's width
 _HEAD_AND_FOOT = 0.08  # of its height
 _BULLET = 12.0  # points
 _NEAR = 16.0  # points between the parts of one figure
+_BRIDGED = 40.0  # points between a picture and the words that join it to another
 _AT_EDGE = 6.0  # points from the paper's
 _LONGEST_STRIP = 14  # times its breadth; a longer one is a border
 _FEWEST_CELLS = 8  # of ink, within its outline and clear of text
@@ -34,6 +35,7 @@ class _Draft:
     box: Box
     parts: list[Patch] = field(default_factory=list)
     is_picture: bool = False  # some part of it is more than a line, a panel or a speck
+    is_table: bool = False  # its rows are pictures with words between them
 
 
 def find_figures(
@@ -47,7 +49,7 @@ def find_figures(
     placed = [box for box in art.images if _is_placed(box, painter.trimmed, text)]
     proof = painter.proof(min(max(paper.width, paper.height), _PROOF_SIDE), art.drawings)
     grid = Grid(proof, paper, (box.grown(2) for box in placed))
-    drafts = _gathered(_Page(grid, painter.trimmed, art, text, placed).parts(), text)
+    drafts = _bridged(_gathered(_Page(grid, painter.trimmed, art, text, placed).parts(), text), text)
     rows = {draft: min(o.box.top for o in drafts if o.box.gap_down(draft.box) < 0) for draft in drafts}
     drafts.sort(key=lambda draft: (rows[draft], draft.box.left))
     boxes = [draft.box for draft in drafts]
@@ -186,11 +188,28 @@ def _joining(figure: _Draft, parts: list[_Draft], text: PageText) -> list[_Draft
     return [part for part in near if part not in barred and fits(part)]
 
 
+def _bridged(figures: list[_Draft], text: PageText) -> list[_Draft]:
+    """Words between two pictures, such as "= 2 points", mean nothing without both."""
+    for phrase in text.phrases if len(figures) > 1 else ():
+        level = [f for f in figures if f.box.top < phrase.centre[1] < f.box.bottom]
+        sides = [f for f in level if 0 <= f.box.gap_across(phrase) < _BRIDGED]
+        if len({figure.box.left < phrase.left for figure in sides}) < 2:
+            continue
+        box = around(figure.box for figure in sides)
+        if not text.lies_on(box):
+            taken = [figure for figure in figures if box.holds(*figure.box.centre)]
+            table = _Draft(around(f.box for f in taken), [p for f in taken for p in f.parts], True, True)
+            figures = [figure for figure in figures if figure not in taken] + [table]
+    return figures
+
+
 def _hulls(grid: Grid, drafts: list[_Draft]) -> Callable[[Box], int | None]:
     owners = np.full(grid.shape, -1)
     for number, draft in enumerate(drafts):
         for patch in draft.parts:
             owners[patch.window][patch.hull] = number
+        if draft.is_table:
+            owners[grid.window(draft.box)] = number
 
     def owner(box: Box) -> int | None:
         cells = owners[grid.window(box)]

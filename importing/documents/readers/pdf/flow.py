@@ -64,6 +64,7 @@ def _attach(sheet: Sheet, placed: list[Placed], lines: list[Line]) -> None:
     places = [(item.piece.place, line) for item, line in zip(placed, lines, strict=True)]
     for place, line in places:
         line.boxes = (sheet.shown(place),)
+        line.aside = bool(sheet.figures) and any(box.distance(place) < -1 for box in sheet.asides)
     for figure in sheet.figures:
         line_for(row_of(figure, sheet.figures), places).figures += (illustration(figure, sheet),)
     for doubt in sheet.doubts:

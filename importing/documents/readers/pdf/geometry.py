@@ -173,6 +173,7 @@ class Sheet:
     blank: bool = False  # nothing at all is drawn on it
     looks_printed: bool = False  # it is a picture of ink on paper, as artwork is not
     figures: list[Figure] = field(default_factory=list)
+    asides: list[Box] = field(default_factory=list)  # words that stay in the text, but are about a figure
     is_chart: bool = False  # it has figures and no sentences, so their captions are its text
     figures_dropped: bool = False  # the book has too many
     icons: dict[str, Icon] = field(default_factory=dict)  # by the character that stands for each in its text

@@ -28,7 +28,7 @@ _SQUARE = 0.85  # ems; few letters are as wide
 _MOST_MARKS = 3000  # on a page; more are a drawing
 _MOST_ICONS = 400
 _LIKENESS_SIDE = 16
-_ALIKE = 10, 45  # levels out of 255, on average and at most
+_ALIKE = 10, 60  # levels out of 255, on average and at most
 
 
 def with_icons(painter: Painter, words: list[Word], marks: list[Mark], sheet: Sheet) -> list[Word]:
@@ -36,11 +36,8 @@ def with_icons(painter: Painter, words: list[Word], marks: list[Mark], sheet: Sh
     icons = _Icons(painter, sheet)
     words = [part for word in words for part in _apart(word)] if _has_private(words) else list(words)
     glyphs = _glyphs(words)
-    openers = (
-        [word for before, word in pairwise(words) if word.left < before.left or len(before.text) == 1]
-        if glyphs
-        else []
-    )
+    pairs = pairwise(words) if glyphs else ()
+    openers = [word for before, word in pairs if not word.level_with(before) or len(before.text) == 1]
     for word in glyphs:
         box = Box(word.left, word.base - 1.1 * word.size, word.right, word.base + 0.4 * word.size)
         name = "" if word.text == UNKNOWN or not word.font else f"{word.font} {word.text}"
@@ -48,6 +45,10 @@ def with_icons(painter: Painter, words: list[Word], marks: list[Mark], sheet: Sh
         word.font = ""
         if after := next((other for other in openers if _stands_before(word, other)), None):
             word.base, word.size = after.base, after.size
+            if words.index(after) != words.index(word) + 1:
+                word.right, after.spaced = after.left, True
+                words.remove(word)
+                words.insert(words.index(after), word)
     for at, box, objects in reversed(list(_drawn(words, marks, sheet.angle))):
         word = words[at]
         is_numbered = MARKER.fullmatch(word.text) or (word.text[0].isupper() and level_word(word.text))
@@ -181,7 +182,16 @@ def _drawn(words: list[Word], marks: list[Mark], angle: int) -> list[tuple[int, 
     left, top, right, bottom = np.array([words[at].box for at in upright]).T
     size = np.array([words[at].size for at in upright])
     found = []
-    waiting = _piles([Mark(mark.box.turned(angle), mark.address) for mark in marks])
+    is_long = np.array([len(words[at].text) > 2 for at in upright])
+
+    def is_lettering(box: Box) -> bool:
+        """A letter's outline or shadow, which would take in the icons that it touches."""
+        x, y = box.centre
+        behind = is_long & (left < x) & (x < right) & (top - size < y) & (y < bottom) & (box.bottom > top)
+        return bool((behind & (box.width < 1.5 * size) & (abs(box.bottom - bottom) < 0.3 * size)).any())
+
+    turned = (Mark(mark.box.turned(angle), mark.address) for mark in marks)
+    waiting = _piles([mark for mark in turned if not is_lettering(mark.box)])
     while waiting:
         further = []
         for box, objects in waiting:

@@ -19,6 +19,7 @@ _SMALL = 0.78  # of the size of the page's text
 _LESSER, _LARGE = 0.9, 1.3
 _LEGIBLE = 7.0  # points; the smallest text on a page that has nothing to compare it with
 _CAPTION_GAP = 1.8  # ems
+_ASIDE_GAP = 3.0  # ems from a figure, within which a few words are about it
 _CHART_GAP = 3.5  # on a page of figures, which has no text that a caption could be
 
 
@@ -64,22 +65,29 @@ class PageText:
         return block.size < (_SMALL * self._size or _LEGIBLE)
 
     @cached_property
-    def _running(self) -> set[Block]:
-        """Sentences, tables and list items, with the headings above them."""
-        blocks = [b for b in self._upright if not self._is_small(b) and not self._is_named(b)]
-        running = {
+    def _legible(self) -> list[Block]:
+        return [block for block in self._upright if not self._is_small(block) and not self._is_named(block)]
+
+    @cached_property
+    def _sentences(self) -> set[Block]:
+        """With tables and list items."""
+        return {
             block
-            for block in blocks
+            for block in self._legible
             if _words(block) >= (_SENTENCE if self.has_prose else _PARAGRAPH)
             or (block.lines[0].rows and _words(block))
             or (len(block.lines) >= 3 and all(re.search(r"\d.* .*\d", line.text) for line in block.lines))
             or (_words(block) and MARKER.fullmatch(block.text.split()[0]))
         }
-        return running | {
+
+    @cached_property
+    def _running(self) -> set[Block]:
+        """The sentences, with the headings above them."""
+        return self._sentences | {
             block
-            for block in blocks
+            for block in self._legible
             if _words(block) and block.size >= self._size * (1 if len(block.lines) == 1 else 1.1)
-            if any(_stands_over(block, text) for text in running)
+            if any(_stands_over(block, text) for text in self._sentences)
         }
 
     @cached_property
@@ -114,6 +122,23 @@ class PageText:
 
     def has_caption(self, figure: Box) -> bool:
         return any(self._is_under(block, figure) and not self._is_small(block) for block in self.loose)
+
+    @property
+    def phrases(self) -> list[Box]:
+        return [b.place for b in self.loose if self.has_prose and self._is_label(b) and not is_count(b)]
+
+    def asides(self, figures: list[Box]) -> list[Box]:
+        """A few words by a figure, in the size of the text and over none, such as "2 Grain"."""
+        headings = {_look(block.lines[0]) for block in self._running} - {
+            _look(block.lines[-1]) for block in self._sentences
+        }
+        return [
+            block.place
+            for block in self.loose
+            if block.size <= 1.1 * self._size and _look(block.lines[0]) not in headings
+            if not block.text.endswith(":")
+            if any(figure.distance(block.place) < _ASIDE_GAP * block.size for figure in figures)
+        ]
 
     @cached_property
     def _not_labels(self) -> list[Box]:
@@ -166,7 +191,7 @@ class PageText:
             ):
                 if gap < 2 * _CAPTION_GAP:
                     shares[nearest][1].append(block)
-            elif inside is not None and (self._is_label(block) or is_aside or not self.has_prose):
+            elif inside is not None and (self._is_label(block) or is_aside or self._is_title(block)):
                 shares[inside][0].append(block)
             elif titled := [at for at in charted if block.lines[0].bold and _is_over(block, figures[at])]:
                 shares[titled[-1]][1].insert(0, block)
@@ -174,7 +199,23 @@ class PageText:
                 shares[nearest][1].append(block)
             elif (is_aside or is_plate) and gap < (_CAPTION_GAP if _words(block) else 0):
                 shares[nearest][0].append(block)
+        for block in self._upright:
+            if block in self._running - self._sentences:
+                for at in [at for at, figure in enumerate(figures) if self._is_centred_under(block, figure)][
+                    :1
+                ]:
+                    shares[at][1].append(block)
         return shares
+
+    def _is_title(self, block: Block) -> bool:
+        """Of the figure that it is printed on."""
+        return not self.has_prose or (_words(block) <= _LONGEST_LABEL and not is_count(block))
+
+    def _is_centred_under(self, block: Block, figure: Box) -> bool:
+        """It may stand over the next paragraph too, but is not drawn with it as a heading is."""
+        is_drawn_with_text = any(text.lines[0].order == block.lines[-1].last + 1 for text in self._sentences)
+        is_centred = abs(block.place.centre[0] - figure.centre[0]) < block.size
+        return is_centred and not is_drawn_with_text and self._is_under(block, figure)
 
     def _is_under(self, block: Block, figure: Box) -> bool:
         place, reach = block.place, _CAPTION_GAP if self.has_prose else _CHART_GAP
@@ -185,6 +226,10 @@ class PageText:
             and figure.left < place.centre[0] < figure.right
             and not (self.has_prose and block.text.endswith((".", ":")) and block.size == self._size)
         )
+
+
+def _look(line: Piece) -> tuple[float, bool, bool, Colour | None]:
+    return line.size, line.bold, line.italic, line.colour
 
 
 def _stands_over(heading: Block, text: Block) -> bool:

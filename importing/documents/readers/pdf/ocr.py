@@ -94,6 +94,22 @@ def _read_page(pdf: pdfium.PdfDocument, number: int, data: str) -> Sheet:
     return sheet
 
 
+def find_words(picture: Image.Image, language: str) -> list[tuple[str, Box]]:
+    """Where the words of a piece of a scan are, in pixels. Nowhere, if Tesseract is missing or fails."""
+    data = ["-l", data_for(language)] if data_for(language) in installed_data() else []
+    try:
+        root = etree.fromstring(_tesseract(picture, *data, "--psm", "6", "-c", "tessedit_create_hocr=1"))
+    except (OSError, subprocess.SubprocessError, etree.XMLSyntaxError):
+        return []
+    found = []
+    for line in root.iterfind(".//{*}p/{*}span"):
+        _, top, _, bottom = _measure(line, "bbox")
+        for word in line:
+            left, _, right, _ = _measure(word, "bbox")
+            found.append(("".join(map(str, word.itertext())), Box(left, top, right, bottom)))
+    return found
+
+
 def _tesseract(picture: Image.Image, *options: str) -> bytes:
     file = io.BytesIO()
     picture.save(file, "PPM")

@@ -4,7 +4,7 @@ import io
 import re
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 
 import pypdfium2 as pdfium
@@ -103,3 +103,17 @@ def render_page(data: bytes, page: int, width: int = 1200) -> bytes:
     png = io.BytesIO()
     picture.save(png, "PNG", compress_level=3)
     return png.getvalue()
+
+
+def joined(files: Sequence[tuple[str, bytes]]) -> bytes:
+    """One PDF with the pages of them all."""
+    whole = io.BytesIO()
+    with PDFIUM_LOCK, closing(pdfium.PdfDocument.new()) as book:
+        for name, data in files:
+            with opened(name, data) as pdf:
+                try:
+                    book.import_pages(pdf)
+                except pdfium.PdfiumError:
+                    raise damaged(name) from None
+        book.save(whole)
+    return whole.getvalue()

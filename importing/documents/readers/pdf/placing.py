@@ -91,6 +91,7 @@ def line_for(figure: Box, lines: list[tuple[Box, Line]]) -> Line:
             if 0 <= other.gap_down(figure) < 100
         )
         off_centre = min(abs(place.centre[1] - middle), _BESIDE)
-        return min(max(across, 0), _BESIDE) / 4 + off_centre + (0 if shares_column else 4 * _BESIDE)
+        across = max(across, 0)
+        return off_centre + (min(across, _BESIDE) / 4 if shares_column else 4 * _BESIDE + across / 4)
 
     return min(lines, key=lambda pair: remoteness(pair[0]))[1]

@@ -59,7 +59,7 @@ def read_pdf(name: str, data: bytes, progress: Progress = silent, language: str 
         raise _no_text(name, sheets)
     strip_margins(sheets, _body_size(sheets))
     icons = IconCodes()
-    document = Document(book_lines(sheets, icons), True, title, pages, icons=icons.pictures)
+    document = Document(book_lines(sheets, icons), True, title, pages, [name], icons=icons.pictures)
     follow_bookmarks(bookmarks, document.lines)
     document.left_out = [item for sheet in sheets for item in sheet.left_out]
     document.blank_pages = [sheet.number for sheet in sheets if sheet.blank and not sheet.damaged]

@@ -71,6 +71,7 @@ def _read(page: pdfium.PdfPage, sheet: Sheet, corrections: Corrections) -> Sheet
 
     text = PageText(sheet.pieces, sheet.turned)
     sheet.figures = find_figures(painter, art, text, tags.described(art) if tags else [])
+    sheet.asides = text.asides([figure.place for figure in sheet.figures]) if sheet.figures else []
     sheet.is_chart = len(sheet.figures) >= 3 and not text.has_prose
     labels = [(piece.angle, piece.box.grown(0.5)) for figure in sheet.figures for piece in figure.taken]
     if labels:

@@ -97,3 +97,23 @@ def test_a_german_scan_is_read_as_german_and_not_named_after_its_program(data):
     assert outline.language == "de"
     assert {"ä", "ü"} <= set(" ".join(node.text for node in sections(outline).values()))
     assert "PowerPoint" not in outline.title
+
+
+def test_captions_and_boxes_do_not_take_over_a_board_games_outline(data):
+    catan = sections(imported(data / "boardgames/catan.pdf"))
+    knights = sections(imported(data / "boardgames/catan-cities-knights.pdf"))
+
+    assert [node.ref for node in catan["the-turn-in-detail"].children] == ["1", "2", "3", "4"]
+    assert len(catan["3(d)"].figures) == 1
+    assert "Suggested" not in catan["set-up-phase"].text
+    assert "2 & 12 = 3%\n\n3 & 11 = 6%" in catan["odds-for-dice-rolls"].text
+    assert knights["starting-map-for-beginners"].children == []
+    assert [ref for ref in knights if "produces" in ref] == []
+
+
+def test_an_icon_is_kept_beside_outlined_letters_and_before_its_paragraph(data):
+    nodes = sections(imported(data / "boardgames/x-wing.pdf"))
+
+    assert len(set(ICON.findall(nodes["quick-reference-range-combat-bonus"].text))) == 2
+    assert [bool(ICON.match(text)) for text in nodes["list-of-actions"].text.split("\n\n")] == [True] * 5
+    assert len(imported(data / "boardgames/splendor.pdf").icons) == 1

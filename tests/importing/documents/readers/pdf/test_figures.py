@@ -159,3 +159,33 @@ def test_an_ornament_before_a_number_and_a_pale_cell_are_no_icons():
     outline = read(page)
 
     assert (list(sections(outline)), outline.icons) == (["1.1", "1.2", "1.3"], {})
+
+
+def small(canvas, x, top, colour):
+    canvas.drawImage(ImageReader(Image.new("RGB", (9, 9), colour)), x, HEIGHT - top - 50, 50, 50)
+
+
+def test_pictures_with_words_between_them_are_one_figure():
+    def table(canvas):
+        for top, colour, worth in ((170, "teal", "= 1 coin"), (250, "navy", "= 2 coins")):
+            small(canvas, 72, top - 10, colour)
+            small(canvas, 72, top + 20, colour)
+            put(canvas, worth, 145, top + 28)
+            small(canvas, 210, top, "gold")
+
+    node = sections(read(chapters(table)))["sailing"]
+
+    assert node.text == " ".join(SLOOP)
+    assert [figure["description"] for figure in node.figures] == ["= 1 coin · = 2 coins"]
+
+
+def test_a_count_under_a_picture_stays_in_the_text_and_heads_nothing():
+    def counts(canvas):
+        for top, count in ((160, "1 Harbour Board"), (245, "2 Tide Cards")):
+            small(canvas, 72, top, "teal")
+            put(canvas, count, 72, top + 62, font=BOLD)
+
+    nodes = sections(read(chapters(counts)))
+
+    assert list(nodes) == ["sailing", "trading"]
+    assert nodes["sailing"].text.endswith("1 Harbour Board\n\n2 Tide Cards")
