@@ -1,5 +1,6 @@
 """The `rulesite` command. `./run X` and `manage.py X` come here too."""
 
+import gc
 import importlib.util
 import io
 import os
@@ -35,6 +36,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")  # On Windows a pipe would get the ANSI code page.
     os.environ["DJANGO_SETTINGS_MODULE"] = "rulesite.settings"
+    gc.set_threshold(50_000)  # At the default of 700, a tenth of an import goes on looking for cycles.
     try:
         _dispatch(arguments)
     except KeyboardInterrupt:

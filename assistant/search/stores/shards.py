@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 from whoosh import analysis, fields, formats
+from whoosh.codec.whoosh3 import W3Codec
 from whoosh.filedb.filestore import FileStorage, RamStorage
 
 from assistant.search.encoders.embedding import PassageEmbedding
@@ -39,7 +40,8 @@ class WordShard:
     def write(folder: Path, words: Mapping[int, list[str]]) -> str:
         field = fields.FieldType(formats.Frequency(), analysis.SpaceSeparatedTokenizer())
         with tempfile.TemporaryDirectory() as scratch:
-            with FileStorage(scratch).create_index(fields.Schema(**{_FIELD: field})).writer() as writer:
+            index = FileStorage(scratch).create_index(fields.Schema(**{_FIELD: field}))
+            with index.writer(codec=W3Codec(compression=0)) as writer:
                 for found in words.values():
                     writer.add_document(**{_FIELD: " ".join(found)})
             files = {

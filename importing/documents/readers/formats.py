@@ -6,14 +6,9 @@ from pathlib import PurePath
 
 from corpus.errors import InvalidInput
 from corpus.progress import Progress, silent
-from importing.decoding import decode
-from importing.documents.readers.html import read_html
 from importing.documents.readers.lines import Document
-from importing.documents.readers.markdown import read_markdown
 from importing.documents.readers.sizes import check_text
 from importing.documents.readers.surroundings import Surroundings
-from importing.documents.readers.text import read_text
-from importing.documents.readers.word import read_docx
 from importing.limits import MAX_TEXT_BYTES, check_size
 
 _HTML_SUFFIXES = (".html", ".htm", ".xhtml")
@@ -56,11 +51,14 @@ def read_among(around: Surroundings, name: str, data: bytes, progress: Progress,
 
 
 def _read(around: Surroundings, name: str, data: bytes, progress: Progress, language: str) -> Document:
+    """Each reader's libraries are slow to load, so only the one that is needed is imported."""
     suffix = PurePath(name).suffix.lower()
     if data.startswith(b"PK\x03\x04"):
+        from importing.documents.readers.word import read_docx
+
         return read_docx(name, data, progress)
     if re.search(rb"(?:^|[\r\n]|\xbf)\s*%PDF-", data[:1024]):
-        from importing.documents.readers.pdf import read_pdf  # its libraries are slow to load
+        from importing.documents.readers.pdf import read_pdf
 
         return read_pdf(name, data, progress, language)
     for signature, problem in _UNSUPPORTED.items():
@@ -72,6 +70,16 @@ def _read(around: Surroundings, name: str, data: bytes, progress: Progress, lang
             f"{name} is damaged, or is not a {suffix[1:].upper()} file. Download or save it again. "
             "If it is text or a web page, end its name with .txt or .html."
         )
+    return _read_text(around, name, data, progress)
+
+
+def _read_text(around: Surroundings, name: str, data: bytes, progress: Progress) -> Document:
+    from importing.decoding import decode
+    from importing.documents.readers.html import read_html
+    from importing.documents.readers.markdown import read_markdown
+    from importing.documents.readers.text import read_text
+
+    suffix = PurePath(name).suffix.lower()
     check_size(name, len(data), MAX_TEXT_BYTES)
     text = decode(name, data)
     check_text(name, text)

@@ -4,6 +4,7 @@ The helpers are plain subprocesses, because `multiprocessing` may not start any 
 and would import the caller's main module again. Whatever a helper fails to read is read here.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -106,6 +107,7 @@ def _start_helper(stack: ExitStack, data: bytes, waiting: deque[int], sheets: di
 
 def serve() -> None:
     """A helper's life: take the file, say that it is ready, then answer each page number with its sheet."""
+    gc.set_threshold(50_000)
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
     with suppress(EOFError), opened("The file", pickle.load(requests)) as pdf:
         sheet = None

@@ -2,7 +2,7 @@ import pytest
 
 from corpus.errors import InvalidInput
 from importing.documents.outline import build_outline
-from importing.documents.readers import formats, read_chapters, read_document
+from importing.documents.readers import read_chapters, read_document
 from tests.importing.documents.outline.importing import outline_of, sections, shape, texts
 from tests.pdf_making import make_pdf
 
@@ -114,7 +114,7 @@ def test_bad_files_are_refused_by_name(name, content, message):
 
 
 def test_oversized_text_is_refused_before_it_is_decoded(monkeypatch):
-    monkeypatch.delattr(formats, "decode")
+    monkeypatch.setattr("importing.decoding.decode", None)
 
     with pytest.raises(InvalidInput, match="is 51 MB, and the limit is 50 MB"):
         read_document("a.txt", b"a" * 51 * 1024 * 1024)
