@@ -1,4 +1,4 @@
-"""From what someone types to a game, book, edition or card."""
+"""From what someone types to a game, book or edition."""
 
 from collections.abc import Iterable
 
@@ -8,7 +8,7 @@ from rapidfuzz import fuzz, process
 from corpus.actors import Actor
 from corpus.errors import Ambiguous, Choice, InvalidInput, NotFound
 from corpus.folding import fold, name_key
-from corpus.models import Book, Card, Edition, Game
+from corpus.models import Book, Edition, Game
 
 MAX_SLUG = 80
 
@@ -88,28 +88,3 @@ def matching_editions(editions: Iterable[Edition], typed: str) -> list[Edition]:
         or [edition for edition in editions if edition.label == typed]
         or [edition for edition in editions if fold(edition.label) == fold(typed)]
     )
-
-
-def matching_cards(game: Game, typed: str) -> list[Card]:
-    """By its id, its own name, the code of a printing or a nickname, whichever comes first."""
-    typed = typed.replace("\0", "").strip()
-    cards = Card.objects.filter(game=game)
-    named = cards.filter(name_key=name_key(typed))
-    # An id such as "Fireball" must not hide the other cards of that name.
-    by_id = [card for card in cards.filter(code=typed) if card.name != typed]
-    return by_id or list(named) or list(cards.coded(typed)) or list(cards.named(typed))
-
-
-def card_label(card: Card) -> str:
-    return f"{card.name} ({card.type_line})" if card.type_line else card.name
-
-
-def find_card(game: Game, typed: str) -> Card:
-    found = matching_cards(game, typed)
-    if not found:
-        suggestions = near(typed, game.cards.values_list("name", flat=True))
-        raise NotFound(f"{game.name} has no {game.piece_name} called “{typed[:80]}”.", suggestions)
-    if len(found) > 1:
-        choices = [Choice("card", card.code, card_label(card)) for card in found]
-        raise Ambiguous(f"{len(found)} {game.piece_name_plural} are called “{typed}”.", choices)
-    return found[0]

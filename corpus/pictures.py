@@ -14,8 +14,12 @@ if TYPE_CHECKING:
     from corpus.models import Game
 
 LONGEST_SIDE = 1400  # pixels
+CARD_SIDE = 800  # A game may have 30,000 of these.
+SMALL_SIDE = 280  # of a card in a list
 MAX_UPLOAD_BYTES = 10 * 2**20
 MAX_UPLOAD_PIXELS = 40_000_000
+# In `Card.imported`: the SHA-256 of the file that an import brought, and the digest of its picture.
+IMPORTED_FILE = "picture_file"
 
 
 @dataclass(frozen=True)
@@ -29,15 +33,15 @@ class Encoded:
         return hashlib.sha256(self.data).hexdigest()
 
 
-def encode(image: "Image") -> Encoded:
+def encode(image: "Image", side: int = LONGEST_SIDE) -> Encoded:
     image = image.convert("RGBA" if image.has_transparency_data else "RGB")
-    image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+    image.thumbnail((side, side))
     out = io.BytesIO()
     image.save(out, "WEBP", quality=80, method=2)  # the default takes twice as long to save little
     return Encoded(out.getvalue(), *image.size)
 
 
-def read_upload(name: str, data: bytes) -> Encoded:
+def read_upload(name: str, data: bytes, side: int = LONGEST_SIDE) -> Encoded:
     """Its size is checked before it is unpacked, and nothing of the file is kept but its pixels."""
     from PIL import Image, ImageOps
 
@@ -50,15 +54,25 @@ def read_upload(name: str, data: bytes) -> Encoded:
         with Image.open(io.BytesIO(data), formats=["PNG", "JPEG", "WEBP", "GIF"]) as image:
             if image.width * image.height > MAX_UPLOAD_PIXELS:
                 raise too_large
-            return encode(ImageOps.exif_transpose(image))
+            return encode(ImageOps.exif_transpose(image), side)
     except Image.DecompressionBombError:
         raise too_large from None
-    except (OSError, SyntaxError, ValueError):
+    except (OSError, SyntaxError, ValueError, EOFError):
         raise InvalidInput(f"{name} is damaged, or is not a PNG, JPEG, WebP or GIF picture.") from None
 
 
 def keep_pictures(game: "Game", pictures: Iterable[Encoded]) -> None:
-    known = set(game.pictures.values_list("digest", flat=True))
-    for digest, picture in {picture.digest: picture for picture in pictures}.items():
-        if digest not in known:
-            game.pictures.create(digest=digest, data=picture.data, width=picture.width, height=picture.height)
+    given = {picture.digest: picture for picture in pictures}
+    asked = game.pictures.filter(digest__in=given) if len(given) < 500 else game.pictures.all()
+    known = set(asked.values_list("digest", flat=True))
+    rows = (
+        game.pictures.model(game=game, digest=digest, data=one.data, width=one.width, height=one.height)
+        for digest, one in given.items()
+        if digest not in known
+    )
+    game.pictures.bulk_create(rows, batch_size=20)
+
+
+def is_address(source: str) -> bool:
+    """As against the name of a file."""
+    return source.lower().startswith(("http://", "https://"))

@@ -8,6 +8,7 @@ from corpus.access import holds
 from corpus.errors import InvalidInput, Remedy
 from corpus.fetch import Fetched, fetch
 from corpus.models import Role
+from importing.archives import files_in
 from importing.documents.outline.nodes import Outline
 from importing.editions.placing import already_imported, continues_a_book
 from importing.editions.planning import plan_edition
@@ -16,12 +17,13 @@ from importing.limits import check_size
 from importing.options import Upload
 from importing.plan import Plan, Planner
 from importing.run import ImportRun
-from importing.sorting import holds_table, unpacked
+from importing.sorting import holds_table, is_table, pictures_named, unpacked
 from importing.sources import plan_source
-from importing.suffixes import is_picture
+from importing.suffixes import is_archive, is_picture
 from importing.tables.lists import Lists
 from importing.tables.options import TableOptions
-from importing.tables.planning import table_planners
+from importing.tables.planning import not_a_draft, table_planners
+from importing.tables.planning.pictures import CardPictures
 from importing.tables.records import Records
 
 _AS_RULES = Remedy("Read it as a rulebook", {"kind": "rules"})
@@ -37,6 +39,7 @@ def import_files(run: ImportRun, files: Sequence[Upload]) -> None:
     for file in files:
         check_size(file.name, len(file.data))
     _verify(files, run.options.sha256)
+    files = _without_card_pictures(run, [one for file in files for one in _opened(run, file)])
     tables: list[Upload] = []
     documents: list[Upload] = []
     for file in map(unpacked, files):
@@ -60,7 +63,12 @@ def import_files(run: ImportRun, files: Sequence[Upload]) -> None:
         changes = {"draft": True} if as_drafts else {"dry_run": True, "draft": not is_editor or bool(book)}
         run.options = run.options.but(for_review=False, **changes)
     planners = [book] if book else []
-    run.carry_out(planners + (table_planners(run, records, is_alone=not book) if records else []))
+    planners += table_planners(run, records, is_alone=not book) if records else []
+    if not files:
+        planners.append(_pictures_alone(run))
+    elif not records.cards:
+        run.note_skipped(list(run.gallery.files))
+    run.carry_out(planners)
 
 
 def download(run: ImportRun, url: str) -> Upload:
@@ -78,6 +86,38 @@ def import_url(run: ImportRun, url: str) -> None:
 def seen_in(fetched: Fetched) -> dict[str, str]:
     digest = hashlib.sha256(fetched.data).hexdigest()
     return {"sha256": digest, "etag": fetched.etag, "last_modified": fetched.last_modified}
+
+
+def _opened(run: ImportRun, file: Upload) -> list[Upload]:
+    if not is_archive(file.name):
+        return [file]
+    files, skipped = files_in(file)
+    run.note_skipped(skipped)
+    return files
+
+
+def _without_card_pictures(run: ImportRun, files: list[Upload]) -> list[Upload]:
+    """The pictures that no document shows go to the run's gallery."""
+    pictures = {file.name: file.data for file in files if is_picture(file.name)}
+    others = [file for file in files if file.name not in pictures]
+    if not pictures or (others and not any(is_table(file.name, run.options) for file in others)):
+        return files
+    shown = set(pictures_named(pictures, others))
+    run.gallery.files |= {name: partial(bytes, data) for name, data in pictures.items() if name not in shown}
+    return [file for file in files if file.name in shown or file.name not in pictures]
+
+
+def _pictures_alone(run: ImportRun) -> Planner:
+    game = run.existing_game()
+    if run.options.kind not in (None, "cards") or not (game and game.cards.exists()):
+        raise InvalidInput(
+            f"{run.report.source} holds only pictures. Import the card list or the document that they "
+            "belong to, first or with them. A scanned rulebook must be a PDF.",
+            code="only_pictures",
+        )
+    if run.options.draft:
+        raise not_a_draft(run, "pictures")
+    return CardPictures(run, []).plan
 
 
 def _read_documents(
@@ -142,7 +182,7 @@ def _read_documents(
 
 
 def _verify(files: Sequence[Upload], sha256: str) -> None:
-    if sha256 and len(files) > 1:
+    if sha256 and len(files) != 1:
         raise InvalidInput("A SHA-256 checks a single file, and this is several.", code="checksum")
     if sha256 and (found := hashlib.sha256(files[0].data).hexdigest()) != sha256.strip().lower():
         raise InvalidInput(

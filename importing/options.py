@@ -50,6 +50,7 @@ class Options(BaseModel):
     format: str = ""
     date_order: Literal["dmy", "mdy"] | None = None
     source: str = ""  # the key of the source that the file continues, or NEW_SOURCE
+    whole_list: bool | None = None  # Whether a ban list lifts what it omits. None goes by what it restates.
     watch: bool = False
     plan: str = ""  # Save nothing unless the plan is still the one with this id.
     read_again: bool = False  # even if an edition came from these very bytes

@@ -16,14 +16,11 @@ from importing.limits import MAX_FILE_BYTES, MEGABYTE, check_size
 from importing.options import Options, Upload
 from importing.run import ImportRun
 from importing.sorting import holds_table, is_table, pictures_named, unpacked
-from importing.suffixes import TABLE_SUFFIXES, is_picture, suffix_of
+from importing.suffixes import TABLE_SUFFIXES, is_about_the_folder, is_archive, is_picture, suffix_of
 
 MAX_FOLDER_FILES = 20_000
 MAX_FOLDER_BYTES = 2 * MAX_FILE_BYTES
 
-_ABOUT_THE_FOLDER = re.compile(
-    r"(licen[cs]e|notice|readme|copying|copyright|authors|changelog)([-_.].*)?", re.IGNORECASE
-)
 _MAIN_BOOK = re.compile(r"\b(core|base|basic|main)\b|^(rules|rulebook|manual)$", re.IGNORECASE)
 
 
@@ -41,18 +38,20 @@ def tasks_for(paths: Sequence[str], options: Options) -> list[Task]:
     tasks, tables = [], []
     pictures = {typed: Path(typed).expanduser() for typed in paths if _is_picture_file(typed)}
     others = [typed for typed in paths if typed not in pictures]
-    for typed in others or paths:
+    for typed in others:
         path = Path(typed).expanduser()
         if re.match(r"[a-z][a-z0-9+.-]+://", typed, re.IGNORECASE):
             name = PurePosixPath(urlsplit(typed).path).name or urlsplit(typed).hostname or "the address"
             tasks.append(Task(name, _with_game(options, name), partial(import_url, url=typed)))
         elif path.is_dir():
             tasks += _folder_tasks(path.resolve(), options)
-        elif _is_table(path, options):
+        elif is_archive(path.name) or _is_table(path, options):
             tables.append(path)
         else:
-            work = partial(_import_document, path=path, pictures=list(pictures.values()) if others else [])
-            tasks.append(Task(path.name, _with_game(options, (others or paths)[0]), work))
+            work = partial(_import_document, path=path, pictures=list(pictures.values()))
+            tasks.append(Task(path.name, _with_game(options, others[0]), work))
+    if pictures and not tasks:  # With no book to illustrate, they are of cards.
+        tables += pictures.values()
     return [*tasks, _files_task(tables, _with_game(options, paths[0]))] if tables else tasks
 
 
@@ -66,7 +65,7 @@ def _import_document(run: ImportRun, path: Path, pictures: Sequence[Path]) -> No
     folder = path.resolve().parent
     given = {Path(os.path.relpath(picture.resolve(), folder)).as_posix(): picture for picture in pictures}
     shown = [read_file(given.pop(name), name) for name in pictures_named(list(given), [document])]
-    _note_skipped(run, list(given.values()))
+    run.note_skipped([picture.name for picture in given.values()])
     import_files(run, [document, *shown])
 
 
@@ -83,14 +82,15 @@ def read_file(path: Path, name: str = "") -> Upload:
 def import_folder(run: ImportRun, folder: Path) -> None:
     """Its documents are one book, and its tables are imported together."""
     wanted, skipped = _sort_out(_files_in(folder), run.options)
-    if not wanted:
+    if not wanted and not any(is_picture(path.name) for path in skipped):
         raise InvalidInput(f"{folder} holds no rulebook and no table that can be imported.")
     if sum(path.stat().st_size for path in wanted) > MAX_FOLDER_BYTES:
         raise InvalidInput(f"{folder} holds more than {MAX_FOLDER_BYTES // MEGABYTE} MB. Import it in parts.")
     files = [read_file(path, path.relative_to(folder).as_posix()) for path in wanted]
     others = {path.relative_to(folder).as_posix(): path for path in skipped}
     files += [read_file(others.pop(name), name) for name in pictures_named(list(others), files)]
-    _note_skipped(run, list(others.values()))
+    run.gallery.add_paths([(name, others.pop(name)) for name in list(others) if is_picture(name)], folder)
+    run.note_skipped([path.name for path in others.values()])
     import_files(run, files)
 
 
@@ -153,7 +153,14 @@ def _is_main(book: Path, folder: Path) -> bool:
 
 def _files_task(paths: Sequence[Path], options: Options) -> Task:
     name = paths[0].name + (f" and {len(paths) - 1:,} more" if len(paths) > 1 else "")
-    return Task(name, options, lambda run: import_files(run, [read_file(path) for path in paths]))
+
+    def work(run: ImportRun) -> None:
+        lists = [path for path in paths if not is_picture(path.name)]
+        run.gallery.add_paths((path.as_posix(), path) for path in paths if is_picture(path.name))
+        run.gallery.folders = {path.name: path.parent for path in lists}
+        import_files(run, [read_file(path) for path in lists])
+
+    return Task(name, options, work)
 
 
 def _with_game(options: Options, name: str) -> Options:
@@ -198,15 +205,9 @@ def _sort_out(paths: Sequence[Path], options: Options) -> tuple[list[Path], list
     wanted = {
         path
         for path in paths
-        if suffix_of(path.name) in suffixes and not _ABOUT_THE_FOLDER.fullmatch(path.name)
+        if suffix_of(path.name) in suffixes and not is_about_the_folder(path.name)
     }
     return sorted(wanted), [path for path in paths if path not in wanted]
-
-
-def _note_skipped(run: ImportRun, skipped: Sequence[Path]) -> None:
-    if skipped:
-        names = ", ".join(path.name for path in skipped[:10]) + (", …" if len(skipped) > 10 else "")
-        run.report.warnings.append(f"Not imported ({len(skipped):,}): {names}")
 
 
 def _refuse(message: str, run: ImportRun) -> None:

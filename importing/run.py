@@ -14,6 +14,7 @@ from corpus.models import Game, Import, Role, SourceFile
 from corpus.models.base import Origin
 from corpus.naming import display_name, slug_for
 from corpus.progress import Progress, silent
+from importing.gallery import Gallery
 from importing.journal import Journal, in_batches
 from importing.options import Options
 from importing.plan import Plan, Planner
@@ -42,12 +43,18 @@ class ImportRun:
         self.record = record
         self.url = record.url if record else ""
         self.seen: dict[str, str] = {}  # what its address served, for `Source.seen`
+        self.gallery = Gallery()
         self.report = Report(source=name, dry_run=options.dry_run)
 
     @property
     def reason(self) -> str:
         """For the history of what it changes."""
         return f"Imported from {self.report.source}"
+
+    def note_skipped(self, names: Sequence[str]) -> None:
+        if names:
+            listed = ", ".join(names[:10]) + (", …" if len(names) > 10 else "")
+            self.report.warnings.append(f"Not imported ({len(names):,}): {listed}")
 
     def existing_game(self) -> Game | None:
         """The game to write to, or None if it will be made. Raises if the actor may do neither."""

@@ -14,12 +14,14 @@ BOOKKEEPING = frozenset(
         *("key", "uid", "imported", "profile", "report", "source_id", "reading_id", "said_id"),
         *("published_at", "created_at", "created_by_id", "accepted", "checked_wording", "fingerprints"),
         *("prior_matches", "cites_card", "book_id", "game_id", "page", "boxes", "superseded_on"),
-        "source_parts",
+        *("source_parts", "fetched_picture", "qualifier", "dismissed"),
     }
 )
 _LABELS = {
     "type_line": "type",
     "extra_text": "other text",
+    "wordings": "earlier wordings",
+    "formatting": "emphasis and links",
     "source_name": "source",
     "source_url": "link",
     "is_draft": "draft",
@@ -75,7 +77,7 @@ def text_of(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, dict):
-        if named := value.get("cited_as") or value.get("code"):
+        if named := value.get("cited_as") or value.get("code") or value.get("words"):
             return str(named)
         if "picture" in value:
             return f"picture {value['picture'][:6]} {value['caption']} {value['description']}".strip()

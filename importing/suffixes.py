@@ -6,6 +6,9 @@ from pathlib import PurePath
 TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods", ".json", ".jsonl", ".ndjson"}
 
 _GZIP = re.compile(r"\.gz(ip)?$", re.IGNORECASE)
+_ABOUT_THE_FOLDER = re.compile(
+    r"(licen[cs]e|notice|readme|copying|copyright|authors|changelog)([-_.].*)?", re.IGNORECASE
+)
 
 
 def unzipped_name(name: str) -> str:
@@ -21,3 +24,11 @@ def is_picture(name: str) -> bool:
     from importing.documents.readers import PICTURE_SUFFIXES
 
     return suffix_of(name) in PICTURE_SUFFIXES
+
+
+def is_about_the_folder(name: str) -> bool:
+    return bool(_ABOUT_THE_FOLDER.fullmatch(name))
+
+
+def is_archive(name: str) -> bool:
+    return suffix_of(name) == ".zip"

@@ -1,6 +1,6 @@
 """A card with its errata applied, each to the field that it corrects."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -12,16 +12,22 @@ from rulings.models import Erratum
 
 TEXT, NAME, TYPE = "text", "name", "type"
 _SYNONYMS = {"effect": TEXT, "rules text": TEXT, "oracle text": TEXT, "card text": TEXT, "type line": TYPE}
+_SYNONYMS |= {"title": NAME, "card name": NAME}
 
 
 @dataclass(frozen=True)
 class CardInForce:
     card: Card
     fields: dict[str, Corrected]  # "text", "name", "type", then its other text boxes and its stats
+    hidden: Collection[str] = ()  # the stats and boxes that readers do not see
 
     @property
     def name(self) -> str:
         return self.fields[NAME].text
+
+    @property
+    def label(self) -> str:
+        return self.card.label.replace(self.card.name, self.name, 1)
 
     @property
     def text(self) -> str:
@@ -33,11 +39,11 @@ class CardInForce:
 
     @property
     def extra_text(self) -> list[tuple[str, str]]:
-        return [(name, self._value(name, text)) for name, text in self.card.extra_text]
+        return [(name, self._value(name, text)) for name, text in self.card.extra_text if name not in self.hidden]
 
     @property
     def stats(self) -> dict[str, Any]:
-        return {name: self._value(name, value) for name, value in self.card.stats.items()}
+        return {name: self._value(name, value) for name, value in self.card.stats.items() if name not in self.hidden}
 
     @property
     def errata(self) -> list[tuple[Erratum, Fit]]:
@@ -54,9 +60,10 @@ class CardInForce:
 
 
 def card_in_force(
-    card: Card, errata: Sequence[Erratum], day: date, known_day: date = date.max
+    card: Card, errata: Sequence[Erratum], day: date, known_day: date = date.max, hidden: Collection[str] = ()
 ) -> CardInForce:
     """`errata` are all the published ones on the card, in date order."""
+    card = card.worded_on(day)
     printed = printed_fields(card)
     on_field: dict[str, list[Erratum]] = {}
     for erratum in errata:
@@ -65,7 +72,7 @@ def card_in_force(
         name: correct(text, on_field.get(name, []), day, known_day=known_day, rewind=True)
         for name, text in printed.items()
     }
-    return CardInForce(card, fields)
+    return CardInForce(card, fields, hidden)
 
 
 def printed_fields(card: Card) -> dict[str, str]:
@@ -85,6 +92,8 @@ def field_of(erratum: Erratum, card: Card) -> str | None:
                 return name
     # A stat such as "3" would match by chance, so one is corrected only when the erratum names it.
     boxes = [TEXT, *(name for name, _ in card.extra_text), TYPE]
+    if name_key(erratum.before) == card.name_key != "" and not occurrences(erratum.before, card.text):
+        return NAME
     for name in fields if named else boxes:
         if occurrences(erratum.before, fields[name]) or occurrences(erratum.after, fields[name]):
             return name

@@ -22,7 +22,7 @@ class Citer:
         self.game = game
         self._published = list(Edition.objects.published().filter(book__game=game).select_related("book"))
         self._published.sort(key=lambda edition: edition.position)
-        self._errata_days: list[date] | None = None
+        self._turning_days: list[date] | None = None
         self._checkers: dict[date, Checker] = {}
 
     def rules_on(self, day: date | None) -> RulesInForce:
@@ -114,12 +114,14 @@ class Citer:
 
     def _checker(self, day: date | None) -> Checker:
         # Nothing changes between two turning days, so one checker serves all the rulings dated between them.
-        if self._errata_days is None:
+        if self._turning_days is None:
             dates = self.game.errata.values_list("effective_date", "revoked_date")
-            self._errata_days = [found for pair in dates for found in pair if found]
+            self._turning_days = [found for pair in dates for found in pair if found]
+            reworded = self.game.cards.exclude(wordings=[]).only("wordings", "game")
+            self._turning_days = list({*self._turning_days, *(day for card in reworded for day in card.reworded_on)})
         starts = [edition.position[0] for edition in self._published]
         asked = day or today()
-        day = max((turn for turn in [*starts, *self._errata_days] if turn <= asked), default=date.min)
+        day = max((turn for turn in [*starts, *self._turning_days] if turn <= asked), default=date.min)
         if day not in self._checkers:
             chosen: dict[int, Edition] = {}
             for edition in self._published:

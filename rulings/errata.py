@@ -13,6 +13,7 @@ from rulings.models import Erratum
 Span = tuple[int, int]
 
 _ALIKE = {char: f"[{group}]" for group in ("'‘’ʼ`´", '"“”', "-–—‑−") for char in group}
+_SYMBOL = re.compile(r"\[[^\[\]\s]{1,20}\]|\{[^{}\s]{1,20}\}")
 _LETTER = r"[^\W\u0e00-\u0eff\u2e80-\ud7ff]"  # of a script that puts spaces between its words
 
 
@@ -71,6 +72,9 @@ def fit(text: str, erratum: Erratum) -> Fit:
 def sides(text: str, erratum: Erratum) -> tuple[list[Span], list[Span]]:
     """Where "before" and "after" stand. One that is merely a part of the other does not count."""
     before, after = occurrences(erratum.before, text), occurrences(erratum.after, text)
+    if not before and not after and _SYMBOL.search(erratum.before + erratum.after) and erratum.game_id:
+        before, after = (_respelt(words, text, erratum) for words in (erratum.before, erratum.after))
+        return ([], []) if before == after else (_outside(before, after), _outside(after, before))
     if before == after and before:  # They differ only in quotes, dashes or spacing.
         done = [span for span in after if text[slice(*span)] == erratum.after.strip()]
         return [span for span in before if span not in done], done
@@ -80,6 +84,27 @@ def sides(text: str, erratum: Erratum) -> tuple[list[Span], list[Span]]:
 def occurrences(words: str, text: str) -> list[Span]:
     """As whole words, however they are wrapped and their quotes curled."""
     return [found.span() for found in _pattern(words).finditer(text)] if words.strip() else []
+
+
+def _respelt(words: str, text: str, erratum: Erratum) -> list[Span]:
+    """Where the words stand but for the spelling of their symbols, such as [M] for [Might]."""
+    codes, between = _SYMBOL.findall(words), _SYMBOL.split(words)
+    pattern = rf"\s*({_SYMBOL.pattern})\s*".join(_body(part) for part in between)
+    found = list(re.finditer(pattern, text)) if codes and "".join(between).strip() else []
+    symbols = erratum.game.symbols.values_list("code", "spellings") if found else ()
+    meaning = {one.casefold(): code for code, spellings in symbols for one in (*spellings, code)}
+
+    def is_same(code: str, printed: str) -> bool:
+        code, printed = code.casefold(), printed.casefold()
+        is_initial = len(code) == 3 and code[1].isalpha() and code not in meaning and printed in meaning
+        return is_initial or meaning.get(code, code) == meaning.get(printed, printed)
+
+    return [_trimmed(match) for match in found if all(map(is_same, codes, match.groups()))]
+
+
+def _trimmed(match: re.Match[str]) -> Span:
+    start = match.end() - len(match[0].lstrip())
+    return start, start + len(match[0].strip())
 
 
 def turning_days(errata: Sequence[Erratum]) -> list[date]:
@@ -123,10 +148,11 @@ def _outside(spans: list[Span], others: list[Span]) -> list[Span]:
 @lru_cache(maxsize=2048)
 def _pattern(words: str) -> re.Pattern[str]:
     words = words.strip()
-    body = r"\s+".join(
-        "".join(_ALIKE.get(char) or re.escape(char) for char in word) for word in words.split()
-    )
     # "3" is not in "13", nor in "3.5".
     start = rf"(?<!{_LETTER})" * bool(re.match(_LETTER, words[0])) + r"(?<!\d[.,])" * words[0].isdigit()
     end = rf"(?!{_LETTER})" * bool(re.match(_LETTER, words[-1])) + r"(?![.,]\d)" * words[-1].isdigit()
-    return re.compile(start + body + end)
+    return re.compile(start + _body(words) + end)
+
+
+def _body(words: str) -> str:
+    return r"\s+".join("".join(_ALIKE.get(char) or re.escape(char) for char in word) for word in words.split())

@@ -4,15 +4,20 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from functools import cached_property
 
+from django.db.models.functions import Length
+
 from corpus.actors import OPERATOR, Actor
 from corpus.dates import today
 from corpus.models import Book, Card, Edition, Game
 from corpus.models.disclosure import disclosed_day
+from corpus.stats import Stats
 from corpus.timeline import periods
 from corpus.tree import Rule, Tree, tree_of
-from rulings.card_text import CardInForce, card_in_force
+from rulings.card_text import NAME, CardInForce, card_in_force, field_of
 from rulings.errata import Corrected, correct
 from rulings.models import Erratum
+
+_LONGEST_NAME = 80
 
 
 class RulesInForce:
@@ -91,7 +96,25 @@ class RulesInForce:
 
     def cards(self, cards: Sequence[Card]) -> list[CardInForce]:
         self.load_card_errata(cards)
-        return [card_in_force(card, self._card_errata[card.pk], self.day, self.known_day) for card in cards]
+        return [
+            card_in_force(card, self._card_errata[card.pk], self.day, self.known_day, self.stats.hidden)
+            for card in cards
+        ]
+
+    @cached_property
+    def stats(self) -> Stats:
+        return Stats(self.game)
+
+    @cached_property
+    def renamed(self) -> dict[int, CardInForce]:
+        """By primary key, the cards that an erratum gives another name, or did."""
+        errata = Erratum.objects.published().filter(game=self.game, card__isnull=False)
+        short = errata.alias(length=Length("after")).filter(length__lte=_LONGEST_NAME).select_related("card")
+        cards = {one.card for one in short if one.card and field_of(one, one.card) == NAME}
+        return {current.card.pk: current for current in self.cards(list(cards))}
+
+    def label(self, card: Card) -> str:
+        return self.renamed.get(card.pk, card).label
 
     def card(self, card: Card) -> CardInForce:
         return self.cards([card])[0]

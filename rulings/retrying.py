@@ -1,5 +1,6 @@
 """Citations that were kept as written are tried again whenever rules or cards arrive."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +11,9 @@ from corpus.models import Card, Edition, Game
 from corpus.naming import matching_cards
 from corpus.signals import content_changed
 from corpus.timeline import periods
-from rulings.citations import Citer
+from rulings.citations import CHECKED, Citer
+from rulings.formatting import labels_by_address
+from rulings.links import Linker, kinds_of
 from rulings.models import Citation, Ruling
 
 
@@ -25,11 +28,13 @@ def _on_change(game: Game, kind: str, ids: Sequence[int], action: str, **kwargs:
             _reconsider(game, edition)
     if kind in ("card", "printing"):
         retry_cards(game)
+    if kind in ("edition", "section", "card", "printing"):
+        retry_links(game, Citation.Kind.RULE if kind in ("edition", "section") else Citation.Kind.CARD)
 
 
 def retry_rules(game: Game) -> None:
     waiting = list(
-        Citation.objects.filter(ruling__game=game, lineage=None)
+        Citation.objects.filter(ruling__game=game, lineage=None, link="")
         .exclude(kind=Citation.Kind.CARD)
         .select_related("ruling", "book")
     )
@@ -77,6 +82,29 @@ def retry_cards(game: Game) -> None:
     )
 
 
+def retry_links(game: Game, kind: str) -> None:
+    waiting = Citation.objects.filter(ruling__game=game, lineage=None, card=None).exclude(link="")
+    _aim_links(game, [one for one in waiting.select_related("ruling") if kind in kinds_of(one.link)])
+
+
+def _aim_links(game: Game, citations: Sequence[Citation]) -> None:
+    if not citations:
+        return
+    labels = {one: labels_by_address(one.ruling.formatting).get(one.link, "") for one in citations}
+    linker = Linker(Citer(game), {(one.link, label) for one, label in labels.items()})
+    cited: dict[int, list[Citation]] = defaultdict(list)
+    linking = Citation.objects.filter(ruling__game=game).exclude(link="").values("ruling")
+    for one in Citation.objects.filter(ruling__in=linking).only("ruling", "kind", "lineage", "card"):
+        cited[one.ruling_id] += [] if one in labels else [one]
+    aimed = []
+    for citation, label in labels.items():
+        if linker.aim(citation, label, cited[citation.ruling_id]):
+            aimed.append(citation)
+        cited[citation.ruling_id].append(citation)
+    Citation.objects.bulk_update(aimed, ["kind", "cited_as", "lineage", "book", "card", *CHECKED], batch_size=100)
+    announce(game, _rulings(aimed))
+
+
 def _reconsider(game: Game, edition: Edition) -> None:
     """An older edition, imported late, is the one that the rulings of its time were citing."""
     timeline = periods(edition.book)
@@ -86,7 +114,9 @@ def _reconsider(game: Game, edition: Edition) -> None:
     of_its_time = Citation.objects.filter(book=edition.book, pinned=False, ruling__date__lt=term.end)
     if term is not timeline[0]:
         of_its_time = of_its_time.filter(ruling__date__gte=term.start)
-    _repoint(game, Citer(game), list(of_its_time.exclude(lineage=None).select_related("ruling", "book")))
+    citations = list(of_its_time.exclude(lineage=None).select_related("ruling", "book"))
+    _repoint(game, Citer(game), [one for one in citations if not one.link])
+    _aim_links(game, [one for one in citations if one.link])
 
 
 def _repoint(game: Game, citer: Citer, citations: Sequence[Citation]) -> None:

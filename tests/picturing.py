@@ -4,6 +4,7 @@ import io
 
 from PIL import Image
 
+from corpus.actions.card_pictures import upload_picture
 from corpus.actions.figures import add_figure
 from corpus.actors import OPERATOR
 from corpus.models import Section, SourceFile, Symbol
@@ -50,6 +51,13 @@ def figure_on(section, colour="teal", **words):
     picture = encode(opened(png(colour)))
     add_figure(Section.objects.get(pk=section.pk), picture, by=OPERATOR, **words)
     return picture.digest
+
+
+def picture_on(card, colour="maroon"):
+    """Returns its digest."""
+    card.refresh_from_db()
+    upload_picture(card, encode(opened(png(colour, (500, 700)))), by=OPERATOR)
+    return card.picture
 
 
 def add_icon(game):

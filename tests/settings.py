@@ -12,6 +12,7 @@ for name in list(os.environ):
 os.environ["RULESITE_DATA_DIR"] = tempfile.mkdtemp(prefix="rulesite-tests-")
 atexit.register(shutil.rmtree, os.environ["RULESITE_DATA_DIR"], ignore_errors=True)
 os.environ["RULESITE_MODELS"] = "off"
+os.environ["RULESITE_FETCH_PICTURES"] = "off"  # Real card lists hold real addresses.
 if os.environ.get("TEST_DATABASE_URL"):
     os.environ |= {"DATABASE_URL": os.environ["TEST_DATABASE_URL"], "SECRET_KEY": "for tests only"}
 

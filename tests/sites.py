@@ -29,6 +29,7 @@ class Site:
             "RULESITE_DATA_DIR": str(self.data),
             "RULESITE_MODELS": "off",
             "RULESITE_RATE_LIMIT": "off",
+            "RULESITE_FETCH_PICTURES": "off",  # Real card lists hold real addresses.
         }
         self.env |= {"SECRET_KEY": "shared by the test's processes"} if "DATABASE_URL" in env else {}
         self.env |= env

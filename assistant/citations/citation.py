@@ -45,6 +45,7 @@ class Citation(BaseModel):
     source_url: str = ""
     date: datetime.date | None = None
     outside: bool = Field(default=False, description="It is not from the game's rules or rulings.")
+    image_url: str | None = Field(default=None, description="Of a card's picture.")
     figures: list[Figure] = []
     excerpt_url: str | None = Field(
         default=None, description="Of a picture of it, cut from the PDF's page, with the highlight marked."

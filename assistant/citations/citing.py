@@ -128,6 +128,7 @@ def cite_card(scope: Scope, card: Card) -> Citation:
         quote="\n".join(filter(None, boxes)),
         note=" ".join(filter(None, [*map(_erratum_note, card.errata), *limits])),
         url=card.url,
+        image_url=card.image_url,
         authority="official",
     )
 

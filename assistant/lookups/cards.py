@@ -46,6 +46,7 @@ class Card(BaseModel):
     errata: list[Erratum]
     rulings: list[Ruling] = Field(description="Official ones first.")
     ruling_count: int = Field(description="More than `rulings` holds if that list was cut short.")
+    image_url: str | None = Field(description="Of the site's own WebP copy. Add ?size=small for a thumbnail.")
     url: str
 
 
@@ -109,5 +110,6 @@ def _describe(
         errata=describe_errata(scope, errata),
         rulings=rulings[:most],
         ruling_count=len(rulings),
+        image_url=scope.links.card_picture(card),
         url=scope.links.card(card.code),
     )

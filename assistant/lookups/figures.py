@@ -1,10 +1,12 @@
-"""A rule's figures, and the pictures of figures and icons that readers may be shown."""
+"""A rule's figures, and the pictures of figures, icons and cards that readers may be shown."""
 
+from django.core.cache import cache
 from pydantic import BaseModel, Field
 
 from assistant.lookups.scope import Scope
 from corpus.errors import NotFound
-from corpus.models import Edition, Picture, Section
+from corpus.models import Card, Edition, Picture, Section
+from corpus.pictures import SMALL_SIDE, read_upload
 from corpus.tree import Rule, tree_of
 
 
@@ -53,6 +55,19 @@ def icon_picture(scope: Scope, digest: str) -> bytes:
     if not users.filter(edition__status=Edition.Status.PUBLISHED).exists() and users.exists():
         raise NotFound("There is no such icon.")
     return _data(scope, digest)
+
+
+def card_picture(scope: Scope, digest: str, *, small: bool = False) -> bytes:
+    """Only while a card shows it."""
+    if not Card.objects.readable_by(scope.reader).filter(game=scope.game).showing(digest).exists():
+        raise NotFound("There is no such picture.")
+    if not small:
+        return _data(scope, digest)
+    key = f"small-picture:{scope.game.pk}:{digest}"
+    if (data := cache.get(key)) is None:
+        data = read_upload("The picture", _data(scope, digest), SMALL_SIDE).data
+        cache.set(key, data, 24 * 3600)
+    return data
 
 
 def _data(scope: Scope, digest: str) -> bytes:

@@ -7,7 +7,7 @@ from urllib.parse import quote, urlencode
 
 from django.conf import settings
 
-from corpus.models import Book, Edition, Game
+from corpus.models import Book, Card, Edition, Game
 
 MAX_MARKED = 600  # characters of a quotation that its excerpt highlights
 
@@ -63,6 +63,10 @@ class Links:
 
     def icon(self, digest: str) -> str:
         return self._picture("icons", digest)
+
+    def card_picture(self, card: Card | None) -> str | None:
+        """Of the site's own copy."""
+        return self._picture("card-pictures", card.shown_picture) if card and card.shown_picture else None
 
     def excerpt(self, edition: Edition, uids: Sequence[str]) -> str:
         return self._picture("excerpts", edition.book.slug, edition.slug, "-".join(uids))

@@ -34,6 +34,7 @@ class Link(BaseModel):
     text: str = Field(description="A mention as it is written, a rule's number today, or a card's name.")
     target: str = Field(description="The rule's number today, or the card's id.")
     url: str
+    image_url: str | None = Field(default=None, description="Of a card's picture.")
 
 
 class Ruling(BaseModel):
@@ -120,7 +121,15 @@ def _describe(scope: Scope, ruling: models.Ruling, checker: Checker) -> Ruling:
             book = citation.book.slug if citation.book else None
             cites.append(Cite(ref=rule.ref if rule else None, cited_as=citation.cited_as, book=book))
         if card := citation.card:
-            links.append(Link(kind="card", text=card.name, target=card.code, url=scope.links.card(card.code)))
+            links.append(
+                Link(
+                    kind="card",
+                    text=card.name,
+                    target=card.code,
+                    url=scope.links.card(card.code),
+                    image_url=scope.links.card_picture(card),
+                )
+            )
         elif rule:
             url = scope.links.section(rules.edition_of(rule), rule.ref)
             if citation.kind == Citation.Kind.MENTION:

@@ -53,6 +53,7 @@ class Hit(BaseModel):
     parts: list[Part] = Field([], description="A section hit's text, rule by rule.")
     page: int | None = None
     url: str
+    image_url: str | None = Field(None, description="Of a card's picture.")
     authority: Authority | None = Field("official", description="Null for a term that is in no book.")
     cites: list[str] = Field([], description="The rules that a ruling cites, under today's numbers.")
     cards: list[str] = Field([], description="The cards that a ruling or erratum is about.")
@@ -174,6 +175,7 @@ def describe_matches(scope: Scope, matches: Sequence["Match"]) -> list[Hit]:
             boxes = [item.type_line, item.text, *(text for _, text in item.extra_text)]
             fields |= {"id": item.card.code, "url": links.card(item.card.code), "title": item.name}
             fields["text"] = "\n".join(filter(None, boxes))
+            fields["image_url"] = links.card_picture(item.card)
         else:
             fields |= _term(scope, item) | {"needs_review": bool(glossary.doubts(item))}
         hits.append(Hit(**fields))

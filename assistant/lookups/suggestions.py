@@ -25,6 +25,7 @@ class Suggestion(BaseModel):
     ref: str = ""
     text: str
     detail: str = ""
+    image_url: str | None = None
     url: str
 
 
@@ -83,8 +84,14 @@ def _cards(scope: Scope, key: str) -> list[Suggestion]:
         "later", Length("name"), "name_key", "code"
     )
     return [
-        Suggestion(kind="card", text=name, detail=type_line, url=scope.links.card(code))
-        for name, type_line, code in best.values_list("name", "type_line", "code")[:_OF_A_KIND]
+        Suggestion(
+            kind="card",
+            text=card.name,
+            detail=card.type_line,
+            image_url=scope.links.card_picture(card),
+            url=scope.links.card(card.code),
+        )
+        for card in best.defer("imported")[:_OF_A_KIND]
     ]
 
 

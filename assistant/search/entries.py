@@ -13,6 +13,7 @@ from assistant.search import passages
 from assistant.search.passages import Passage
 from assistant.search.stores import Entry
 from corpus.models import Game
+from corpus.stats import Stats
 from corpus.symbols import icon_names
 from corpus.timeline import periods
 from corpus.tree import Rule, Tree, tree_of
@@ -97,12 +98,13 @@ def wanted_in(game: Game, selection: Selection | None = None) -> Wanted:
                         for part in _parts_for(question, wordings.passage_of(question), found):
                             wanted.add_part("question", head.lineage_id, part, asked, start, end, book)
 
+    hidden = Stats(game).hidden
     for card in selected("card", game.cards.defer("imported")):
         errata = on_card.get(card.pk, [])
-        for start, end in _spans(errata, date.min, date.max):
-            wanted.add(
-                "card", card.pk, passages.card_passages(card_in_force(card, errata, start)), start, end
-            )
+        for first, last in pairwise([date.min, *card.reworded_on, date.max]):
+            for start, end in _spans(errata, first, last):
+                current = card_in_force(card, errata, start, hidden=hidden)
+                wanted.add("card", card.pk, passages.card_passages(current), start, end)
 
     spans = {
         period.edition.pk: (period.start, period.end, period.edition.book_id) for period in terms_of_office
@@ -127,7 +129,7 @@ def wanted_in(game: Game, selection: Selection | None = None) -> Wanted:
 def card_names(rulings: Iterable[Any]) -> dict[int, list[str]]:
     """The cards that each ruling is about."""
     names: dict[int, list[str]] = {}
-    for ruling, name in Citation.objects.filter(ruling__in=rulings, card__isnull=False).values_list(
+    for ruling, name in Citation.objects.filter(ruling__in=rulings, kind=Citation.Kind.CARD, card__isnull=False).values_list(
         "ruling", "card__name"
     ):
         names.setdefault(ruling, []).append(name)

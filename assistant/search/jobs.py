@@ -33,7 +33,7 @@ def queue_change(game: Game, kind: str, ids: list[int], **_: Any) -> None:
             queue_game(game)
         elif any(touched.values()):
             enqueue(INDEX_ITEMS, game=game, lane=Job.Lane.QUICK, game_id=game.pk, **touched)
-    elif kind in (*_ITEMS, "edition", "book", "game", "symbol"):
+    elif kind in (*_ITEMS, "edition", "book", "game", "symbol", "stat"):
         queue_game(game)
 
 

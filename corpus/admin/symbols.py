@@ -42,7 +42,7 @@ class SymbolAdmin(ItemAdmin):
     list_display = ["code", "shown_as", "name", "game"]
     list_select_related = ["game"]
     search_fields = ["code", "meaning"]
-    fields = ["game", "code", "glyph", "meaning"]
+    fields = ["game", "code", "glyph", "meaning", "spellings"]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         """An icon's code is what stands for it in the book's text."""

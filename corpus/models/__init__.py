@@ -1,11 +1,11 @@
 from corpus.models.books import Book, Edition, Lineage, Section, SourceFile
-from corpus.models.cards import Card, PatchNote, Printing
+from corpus.models.cards import Card, PatchNote, Printing, Stat
 from corpus.models.games import ChangeEvent, Game, ImportedItem, Item, Role, Symbol, VocabularyEntry
 from corpus.models.imports import Deletion, Import, ImportUpload, Source
 from corpus.models.jobs import Job, Schedule
 from corpus.models.legality import Format, Legality
 from corpus.models.members import ApiToken, Invitation, Membership
-from corpus.models.pictures import Picture
+from corpus.models.pictures import Picture, PictureAddress
 from corpus.models.receipts import Receipt
 from corpus.models.terms import Term
 
@@ -29,6 +29,7 @@ __all__ = [
     "Membership",
     "PatchNote",
     "Picture",
+    "PictureAddress",
     "Printing",
     "Receipt",
     "Role",
@@ -36,6 +37,7 @@ __all__ = [
     "Section",
     "Source",
     "SourceFile",
+    "Stat",
     "Symbol",
     "Term",
     "VocabularyEntry",

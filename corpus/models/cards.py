@@ -1,3 +1,4 @@
+from copy import copy
 from datetime import date
 from typing import Self
 
@@ -23,9 +24,13 @@ class CardQuerySet(ItemQuerySet["Card"]):
         printed = Printing.objects.filter(code__iexact=code).values("card")
         return self.filter(Q(code__iexact=code) | Q(pk__in=printed))
 
+    def showing(self, digest: str) -> Self:
+        """Those whose `shown_picture` it is."""
+        return self.filter(Q(picture=digest) | Q(picture="", fetched_picture=digest), hides_picture=False)
+
 
 class Card(ImportedItem):
-    """A card or piece. Its text is as published; `rulings.in_force` applies the errata."""
+    """A card or piece, in its latest published wording. `rulings.in_force` gives that of a day."""
 
     game = models.ForeignKey(Game, models.CASCADE, related_name="cards")
     name = models.CharField(max_length=300)
@@ -37,12 +42,21 @@ class Card(ImportedItem):
         default=list, blank=True, help_text="Other text boxes, as [name, text] pairs."
     )
     stats = models.JSONField(default=dict, blank=True)
+    faces = models.JSONField(default=list, blank=True)  # each a "name", a "type_line" and its "stats"
+    # Oldest first: the day "until" which it had other words, and what each field that then changed had.
+    wordings = models.JSONField(default=list, blank=True, editable=False)
+    qualifier = models.CharField(max_length=200, blank=True, editable=False)  # see `corpus.namesakes`
     aliases = LinesField("nicknames", help_text="One to a line.")
+    # `picture` and `fetched_picture` are digests of `Picture`s. The first came as a file, and wins.
+    picture = models.CharField(max_length=64, blank=True, editable=False, db_index=True)
+    picture_address = LinkField(editable=False)  # an editor's, tried before those of its printings
+    fetched_picture = models.CharField(max_length=64, blank=True, editable=False, db_index=True)
+    hides_picture = models.BooleanField(default=False, editable=False)
     name_key = models.TextField(editable=False, blank=True)
     keys = models.TextField(editable=False, blank=True)
 
     objects = CardQuerySet.as_manager()
-    history = history("imported", "keys", "name_key")
+    history = history("imported", "keys", "name_key", "fetched_picture", "qualifier")
 
     class Meta:
         ordering = ["name_key", "code"]
@@ -50,7 +64,31 @@ class Card(ImportedItem):
         constraints = [models.UniqueConstraint(fields=["game", "code"], name="one_card_per_code")]
 
     def __str__(self) -> str:
-        return self.name
+        return self.label
+
+    @property
+    def label(self) -> str:
+        """Its name, with what tells it from its namesakes."""
+        return f"{self.name} ({self.qualifier})" if self.qualifier else self.name
+
+    @property
+    def reworded_on(self) -> list[date]:
+        return [date.fromisoformat(wording["until"]) for wording in self.wordings]
+
+    def worded_on(self, day: date) -> "Card":
+        """Itself, or a copy to read if it was worded otherwise then."""
+        later = [wording for wording in self.wordings if wording["until"] > day.isoformat()]
+        card = copy(self) if later else self
+        for wording in reversed(later):
+            for name in wording.keys() - {"until", "stats"}:
+                setattr(card, name, wording[name])
+            card.stats = card.stats | wording.get("stats", {})
+        return card
+
+    @property
+    def shown_picture(self) -> str:
+        """Its digest, or nothing."""
+        return "" if self.hides_picture else self.picture or self.fetched_picture
 
     def derive(self) -> None:
         self.name_key = name_key(self.name)
@@ -59,6 +97,35 @@ class Card(ImportedItem):
             self.code = slugify(self.name, allow_unicode=True)[:190] or "card"
             if self.game.cards.filter(code=self.code).exists():
                 self.code += f"-{new_stamp()[:4]}"
+
+
+class Stat(Item):
+    """How one of the cards' stats or text boxes is shown. `corpus.stats` infers it where there is no row."""
+
+    class Kind(models.TextChoices):
+        NUMBER = "number"
+        WORD = "word", "Word or phrase"
+        FLAG = "flag", "Yes or no"
+        TEXT = "text", "Rules text"
+        FLAVOUR = "flavour", "Flavour text"
+
+    game = models.ForeignKey(Game, models.CASCADE, related_name="stats")
+    name = models.CharField(max_length=300)  # as the cards have it
+    label = models.CharField(max_length=100)
+    kind = models.CharField("type", max_length=10, choices=Kind, default=Kind.WORD)
+    order = models.IntegerField(default=0)
+    hidden = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["order", "pk"]
+        constraints = [models.UniqueConstraint(fields=["game", "name"], name="one_stat_per_name")]
+
+    def __str__(self) -> str:
+        return self.label
+
+    @property
+    def is_prose(self) -> bool:
+        return self.kind in (Stat.Kind.TEXT, Stat.Kind.FLAVOUR)
 
 
 class Printing(Item):

@@ -177,6 +177,7 @@ class Symbol(Item):
     code = models.CharField(max_length=60, help_text="As it stands in the text, such as {T} or [click].")
     glyph = models.CharField(max_length=10, blank=True, help_text="A character to show in its place.")
     meaning = models.CharField(max_length=200)
+    spellings = LinesField("also written", help_text="Its other codes, as errata have them. One to a line.")
     picture = models.CharField(max_length=64, blank=True, editable=False)  # the digest of a printed icon
 
     class Meta:

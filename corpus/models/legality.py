@@ -18,6 +18,8 @@ class Format(Item):
     game = models.ForeignKey(Game, models.CASCADE, related_name="formats")
     name = models.CharField(max_length=200)
     slug = models.SlugField(max_length=200, allow_unicode=True)
+    # By the format's own word in lower case, the status that it counts as.
+    statuses = models.JSONField(default=dict, blank=True)
 
     class Meta:
         ordering = ["name"]
@@ -80,6 +82,10 @@ class Legality(ImportedItem):
     card = models.ForeignKey(Card, models.RESTRICT, null=True, blank=True, related_name="legality")
     card_name = models.CharField(max_length=300, blank=True, help_text="Only for a card that is not listed.")
     status = models.CharField(max_length=12, choices=Status, default=Status.BANNED)
+    label = models.CharField(
+        "called", max_length=60, blank=True, help_text="The format’s own word, if it has one, such as “chained”."
+    )
+    amount = models.CharField(max_length=100, blank=True, help_text="Such as “+2 xp” or “3 points”.")
     announced_date = models.DateField(null=True, blank=True)
     effective_date = models.DateField(null=True, blank=True)
     reason = models.TextField(blank=True)
@@ -95,7 +101,15 @@ class Legality(ImportedItem):
         indexes = [models.Index(fields=["format", "card"]), models.Index(fields=["format", "card_name"])]
 
     def __str__(self) -> str:
-        return f"{self.card or self.card_name}: {self.get_status_display().lower()} in {self.format}"
+        return f"{self.card or self.card_name}: {self.standing} in {self.format}"
+
+    @property
+    def word(self) -> str:
+        return self.label or self.get_status_display().lower()
+
+    @property
+    def standing(self) -> str:
+        return f"{self.word} ({self.amount})" if self.amount else self.word
 
     def clean(self) -> None:
         if not self.card_id and not self.card_name:

@@ -25,6 +25,7 @@ class Wording(NamedTuple):
     body: str
     subject: str = ""  # the cards or rules that it is about
     key: str = ""
+    entry: "Wording | None" = None  # that it was cut from, which its list may once have had whole
 
     @property
     def exact(self) -> str:
@@ -57,13 +58,14 @@ class Wording(NamedTuple):
             signs.append(self.body * (len(self.body) > _END))
         elif self.kind != "rulings" or not self.heading:  # Any two questions may have the answer "No."
             signs.append(self.body and f"{self.subject} {self.body}")
-        return [_mark(sign) for sign in signs if sign]
+        return [_mark(sign) for sign in signs if sign] + (self.entry.weak if self.entry else [])
 
 
 def wording_of(record: Record) -> Wording:
     if isinstance(record, RulingRecord):
         subject = " ".join([*map(str, record.cards), record.topic])
-        return Wording("rulings", record.question, record.answer, subject, record.key)
+        entry = wording_of(record.whole) if record.whole else None
+        return Wording("rulings", record.question, record.answer, subject, record.key, entry)
     if isinstance(record, ErratumRecord):
         subject = record.rule.text if record.rule else str(record.card or record.unplaced)
         return Wording("errata", record.before, record.after, subject, record.key)

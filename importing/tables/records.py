@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from corpus.errors import Remedy
+from rulings.formatting import Phrase
 
 Kind = Literal["cards", "terms", "errata", "legality", "rulings", "questions"]
 KINDS: tuple[Kind, ...] = ("cards", "terms", "errata", "legality", "rulings", "questions")
@@ -151,6 +152,10 @@ class RulingRecord:
     date: datetime.date | None = None
     status: str = ""  # a ruling's status; empty for published, or draft in a draft import
     status_note: str = ""  # why it was withdrawn or superseded
+    says_authority: bool = False  # Its row says whether it is official.
+    formatting: list[Phrase] = field(default_factory=list)
+    whole: "RulingRecord | None" = None  # its entry, uncut and as plain text, if that is not the same
+    is_part: bool = False  # Its entry holds other rulings too.
     has_own_date: bool = False  # Its row gives it, and not the options.
     cells: dict[str, str] = field(default_factory=dict)  # by column, if the site exported it
 

@@ -33,6 +33,7 @@ if _public.scheme == "https":
 TRUSTED_PROXIES = env.items("RULESITE_TRUSTED_PROXIES", ["127.0.0.1", "::1"] if PUBLIC_URL else [])
 RATE_LIMIT = env.flag("RULESITE_RATE_LIMIT", True)
 FETCH_ALLOW = env.items("RULESITE_FETCH_ALLOW")
+FETCH_PICTURES = env.flag("RULESITE_FETCH_PICTURES", True)
 
 # For editors, who upload folders and write whole books. `serving.body_limit` holds the public to less.
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000

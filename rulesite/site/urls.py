@@ -41,6 +41,7 @@ _of_game = [
     path("source/<str:book>/<str:edition>/<int:page>.png", sources.source_picture, name="source_picture"),
     path("figures/<str:book>/<str:edition>/<slug:digest>.webp", pictures.figure),
     path("icons/<slug:digest>.webp", pictures.icon),
+    path("card-pictures/<slug:digest>.webp", pictures.card),
     path("excerpts/<str:book>/<str:edition>/<str:uids>.webp", pictures.excerpt),
     path("cards/", cards.cards, name="cards"),
     re_path(rf"^cards/(?P<code>{_ANYTHING})\Z", cards.card),

@@ -154,6 +154,7 @@ def _cite(
     wanted = [
         old for old in existing if old.kind in replaced and not (replaced[old.kind] and old.is_resolved)
     ]
+    wanted += [old for old in existing if old.link and old.kind == Citation.Kind.MENTION]
     wanted += [_cite_rule(citer, ruling, rule) for rule in rules or ()]
     wanted += [citer.card(ruling, card) for card in cards or ()]
     # A number that is in the prose already goes on meaning the rule that it meant, unless the date changes.
@@ -172,7 +173,7 @@ def _cite(
 
 def _identity(citation: Citation) -> tuple[str, object]:
     target = None if citation.kind == Citation.Kind.MENTION else citation.lineage_id or citation.card_id
-    return citation.kind, target or citation.cited_as
+    return citation.kind, target or citation.link or citation.cited_as
 
 
 def _cite_rule(citer: Citer, ruling: Ruling, chosen: Lineage | RuleNumber) -> Citation:

@@ -56,7 +56,7 @@ class RulingQuerySet(ItemQuerySet["Ruling"]):
         return self.published().filter(_standing(day))
 
     def about(self, card: Card) -> Self:
-        return self.filter(pk__in=Citation.objects.filter(card=card).values("ruling"))
+        return self.filter(pk__in=Citation.objects.filter(kind=Citation.Kind.CARD, card=card).values("ruling"))
 
     def citing(self, lineage_ids: Iterable[int]) -> Self:
         cited = Citation.objects.filter(kind=Citation.Kind.RULE, lineage__in=list(lineage_ids))
@@ -102,6 +102,8 @@ class Ruling(ImportedItem):
     game = models.ForeignKey(Game, models.CASCADE, related_name="rulings")
     question = models.TextField(blank=True)
     answer = models.TextField()
+    # The emphasis and links that its file had, as `rulings.formatting.Phrase`. The text itself stays plain.
+    formatting = models.JSONField(default=list, blank=True, editable=False)
     topic = models.CharField(max_length=300, blank=True)
     number = models.CharField(max_length=100, blank=True, help_text="The publisher's own, such as Q119.")
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.GENERAL)
@@ -121,9 +123,11 @@ class Ruling(ImportedItem):
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, editable=False, related_name="+"
     )
     question_key = models.TextField(editable=False, blank=True)
+    # Marks of the suggested rules and the guesses in review that editors have turned down.
+    dismissed = models.JSONField(default=list, blank=True, editable=False)
 
     objects = RulingQuerySet.as_manager()
-    history = history("imported", "question_key", base=RulingVersion)
+    history = history("imported", "question_key", "dismissed", base=RulingVersion)
 
     class Meta:
         indexes = [models.Index(fields=["game", "status"])]
@@ -179,7 +183,7 @@ class Citation(models.Model):
     class Kind(models.TextChoices):
         RULE = "rule"
         CARD = "card"
-        MENTION = "mention"  # a rule number in the ruling's prose: a link, and no more
+        MENTION = "mention"  # a link and no more: a rule number in its prose, or see `link`
 
     ruling = models.ForeignKey(Ruling, models.CASCADE, related_name="citations")
     kind = models.CharField(max_length=10, choices=Kind)
@@ -187,6 +191,9 @@ class Citation(models.Model):
     book = models.ForeignKey(Book, models.SET_NULL, null=True, related_name="+")
     lineage = models.ForeignKey(Lineage, models.RESTRICT, null=True, related_name="citations")
     card = models.ForeignKey(Card, models.RESTRICT, null=True, related_name="citations")
+    # The address in the ruling's file that it comes from. It is a mention until the address leads to a rule
+    # or a card, and stays one if the ruling cites that already.
+    link = models.CharField(max_length=1000, blank=True)
     checked_wording = models.TextField(blank=True)  # as an editor last saw it
     # "wording:statement", as fingerprints, for each time that the ruling was found correct. A wording alone,
     # as the first release wrote it, goes with what the ruling says now. Only `rulings.review` reads these.

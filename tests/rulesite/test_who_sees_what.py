@@ -28,7 +28,7 @@ from mcp_bridge.visits import Visit
 from tests import making
 from tests.agents import agents  # noqa: F401
 from tests.pdf_making import make_pdf
-from tests.picturing import add_icon, figure_on
+from tests.picturing import add_icon, figure_on, picture_on
 
 SECRET = "zanzibar"
 GAME, API = "/games/{game}", "/api/v1/games/{game}"
@@ -65,7 +65,7 @@ TABLE = [
     *gets(GAME, "/rule/{uid}/ /rule/{uid}/history/ /changes/ /changes/{book}/?from=2024&to={edition}"),
     *gets(GAME, "/source/{book}/{edition}/1/ /source/{book}/{edition}/1.png /cards/ /cards/{card} /bans/"),
     *gets(GAME, "/figures/{book}/{edition}/{figure}.webp /icons/{icon}.webp"),
-    *gets(GAME, "/excerpts/{book}/{edition}/{uid}.webp"),
+    *gets(GAME, "/excerpts/{book}/{edition}/{uid}.webp /card-pictures/{picture}.webp"),
     *gets(GAME, "/rulings/ /rulings/{ruling}/ /errata/ /errata/{erratum}/ /terms/ /terms/{term}/"),
     *gets(GAME, "/patch-notes/ /patch-notes/spring/ /feed.atom /sitemap.xml"),
     *gets(GAME, "/contribute?ruling={ruling} /contribute?rule={uid}"),
@@ -129,6 +129,7 @@ def furnish(game, word):
         "card": card.code,
         "uid": rule.uid,
         "figure": figure_on(rule.sections.get(edition__label="2025"), caption=word),
+        "picture": picture_on(card),
         "icon": add_icon(game).picture,
         "term": save_item(Term(game=game, name="Ambush", definition=f"A trap {word}."), by=OPERATOR).pk,
         "ruling": making.add_ruling(book, "4.1", [card], answer=f"An ambush wins {word}.").pk,

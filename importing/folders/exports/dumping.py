@@ -62,6 +62,7 @@ class _Dumper:
                 game,
                 vocabulary=[_entry(schema.Word, word) for word in game.vocabulary.order_by("pk")],
                 symbols=[_entry(schema.Symbol, symbol) for symbol in game.symbols.order_by("pk")],
+                stats=[_entry(schema.Stat, stat) for stat in game.stats.order_by("pk")],
                 formats=[_entry(schema.Format, format) for format in game.formats.order_by("pk")],
                 sources=[_entry(schema.Source, one) for one in game.sources.order_by("key") if one.choices],
             )

@@ -14,6 +14,7 @@ from corpus.models import (
     PatchNote,
     Printing,
     Source,
+    Stat,
     Symbol,
     Term,
     VocabularyEntry,
@@ -83,9 +84,10 @@ class _Planners:
         if not ours:  # There is nothing to lose in a game with no content.
             self.entries.last |= {"game": self.site.game.model_dump(mode="json")}
         self.entries.merge(plan, "game", game, export.game, self.site.game, apart=apart)
-        kinds: list[tuple[type[VocabularyEntry | Symbol | Format], str, Sequence[schema.Shape]]] = [
+        kinds: list[tuple[type[VocabularyEntry | Symbol | Stat | Format], str, Sequence[schema.Shape]]] = [
             (VocabularyEntry, "use", export.game.vocabulary),
             (Symbol, "code", export.game.symbols),
+            (Stat, "name", export.game.stats),
             (Format, "slug", export.game.formats),
         ]
         for model, by, entries in kinds:

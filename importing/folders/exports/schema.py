@@ -6,12 +6,14 @@ Plain fields have the names of the models' fields. `LINKS` names those that hold
 
 import datetime
 from dataclasses import dataclass, field
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, NotRequired
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, field_validator
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field, field_validator
+from typing_extensions import TypedDict
 
 from corpus.pictures import Encoded
 from importing.options import Kind, Options
+from rulings.formatting import Phrase
 
 MARKER = "rulesite.json"
 FORMAT = "rulesite"
@@ -21,6 +23,8 @@ Id = Annotated[str, Field(pattern=r"^[\w-]{1,16}$")]
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 Share = Annotated[float, Field(ge=-1, le=2)]  # of a page, whose edge a box may cross
 Day = datetime.date | None
+Status = Literal["legal", "banned", "restricted", "suspended", "not_legal"]
+Boxes = list[Annotated[list[str], Field(min_length=2, max_length=2)]]
 
 
 class Shape(BaseModel):
@@ -46,12 +50,22 @@ class Symbol(Shape):
     code: str
     glyph: str = ""
     meaning: str = ""
+    spellings: list[str] = []
     picture: Digest | Literal[""] = ""
+
+
+class Stat(Shape):
+    name: str
+    label: str
+    kind: Literal["number", "word", "flag", "text", "flavour"] = "word"
+    order: int = 0
+    hidden: bool = False
 
 
 class Format(Shape):
     slug: str
     name: str
+    statuses: dict[str, Status] = {}
 
 
 class Source(Shape):
@@ -69,7 +83,7 @@ class Source(Shape):
 
 
 class Game(Shape):
-    LINKS = {"vocabulary", "symbols", "formats", "sources"}
+    LINKS = {"vocabulary", "symbols", "stats", "formats", "sources"}
 
     slug: str
     name: str
@@ -88,6 +102,7 @@ class Game(Shape):
     profile: dict[str, Any] = {}
     vocabulary: list[Word] = []
     symbols: list[Symbol] = []
+    stats: list[Stat] = []
     formats: list[Format] = []
     sources: list[Source] = []
 
@@ -192,6 +207,21 @@ class Printing(Shape):
     image: str = ""
 
 
+class Face(TypedDict):
+    name: str
+    type_line: str
+    stats: dict[str, Any]
+
+
+class Wording(TypedDict):
+    until: Annotated[str, AfterValidator(lambda day: datetime.date.fromisoformat(day).isoformat())]
+    text: NotRequired[str]
+    type_line: NotRequired[str]
+    extra_text: NotRequired[Boxes]
+    stats: NotRequired[dict[str, Any]]
+    faces: NotRequired[list[Face]]
+
+
 class Card(Entry):
     LINKS = {"printings"}
 
@@ -199,8 +229,14 @@ class Card(Entry):
     name: str
     type_line: str = ""
     text: str = ""
-    extra_text: list[Annotated[list[str], Field(min_length=2, max_length=2)]] = []
+    extra_text: Boxes = []
     stats: dict[str, Any] = {}
+    faces: list[Face] = []
+    wordings: list[Wording] = []
+    picture: Digest | Literal[""] = ""
+    picture_address: str = ""
+    fetched_picture: Digest | Literal[""] = ""
+    hides_picture: bool = False
     aliases: list[str] = []
     printings: list[Printing] = []
 
@@ -226,7 +262,9 @@ class Legality(Entry):
     format: str = Field(min_length=1)
     card: str = ""
     card_name: str = ""
-    status: Literal["legal", "banned", "restricted", "suspended", "not_legal"]
+    status: Status
+    label: str = ""
+    amount: str = ""
     announced_date: Day = None
     effective_date: Day = None
     reason: str = ""
@@ -264,6 +302,7 @@ class Citation(Shape):
     book: str = ""
     rule: str = ""
     card: str = ""
+    link: str = ""
     checked_wording: str = ""
     accepted: list[str] = []
     pinned: bool = False
@@ -276,6 +315,8 @@ class Ruling(Entry):
     topic: str = ""
     question: str = ""
     answer: str
+    formatting: list[Phrase] = []
+    dismissed: list[str] = []
     kind: Literal["card", "general", "policy"] = "general"
     authority: Literal["official", "community"] = "community"
     source_name: str = ""
@@ -320,8 +361,9 @@ class Export:
         figures = [
             one for sections in self.sections.values() for section in sections for one in section.figures
         ]
-        shown: list[Figure | Symbol] = [*figures, *self.game.symbols]
-        return {picture_file(one.picture) for one in shown if one.picture}
+        shown: list[Figure | Symbol | Card] = [*figures, *self.game.symbols, *self.cards]
+        digests = {one.picture for one in shown} | {card.fetched_picture for card in self.cards}
+        return set(map(picture_file, digests - {""}))
 
 
 def picture_file(digest: str) -> str:

@@ -19,6 +19,7 @@ from rulings.citations import Citer
 
 def import_contents(run: ImportRun, contents: Contents) -> None:
     manifest = contents.manifest
+    run.gallery.files |= contents.pictures
     books = {
         slug_for(one.slug, "book"): {
             "name": one.name or display_name(one.slug),

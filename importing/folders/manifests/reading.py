@@ -1,7 +1,9 @@
 """From a game.toml and the files that it names to outlines and records."""
 
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import PurePosixPath
 
 from corpus.errors import InvalidInput
@@ -13,7 +15,7 @@ from importing.folders.manifests.schema import MARKER, Manifest, TableEntry
 from importing.folders.problems import Problems
 from importing.options import Upload
 from importing.sorting import pictures_named, unpacked
-from importing.suffixes import suffix_of
+from importing.suffixes import is_picture, suffix_of
 from importing.tables.faq import read_faq
 from importing.tables.options import TableOptions
 from importing.tables.reading import read_files
@@ -25,6 +27,7 @@ class Contents:
     manifest: Manifest
     books: dict[str, tuple[Upload, Outline]] = field(default_factory=dict)  # by file
     records: Records = field(default_factory=Records)
+    pictures: dict[str, Callable[[], bytes]] = field(default_factory=dict)  # for cards, by file
 
 
 def read_contents(folder: Folder, problems: Problems) -> Contents:
@@ -47,7 +50,10 @@ def read_contents(folder: Folder, problems: Problems) -> Contents:
             contents.records.extend(_records(_file(folder, table.file, named), table))
         except InvalidInput as error:
             problems.error("", str(error))
-    folder.report_unknown(named, problems, f"Name it in {MARKER}, or move it out of the folder.")
+    if contents.records.cards:
+        free = [name for name in folder.names if is_picture(name) and name not in named]
+        contents.pictures = {name: partial(folder.read, name) for name in free}
+    folder.report_unknown({*named, *contents.pictures}, problems, f"Name it in {MARKER}, or move it out of the folder.")
     return contents
 
 

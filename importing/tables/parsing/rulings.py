@@ -1,10 +1,14 @@
 """Rows of rulings and errata."""
 
+from dataclasses import replace
 from pathlib import PurePath
 
 from corpus.folding import name_key
+from importing.tables.parsing.credits import Credit, closing_credit
 from importing.tables.parsing.markup import split_credit
 from importing.tables.parsing.reader import Reader
+from importing.tables.parsing.splitting import is_empty, pieces_of
+from importing.tables.parsing.styled import Styled
 from importing.tables.records import CardRef, ErratumRecord, RulingRecord
 from importing.tables.table import Row
 from importing.tables.values import is_nothing, truth
@@ -28,8 +32,7 @@ def read_ruling(reader: Reader, row: Row) -> None:
         source, credited, rest = split_credit(question or answer)
         question, answer = (rest, answer) if question else ("", rest)
         link = link or reader.address(credited)
-    answer = reader.cleaned(answer)
-    if not answer:
+    if not (plain := reader.cleaned(answer)):
         reader.notice(row, "left out, because it has no answer.")
         return
     topic, kind = reader.line(row, "topic"), reader.line(row, "kind").lower()
@@ -38,10 +41,11 @@ def read_ruling(reader: Reader, row: Row) -> None:
     # With no column for cards, the topic, the sheet or the file may be named after one.
     headings = [topic, reader.table.sheet, PurePath(reader.table.file).stem]
     headings = [] if reader.has("cards") or reader.has("card_id") else list(filter(None, headings))
-    reader.records.rulings.append(
+    official = _said_official(reader, row)
+    whole = (
         RulingRecord(
             reader.place(row),
-            answer,
+            plain,
             "" if is_nothing(question) else reader.cleaned(question, keep_addresses=False),
             key=reader.code(row, "id"),
             number=reader.code(row, "number"),
@@ -50,7 +54,8 @@ def read_ruling(reader: Reader, row: Row) -> None:
             headings=headings,
             cards=cards,
             rules=reader.rules(row, "rules"),
-            official=_is_official(reader, row),
+            official=reader.options.official if official is None else official,
+says_authority=official is not None,
             source_name=source,
             source_url=link,
             date=reader.date(row, "date") or reader.options.effective,
@@ -60,9 +65,41 @@ def read_ruling(reader: Reader, row: Row) -> None:
             cells=reader.exported_cells(row),
         )
     )
+    question = "" if is_nothing(question) else question
+    reader.records.rulings += [whole] if reader.verbatim else _rulings_in(reader, row, whole, question, answer)
 
 
-def _is_official(reader: Reader, row: Row) -> bool:
+def _rulings_in(reader: Reader, row: Row, whole: RulingRecord, question: str, answer: str) -> list[RulingRecord]:
+    """`question` and `answer` are the entry as written."""
+    styled, records = Styled(), []
+    pieces = pieces_of(styled.signed(question), styled.signed(answer))
+    for place, piece in enumerate(pieces, 1):
+        (asked, phrases), (said, more) = styled.read(piece.question, "question"), styled.read(piece.answer, "answer")
+        credit = Credit(said) if whole.source_name else closing_credit(said)
+        if is_empty(credit.rest):
+            continue
+        is_official = credit.is_official and not (whole.says_authority or reader.options.is_unofficial)
+        records.append(
+            replace(
+                whole,
+                question=asked,
+                answer=credit.rest,
+                key=f"{whole.key}/{place}" if whole.key and records else whole.key,
+                source_name=whole.source_name or credit.source,
+                official=whole.official or is_official,
+                formatting=phrases + more,
+            )
+        )
+    for words in styled.struck:
+        reader.notice(row, f"left out what is struck out: “{' '.join(words.split())[:60]}”.")
+    if not (records or styled.struck):
+        reader.notice(row, "left out, because it has no answer.")
+    if records == [whole]:
+        return records
+    return [replace(record, whole=whole, is_part=len(records) > 1) for record in records]
+
+
+def _said_official(reader: Reader, row: Row) -> bool | None:
     said = reader.line(row, "official")
     official = _AUTHORITIES.get(name_key(said), truth(said))
     if official is not None:
@@ -75,7 +112,7 @@ def _is_official(reader: Reader, row: Row) -> bool:
         return reader.options.official
     # Whether a ruling is official can be said in place of its source, or of its type.
     words = (name_key(reader.line(row, field)) for field in ("source", "kind", "status"))
-    return next((_AUTHORITIES[word] for word in words if word in _AUTHORITIES), reader.options.official)
+    return next((_AUTHORITIES[word] for word in words if word in _AUTHORITIES), None)
 
 
 def _status(reader: Reader, row: Row) -> str:

@@ -12,6 +12,7 @@ from importing.tables.planning.batch import Target
 from importing.tables.planning.cards import plan_cards
 from importing.tables.planning.errata import plan_errata
 from importing.tables.planning.legality import plan_legality
+from importing.tables.planning.pictures import CardPictures
 from importing.tables.planning.questions import plan_questions
 from importing.tables.planning.rulings import plan_rulings
 from importing.tables.planning.terms import plan_terms
@@ -57,7 +58,8 @@ def table_planners(run: ImportRun, records: Records, *, is_alone: bool = True) -
 
         return fill
 
-    return list(map(planner, stages))
+    pictures = CardPictures(run, records.cards) if records.cards else None
+    return [*map(planner, stages), *([pictures.plan] if pictures else [])]
 
 
 def _remember(plan: Plan, records: Records, memories: dict[str, dict[str, object]], run: ImportRun) -> None:
@@ -67,19 +69,23 @@ def _remember(plan: Plan, records: Records, memories: dict[str, dict[str, object
         plan_source(plan, listed.key, listed.name, listed.kind, values, run)
 
 
+def not_a_draft(run: ImportRun, kinds: str) -> InvalidInput:
+    return InvalidInput(
+        f"{run.report.source} holds {kinds}, which cannot be drafts.",
+        code="not_a_draft",
+        remedies=[
+            Remedy("See what it would change", {"draft": False, "dry_run": True}),
+            Remedy("Import it for readers to see", {"draft": False}),
+        ],
+    )
+
+
 def _drafts_only(run: ImportRun, records: Records, is_alone: bool) -> Records:
     kinds = " and ".join(kind for kind in _NEVER_DRAFTS if getattr(records, kind))
     if not kinds:
         return records
     if is_alone and not (records.rulings or records.errata):
-        raise InvalidInput(
-            f"{run.report.source} holds {kinds}, which cannot be drafts.",
-            code="not_a_draft",
-            remedies=[
-                Remedy("See what it would change", {"draft": False, "dry_run": True}),
-                Remedy("Import it for readers to see", {"draft": False}),
-            ],
-        )
+        raise not_a_draft(run, kinds)
     notice = Notice(Place(run.report.source), f"its {kinds} cannot be drafts, and were left out.")
     kept = replace(records, cards=[], terms=[], legality=[], questions=[], notices=[notice, *records.notices])
     return replace(kept, lists={name: one for name, one in kept.lists.items() if name in kept.by_file()})

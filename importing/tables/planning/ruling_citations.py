@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from copy import copy
+from functools import cached_property
 
 from importing.tables.planning.batch import Target
 from importing.tables.planning.ruling_rows import RulingRow, rule_token
-from importing.tables.records import Notice
+from importing.tables.records import Notice, Place
 from rulings.citations import CHECKED
+from rulings.formatting import labels_by_address
+from rulings.links import Linker, kinds_of
 from rulings.models import Citation, Ruling
 from rulings.spreadsheets import former_number
 
@@ -20,6 +23,12 @@ class Citations:
         self.target, self.plan, self.citer = target, target.plan, target.rules.citer
         self._loaded: set[int] = set()
         self._problems: dict[str, list[Notice]] = {Kind.CARD: [], Kind.RULE: []}
+        self._dead_links: dict[str, Place] = {}
+
+    @cached_property
+    def _linker(self) -> Linker:
+        phrases = (phrase for record in self.target.records.rulings for phrase in record.formatting)
+        return Linker(self.citer, {(one["address"], one["words"]) for one in phrases if one["address"]})
 
     def wanted(self, ruling: Ruling, row: RulingRow) -> dict[str, Citation]:
         """By token. A file with no column for rules cites those that a ruling's prose names."""
@@ -44,7 +53,13 @@ class Citations:
         targets: dict[object, str] = {}
         for token, citation in wanted.items():
             targets.setdefault(_target(citation) or token, token)
-        return {token: wanted[token] for token in targets.values()}
+        wanted = {token: wanted[token] for token in targets.values()}
+        for address, label in labels_by_address(row.record.formatting).items():
+            if kinds_of(address):
+                link = Citation(ruling=ruling, kind=Kind.MENTION, cited_as=label[:300], link=address)
+                self._linker.aim(link, label, wanted.values())
+                wanted[f"link:{address}"] = link
+        return wanted
 
     def add(self, row: RulingRow, wanted: Mapping[str, Citation]) -> None:
         for token, citation in wanted.items():
@@ -67,6 +82,10 @@ class Citations:
         unclaimed, added, removed = list(existing), [], []
         for token, citation in wanted.items():
             same = (old for old in existing if _target(citation) and _target(old) == _target(citation))
+            if citation.link:  # It has a row of its own, and is a mere link beside another with its target.
+                if next((old for old in same if old.link != citation.link), None):
+                    citation.kind, citation.accepted, citation.checked_wording = Kind.MENTION, [], ""
+                same = (old for old in existing if old.link == citation.link)
             written = (old for old in unclaimed if token in _tokens(old))
             old = next(same, None) or next(written, None)
             if old is None:
@@ -78,22 +97,26 @@ class Citations:
             if old in unclaimed:
                 unclaimed.remove(old)
                 # A number that has not changed goes on meaning the rule that it meant.
-                moved = redated and not old.pinned and old.lineage_id != citation.lineage_id
+                moved = redated and not (old.pinned or old.link) and old.lineage_id != citation.lineage_id
                 if citation.is_resolved and (moved or not old.is_resolved):
                     removed.append(old)
                     added.append(citation)
         for old in unclaimed:
             tokens = _tokens(old)
             is_dropped = tokens & base and not tokens & others
-            if is_dropped or (old.kind == Kind.MENTION and ruling.statement != former):
+            if is_dropped or (_is_in_prose(old) and ruling.statement != former):
                 removed.append(old)
         if ruling.statement == former and not redated:  # The numbers in its prose mean what they meant.
-            added, removed = ([one for one in side if one.kind != Kind.MENTION] for side in (added, removed))
+            added, removed = ([one for one in side if not _is_in_prose(one)] for side in (added, removed))
+        for link in (one for one in added if one.link and one.is_resolved and one.kind == Kind.MENTION):
+            staying = [one for one in [*existing, *added] if not any(one is gone for gone in removed)]
+            self._linker.aim(link, labels_by_address(row.record.formatting)[link.link], staying)
         self._change(ruling, added, removed, former)
 
     def take_edits(self, ruling: Ruling, row: RulingRow, edits: Mapping[str, bool], former: str) -> None:
         """From an exported file, whose numbers are up to date whatever they were first written as."""
-        wanted, existing = self.wanted(ruling, row), list(ruling.citations.all())
+        wanted = self.wanted(ruling, row)
+        existing = [one for one in ruling.citations.all() if not (one.link and one.kind == Kind.MENTION)]
         added, removed = [], []
         for kind in Kind:
             theirs = {_identity(one): (token, one) for token, one in wanted.items() if one.kind == kind}
@@ -130,8 +153,12 @@ class Citations:
                     f"the game has no {plural} yet. From here on, {len(more):,} more citations wait for them."
                 )
                 target.notice(more[0].place, message)
+        for address, place in self._dead_links.items() if target.rules.books else ():
+            target.notice(place, f"the link to “{address[:80]}” leads to no rule yet. It will be tried again.")
 
     def _note(self, row: RulingRow, token: str, citation: Citation) -> None:
+        if not citation.is_resolved and kinds_of(citation.link) == (Kind.RULE,):
+            self._dead_links.setdefault(citation.link, row.record.place)
         if not citation.is_resolved and token in row.problems:
             self._problems[citation.kind].append(row.problems[token])
 
@@ -159,6 +186,10 @@ def _listed(citations: Iterable[Citation]) -> str:
     return "; ".join(sorted(one.cited_as + " (not found)" * (not one.is_resolved) for one in cited))
 
 
+def _is_in_prose(citation: Citation) -> bool:
+    return citation.kind == Kind.MENTION and not citation.link
+
+
 def _identity(citation: Citation) -> object:
     return _target(citation) or citation.cited_as
 
@@ -175,6 +206,8 @@ def _target(citation: Citation) -> tuple[str, int] | None:
 def _tokens(citation: Citation) -> set[str]:
     """Each token that may have led to it."""
     written = citation.cited_as
+    if citation.link:
+        return {f"link:{citation.link}"}
     if citation.kind == Kind.CARD:
         return {f"card?{written}", *([f"card:{citation.card.code}"] if citation.card else [])}
     if citation.kind == Kind.MENTION:

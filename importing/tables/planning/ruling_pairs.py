@@ -9,9 +9,11 @@ from corpus.folding import fold, name_key
 from importing.tables.planning.batch import Target, last_imported
 from importing.tables.planning.pairing import Pairing, similar
 from importing.tables.planning.ruling_rows import RulingRow
+from importing.tables.planning.whole_entries import is_whole
 from rulings.models import Citation, Ruling
 from rulings.spreadsheets import exported_uid
 
+_OPENING = 40  # characters
 _A_PLACE = re.compile(r"\d{1,3}|\D{1,10}\d\d?")
 
 
@@ -27,6 +29,7 @@ class Known:
     topic: str
     cards: frozenset[int | str]
     voice: tuple[str, str]  # its authority and its source
+    is_entry: bool  # It may hold several rulings, or is one that was cut from such.
 
 
 def pair_rulings(target: Target, rows: Sequence[RulingRow], stored: Sequence[Ruling]) -> Pairing[Known]:
@@ -56,6 +59,10 @@ def pair_rulings(target: Target, rows: Sequence[RulingRow], stored: Sequence[Rul
     def rewords(new: Known, old: Known) -> bool:
         return unnumbered(new, old) and same_list(new, old) and _resemble(new, old, 85)
 
+    def is_cut_from(new: Known, old: Known) -> bool:
+        same_cards = new.cards == old.cards or not new.cards.isdisjoint(old.cards)
+        return same_cards and (new.question or new.answer)[:_OPENING] in f"{old.question} {old.answer}"
+
     pairing.by(lambda r: r.exported_as)
     pairing.by(lambda r: (r.question, r.answer, r.number, r.cards, r.topic))
     pairing.by(lambda r: r.number and (r.number, r.question, r.answer))
@@ -80,6 +87,9 @@ def pair_rulings(target: Target, rows: Sequence[RulingRow], stored: Sequence[Rul
         ),
     )
     pairing.by(lambda r: (r.cards, r.topic), rewords)
+    # An entry that was imported whole lives on as the first of its rulings.
+    pairing.by(lambda r: r.is_entry and r.cards, is_cut_from)
+    pairing.by(lambda r: r.is_entry and r.list, is_cut_from)
     return pairing
 
 
@@ -139,12 +149,13 @@ def _of_row(target: Target, row: RulingRow) -> Known:
         fold(record.topic),
         frozenset(found.card.pk if found.card else name_key(found.cited_as) for found in row.cards.values()),
         ("official" if record.official else "community", record.source_name),
+        record.whole is not None,
     )
 
 
 def _of_ruling(ruling: Ruling) -> Known:
     was = last_imported(ruling, "number", "question", "answer", "topic", "authority", "source_name")
-    cited = [citation for citation in ruling.citations.all() if citation.kind == Citation.Kind.CARD]
+    cited = [one for one in ruling.citations.all() if one.kind == Citation.Kind.CARD and not one.link]
     return Known(
         ruling.imported.get("list", ""),
         ruling.key,
@@ -156,6 +167,7 @@ def _of_ruling(ruling: Ruling) -> Known:
         fold(was["topic"]),
         frozenset(citation.card_id or name_key(citation.cited_as) for citation in cited),
         (was["authority"], was["source_name"]),
+        is_whole(ruling),
     )
 
 

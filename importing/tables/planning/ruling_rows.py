@@ -8,6 +8,7 @@ from importing.tables.planning.batch import Target
 from importing.tables.planning.card_finder import CardFinder, FoundCard
 from importing.tables.planning.rule_finder import FoundRule
 from importing.tables.records import Notice, RulingRecord
+from rulings.formatting import Phrase
 from rulings.spreadsheets import exported_uid
 
 _KEPT = "It was kept as written, and will be tried again."
@@ -51,10 +52,10 @@ def rule_token(book: str, cited_as: str) -> str:
     return f"rule:{book}:{cited_as[:300]}"
 
 
-def ruling_rows(target: Target) -> list[RulingRow]:
+def ruling_rows(target: Target, records: list[RulingRecord]) -> list[RulingRow]:
     cards, rules = target.cards, target.rules
     rows: dict[tuple[str, ...], RulingRow] = {}
-    for record in target.records.rulings:
+    for record in records:
         place = record.place
         found_cards = [found for ref in record.cards for found in cards.find(ref)]
         found_cards = found_cards or _under_heading(target, record, cards)
@@ -92,12 +93,17 @@ def _under_heading(target: Target, record: RulingRecord, cards: CardFinder) -> l
     return []
 
 
+def _has(record: RulingRecord, phrase: Phrase) -> bool:
+    return any(phrase | {"address": own["address"]} == own for own in record.formatting)
+
+
 def _combined(first: RulingRecord, repeat: RulingRecord) -> RulingRecord:
     """It dates from its first mention, and is official if any of its rows is."""
     return replace(
         first,
         official=first.official or repeat.official,
         date=min(filter(None, [first.date, repeat.date]), default=None),
+        formatting=first.formatting + [one for one in repeat.formatting if not _has(first, one)],
         topic=first.topic or repeat.topic,
         source_name=first.source_name or repeat.source_name,
         source_url=first.source_url or repeat.source_url,

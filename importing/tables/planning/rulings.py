@@ -3,12 +3,15 @@
 from django.utils import timezone
 
 from corpus.actors import account
+from corpus.folding import fold
 from importing.merging import Values
+from importing.tables.planning.authority import recognise_publisher
 from importing.tables.planning.batch import Batch, Target
 from importing.tables.planning.exported import deleted_since, disown_copies, edits_in
 from importing.tables.planning.ruling_citations import Citations
 from importing.tables.planning.ruling_pairs import pair_rulings
 from importing.tables.planning.ruling_rows import RulingRow, ruling_rows
+from importing.tables.planning.whole_entries import READ_IN_FULL, with_entries_kept_whole
 from rulings.models import Ruling
 from rulings.review import WITH_CITATIONS
 from rulings.spreadsheets import Cells, exported_uid
@@ -33,8 +36,9 @@ _ENDED = (Ruling.Status.WITHDRAWN, Ruling.Status.SUPERSEDED)
 
 def plan_rulings(target: Target) -> None:
     disown_copies(target.records.rulings)
-    rows = ruling_rows(target)
+    recognise_publisher(target)
     stored = list(Ruling.objects.filter(game=target.game).order_by("pk").prefetch_related(WITH_CITATIONS))
+    rows = ruling_rows(target, with_entries_kept_whole(target, stored))
     pairing = pair_rulings(target, rows, stored)
     planner = _Planner(target, stored)
     deleted = deleted_since(target, Ruling, [row.record.key for row in rows])
@@ -76,6 +80,7 @@ class _Planner:
         return {
             "question": record.question,
             "answer": record.answer,
+            "formatting": record.formatting,
             "topic": record.topic,
             "number": record.number,
             "kind": record.kind or ("card" if row.cards else "general"),
@@ -91,7 +96,8 @@ class _Planner:
         record = row.record
         key = "" if exported_uid(record.key) else record.key
         ruling = Ruling(game=self.target.game, key=key, created_by=account(self.plan.by))
-        if self.batch.add(ruling, record, self.values(row), {"list": self.target.list_of(record.place)}):
+        about = {"list": self.target.list_of(record.place)} | READ_IN_FULL
+        if self.batch.add(ruling, record, self.values(row), about):
             wanted = self.citations.wanted(ruling, row)
             ruling.imported["cites"] = self._cites(row, list(wanted))
             self.citations.add(row, wanted)
@@ -116,8 +122,10 @@ class _Planner:
         replaced = {*row.tokens} if shared else {*row.tokens, ruling.imported.get("list", "")}
         base = {token for name in replaced for token in cites.get(name, [])}
         rest = {name: tokens for name, tokens in cites.items() if name not in replaced}
+        skip |= self._kept(ruling, row, is_elsewhere=bool(rest))
 
-        about = {} if shared else {"list": self.target.list_of(place)}
+        about: Values = {} if shared else {"list": self.target.list_of(place)}
+        about |= READ_IN_FULL if row.record.whole and not shared else {}
         changed = self.batch.update(ruling, row.record, values, about, skip)
         wanted = self.citations.wanted(ruling, row)
         # What the file has no column for, it does not take away. Nor is a number that is still in the prose
@@ -131,6 +139,16 @@ class _Planner:
         others = {*carried, *(token for tokens in rest.values() for token in tokens)}
         self.batch.note(ruling, {"cites": rest | self._cites(row, [*wanted, *carried])})
         self.citations.merge(ruling, row, wanted, base, others, former, redated="date" in changed)
+
+    def _kept(self, ruling: Ruling, row: RulingRow, *, is_elsewhere: bool) -> set[str]:
+        """The fields that stay while its words do, though its entry has grown or another list has it too."""
+        record, said = row.record, ruling.imported
+        kept = set() if record.formatting or ruling.formatting else {"formatting"}
+        if any(fold(getattr(record, part)) != fold(said.get(part, "")) for part in ("question", "answer")):
+            return kept
+        if (record.is_part or is_elsewhere) and ruling.date and record.date and ruling.date < record.date:
+            kept.add("date")
+        return kept | ({"formatting"} if is_elsewhere and ruling.formatting else set())
 
     def take_edits(self, ruling: Ruling, row: RulingRow) -> None:
         """Changes made in an exported file count as an editor's."""

@@ -20,7 +20,7 @@ from importing.limits import check_size
 from importing.options import KIND_NAMES, PASTED, Options, Upload
 from importing.queueing import queue_import
 from importing.sorting import holds_table, pasted, pictures_named, unpacked
-from importing.suffixes import is_picture
+from importing.suffixes import is_archive, is_picture
 from rulesite.admin.studio.forms import NEW, DestinationForm, Radios
 
 KINDS = [("", "Work it out from the file"), *((kind, capfirst(name)) for kind, name in KIND_NAMES.items())]
@@ -52,7 +52,8 @@ class UploadForm(DestinationForm):
     source = forms.ChoiceField(choices=_SOURCES, initial="files", required=False, widget=Radios)
     files = FilesField(  # type: ignore[assignment]  # Declared fields leave the class, so no clash.
         required=False,
-        help_text="Rulebooks and FAQs: PDF, DOCX, Markdown, HTML or text. Lists: CSV, XLSX, ODS or JSON.",
+        help_text="Rulebooks and FAQs: PDF, DOCX, Markdown, HTML or text. Lists: CSV, XLSX, ODS or JSON. "
+        "Cards’ pictures: with their list or named by id, loose or in a ZIP.",
     )
     url = forms.URLField(
         label="Address",
@@ -122,7 +123,12 @@ class UploadForm(DestinationForm):
             return [queue_import(options, by=self.request.user, url=data["url"])]
         is_pasted = data["source"] == "text"
         files = [pasted(data["text"], f"{PASTED} {today()}", options)] if is_pasted else data["files"]
-        tables = [file for file in files if holds_table(unpacked(file), options)]
+        tables = [file for file in files if is_archive(file.name) or holds_table(unpacked(file), options)]
+        pictures = [file for file in files if is_picture(file.name)]
+        documents = [file for file in files if file not in tables and not is_picture(file.name)]
+        if tables or not documents:  # The pictures that no document shows are of cards.
+            shown = pictures_named([file.name for file in pictures], documents)
+            tables += [file for file in pictures if file.name not in shown]
         batches = list(self._of_documents([file for file in files if file not in tables], options))
         batches += [(tables, options.but(edition=""))] * bool(tables)  # last, as they may cite the books
         return [

@@ -40,6 +40,7 @@ class NewImport(BaseModel):
     map: str = Field("", description="FIELD=COLUMN pairs, between commas.")
     official: bool | None = None
     format: str = ""
+    whole_list: bool | None = Field(None, description="Whether a ban list lifts what it leaves out.")
     date_order: Literal["dmy", "mdy"] | None = None
     language: str = Field("", max_length=12)
     visibility: Literal["public", "unlisted", "members"] | None = Field(None, description="Of a new game.")

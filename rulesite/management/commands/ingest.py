@@ -51,6 +51,7 @@ class Command(SiteCommand):
             help="rulings are official unless their row says otherwise",
         )
         add("--format", default="", help="the format of legality rows that name none")
+        add("--whole-list", action=BooleanOptionalAction, help="a ban list lifts what it leaves out")
         add("--date-order", choices=["dmy", "mdy"], help="how to read a date such as 03/04/2026")
         add("--language", default="", metavar="CODE", help="a book's, such as de; otherwise it is detected")
         add("--visibility", choices=Game.Visibility.values, help="who can read a new game")

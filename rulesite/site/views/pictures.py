@@ -1,4 +1,4 @@
-"""Figures, icons and printed excerpts. Whoever may read a rule may see them."""
+"""Figures, icons, printed excerpts and cards' pictures. Whoever may read the rule or card may see them."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -9,7 +9,7 @@ from django.http.response import HttpResponseBase
 from django.utils.cache import get_conditional_response, patch_cache_control, patch_vary_headers
 
 from assistant.lookups.excerpts import excerpt_boxes
-from assistant.lookups.figures import figure_picture, icon_picture
+from assistant.lookups.figures import card_picture, figure_picture, icon_picture
 from assistant.lookups.games import find_editions
 from assistant.lookups.links import MAX_MARKED
 from assistant.lookups.sources import source_data
@@ -50,6 +50,12 @@ def figure(visit: Visit, book: str, edition: str, digest: str) -> HttpResponse:
 @_picture_page
 def icon(visit: Visit, digest: str) -> HttpResponse:
     data = icon_picture(visit.scope, digest)
+    return _webp(visit, digest, lambda: data, max_age=_YEAR, immutable=True)
+
+
+@_picture_page
+def card(visit: Visit, digest: str) -> HttpResponse:
+    data = card_picture(visit.scope, digest, small=visit.param("size") == "small")
     return _webp(visit, digest, lambda: data, max_age=_YEAR, immutable=True)
 
 
