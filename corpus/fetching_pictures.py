@@ -61,7 +61,9 @@ def fetch_pictures(game_id: int) -> None:
     _share_out(game)
     waiting, end = game.picture_addresses.exclude(due_at=None), time.monotonic() + TURN
     failures: dict[str, int] = defaultdict(int)
-    while time.monotonic() < end and (address := waiting.filter(due_at__lte=timezone.now()).order_by("pk").first()):
+    while time.monotonic() < end and (
+        address := waiting.filter(due_at__lte=timezone.now()).order_by("pk").first()
+    ):
         failures[address.host] = 0 if _fetch(game, address) else failures[address.host] + 1
         if failures[address.host] >= _FAILURES_IN_A_ROW:
             later = timezone.now() + RETRIES[0]
@@ -99,7 +101,9 @@ def _share_out(game: Game) -> None:
     images = {card: image for card, image in printed.values_list("card", "image") if is_address(image)}
     known = {row.url: row for row in game.picture_addresses.all()}
     wanted, changed = set(), []
-    for card in game.cards.filter(picture="", hides_picture=False).only("picture_address", "fetched_picture", "game"):
+    for card in game.cards.filter(picture="", hides_picture=False).only(
+        "picture_address", "fetched_picture", "game"
+    ):
         url = card.picture_address or images.get(card.pk, "")
         wanted.add(url)
         served = known[url].picture if url in known else ""

@@ -43,7 +43,11 @@ def qualifiers(cards: Sequence[Any], hidden: Collection[str] = ()) -> dict[int, 
 
 def details_of(card: Card, hidden: Collection[str] = ()) -> set[str]:
     """The keys of all that someone may type after its name to say which one they mean."""
-    plain = {name: value for name, value in card.stats.items() if isinstance(value, str | int) and name not in hidden}
+    plain = {
+        name: value
+        for name, value in card.stats.items()
+        if isinstance(value, str | int) and name not in hidden
+    }
     levels = [value for name, value in plain.items() if name in (*_LEVELS, *_GRADES)]
     details = [
         *(card.qualifier, *card.qualifier.split(", "), card.code, card.type_line),
@@ -57,7 +61,9 @@ def details_of(card: Card, hidden: Collection[str] = ()) -> set[str]:
 def meant_by(cards: Sequence[Card], detail: str, hidden: Collection[str] = ()) -> list[Card]:
     """Of cards of one name. One whose label says just that comes before those of which it is also true."""
     key = name_key(detail.replace("_", " "))
-    labelled = [card for card in cards if card.qualifier and name_key(card.qualifier.replace("_", " ")) == key]
+    labelled = [
+        card for card in cards if card.qualifier and name_key(card.qualifier.replace("_", " ")) == key
+    ]
     return labelled or [card for card in cards if key in details_of(card, hidden)]
 
 
@@ -107,7 +113,9 @@ def _on_change(game: Game, kind: str, ids: Sequence[int], action: str, **kwargs:
     names = shared if changed is None else shared.filter(name_key__in=changed)
     hidden = set(game.stats.filter(hidden=True).values_list("name", flat=True))
     rows = cards.filter(name_key__in=names.values("name_key")).order_by("name_key", "pk")
-    Card.objects.bulk_update(requalified([one for one in rows if one.pk not in gone], hidden), ["qualifier"], 500)
+    Card.objects.bulk_update(
+        requalified([one for one in rows if one.pk not in gone], hidden), ["qualifier"], 500
+    )
 
 
 def requalified(cards: Sequence[Any], hidden: Collection[str] = ()) -> list[Any]:

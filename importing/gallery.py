@@ -38,7 +38,11 @@ class Gallery:
             path = posixpath.normpath(path)
             if (beside := posixpath.normpath(posixpath.join(posixpath.dirname(by), path))) in self.files:
                 return beside
-            if by in self.folders and is_picture(path) and _is_inside(file := self.folders[by] / path, self.folders[by]):
+            if (
+                by in self.folders
+                and is_picture(path)
+                and _is_inside(file := self.folders[by] / path, self.folders[by])
+            ):
                 self.add_paths([(name := f"{self.folders[by].name}/{path}", file)])
                 return name
             alike = self._by_last_name.get(posixpath.basename(path).casefold(), [])
@@ -53,7 +57,9 @@ class Gallery:
                 data = self.files[name]()
                 sha256 = hashlib.sha256(data).hexdigest()
                 picture = None if sha256 in self.known else read_upload(name, data, CARD_SIDE)
-                self._opened[name] = Opened(sha256, picture.digest if picture else self.known[sha256], picture)
+                self._opened[name] = Opened(
+                    sha256, picture.digest if picture else self.known[sha256], picture
+                )
             except InvalidInput as error:
                 self._opened[name] = error
         return self._opened[name]

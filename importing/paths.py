@@ -203,9 +203,7 @@ def _sort_out(paths: Sequence[Path], options: Options) -> tuple[list[Path], list
     documents = set(DOCUMENT_SUFFIXES) if options.kind in (None, "rules", "rulings") else set()
     suffixes = documents if options.kind == "rules" else documents | TABLE_SUFFIXES
     wanted = {
-        path
-        for path in paths
-        if suffix_of(path.name) in suffixes and not is_about_the_folder(path.name)
+        path for path in paths if suffix_of(path.name) in suffixes and not is_about_the_folder(path.name)
     }
     return sorted(wanted), [path for path in paths if path not in wanted]
 

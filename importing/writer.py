@@ -24,7 +24,17 @@ from rulings.models import Citation, Erratum, PreparedQuestion, Ruling
 
 # Each after those that it points at.
 ORDER: list[type[Model]] = [
-    *(Game, models.Source, models.VocabularyEntry, models.Symbol, models.Stat, models.Format, Book, Lineage, Edition),
+    *(
+        Game,
+        models.Source,
+        models.VocabularyEntry,
+        models.Symbol,
+        models.Stat,
+        models.Format,
+        Book,
+        Lineage,
+        Edition,
+    ),
     *(Card, models.Printing, PatchNote, PatchNote.rules.through, PatchNote.cards.through),
     *(Term, models.Legality, Erratum, Ruling, Citation, PreparedQuestion),
 ]
@@ -167,7 +177,9 @@ def _announce(game: Game, edits: Sequence[Edit]) -> None:
         if not isinstance(row, Item) or not (is_new or edit.removes or edit.is_version):
             continue
         # A printing is news of its card, and a rule or a glossary's term of its edition.
-        if isinstance(row, models.Printing | models.Format) or (isinstance(row, Lineage | models.Stat) and not edit.before):
+        if isinstance(row, models.Printing | models.Format) or (
+            isinstance(row, Lineage | models.Stat) and not edit.before
+        ):
             continue
         if isinstance(row, Term) and row.edition_id and (is_new or edit.removes):
             continue

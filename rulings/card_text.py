@@ -39,11 +39,17 @@ class CardInForce:
 
     @property
     def extra_text(self) -> list[tuple[str, str]]:
-        return [(name, self._value(name, text)) for name, text in self.card.extra_text if name not in self.hidden]
+        return [
+            (name, self._value(name, text)) for name, text in self.card.extra_text if name not in self.hidden
+        ]
 
     @property
     def stats(self) -> dict[str, Any]:
-        return {name: self._value(name, value) for name, value in self.card.stats.items() if name not in self.hidden}
+        return {
+            name: self._value(name, value)
+            for name, value in self.card.stats.items()
+            if name not in self.hidden
+        }
 
     @property
     def errata(self) -> list[tuple[Erratum, Fit]]:

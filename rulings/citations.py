@@ -118,7 +118,9 @@ class Citer:
             dates = self.game.errata.values_list("effective_date", "revoked_date")
             self._turning_days = [found for pair in dates for found in pair if found]
             reworded = self.game.cards.exclude(wordings=[]).only("wordings", "game")
-            self._turning_days = list({*self._turning_days, *(day for card in reworded for day in card.reworded_on)})
+            self._turning_days = list(
+                {*self._turning_days, *(day for card in reworded for day in card.reworded_on)}
+            )
         starts = [edition.position[0] for edition in self._published]
         asked = day or today()
         day = max((turn for turn in [*starts, *self._turning_days] if turn <= asked), default=date.min)

@@ -155,4 +155,6 @@ def _pattern(words: str) -> re.Pattern[str]:
 
 
 def _body(words: str) -> str:
-    return r"\s+".join("".join(_ALIKE.get(char) or re.escape(char) for char in word) for word in words.split())
+    return r"\s+".join(
+        "".join(_ALIKE.get(char) or re.escape(char) for char in word) for word in words.split()
+    )

@@ -6,9 +6,9 @@ from typing import Any
 
 from django.dispatch import receiver
 
+from corpus.card_names import matching_cards
 from corpus.changes import announce
 from corpus.models import Card, Edition, Game
-from corpus.naming import matching_cards
 from corpus.signals import content_changed
 from corpus.timeline import periods
 from rulings.citations import CHECKED, Citer
@@ -101,7 +101,9 @@ def _aim_links(game: Game, citations: Sequence[Citation]) -> None:
         if linker.aim(citation, label, cited[citation.ruling_id]):
             aimed.append(citation)
         cited[citation.ruling_id].append(citation)
-    Citation.objects.bulk_update(aimed, ["kind", "cited_as", "lineage", "book", "card", *CHECKED], batch_size=100)
+    Citation.objects.bulk_update(
+        aimed, ["kind", "cited_as", "lineage", "book", "card", *CHECKED], batch_size=100
+    )
     announce(game, _rulings(aimed))
 
 

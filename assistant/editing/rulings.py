@@ -10,9 +10,10 @@ from assistant.lookups.paging import FIRST, Listing, Window, listing
 from assistant.lookups.rulings import Authority, Ruling, describe_rulings
 from assistant.lookups.scope import Scope
 from corpus.access import require
+from corpus.card_names import find_card
 from corpus.errors import Ambiguous, Choice, InvalidInput, NotFound
 from corpus.models import Book, Card, Lineage, Role
-from corpus.naming import find_book, find_card
+from corpus.naming import find_book
 from corpus.tree import tree_of
 from rulings import models
 from rulings.actions.rulings import save_ruling

@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import prefetch_related_objects
 from pydantic import BaseModel, Field
 
+from assistant.lookups.card_names import card_meant
 from assistant.lookups.errata import Erratum, describe_errata
 from assistant.lookups.legality import Legality, legality_of
 from assistant.lookups.paging import FIRST, Listing, Window, listing
@@ -13,7 +14,6 @@ from assistant.lookups.rulings import Ruling, describe_rulings, rulings_in_force
 from assistant.lookups.scope import Scope
 from corpus import models
 from corpus.folding import name_key
-from corpus.naming import find_card
 from rulings.card_text import TEXT, CardInForce
 from rulings.models import Citation
 
@@ -52,7 +52,7 @@ class Card(BaseModel):
 
 def get_card(scope: Scope, card: str, *, max_rulings: int = MAX_RULINGS) -> Card:
     """By id, name, nickname or the code of a printing. A shared name is `Ambiguous`."""
-    return describe_cards(scope, [find_card(scope.game, card)], max_rulings=max_rulings)[0]
+    return describe_cards(scope, [card_meant(scope, card)], max_rulings=max_rulings)[0]
 
 
 def list_cards(
@@ -61,7 +61,7 @@ def list_cards(
     """By name. `card` picks one; `q` keeps those with these words in a name or nickname."""
     cards = models.Card.objects.readable_by(scope.reader).filter(game=scope.game).defer("imported")
     if card:
-        cards = cards.filter(pk=find_card(scope.game, card).pk)
+        cards = cards.filter(pk=card_meant(scope, card).pk)
     for word in name_key((q or "").replace("\0", "")).split()[:10]:
         cards = cards.filter(keys__contains=word)
     return listing(cards, window, lambda rows: describe_cards(scope, rows))

@@ -7,12 +7,12 @@ from typing import Literal
 from django.db.models import Exists, F, OuterRef, Q
 from pydantic import BaseModel, Field
 
+from assistant.lookups.card_names import card_meant
 from assistant.lookups.paging import FIRST, Listing, Window, listing
 from assistant.lookups.rules import lineages_under
 from assistant.lookups.scope import Scope
 from corpus.errors import NotFound
 from corpus.models import Edition, Section
-from corpus.naming import find_card
 from rulings import models
 from rulings.in_force import RulesInForce
 from rulings.models.errata import ErratumQuerySet
@@ -60,7 +60,7 @@ def list_errata(
     elif scope.book:
         errata = errata.filter(lineage__book=scope.book)
     if card:
-        errata = errata.filter(card=find_card(scope.game, card))
+        errata = errata.filter(card=card_meant(scope, card))
     newest_first = errata.order_by(F("effective_date").desc(nulls_last=True), "-pk")
     return listing(newest_first, window, lambda rows: describe_errata(scope, rows))
 

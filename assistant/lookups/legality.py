@@ -7,13 +7,13 @@ from typing import Literal
 from django.db.models import F, Q, QuerySet
 from pydantic import BaseModel, Field
 
+from assistant.lookups.card_names import card_meant
 from assistant.lookups.paging import FIRST, Listing, Window, listing
 from assistant.lookups.scope import Scope
 from corpus import models
 from corpus.errors import InvalidInput, NotFound
 from corpus.folding import name_key
 from corpus.models.legality import LegalityQuerySet
-from corpus.naming import find_card
 
 
 class Legality(BaseModel):
@@ -43,7 +43,7 @@ def list_legality(
     entries = _known(scope) if history else _known(scope).in_force(scope.day, scope.reader)
     if card:
         unlisted = entries.filter(card=None, card_name__iexact=card.replace("\0", ""))
-        entries = unlisted if unlisted.exists() else entries.filter(card=find_card(scope.game, card))
+        entries = unlisted if unlisted.exists() else entries.filter(card=card_meant(scope, card))
     if format:
         entries = entries.filter(format=find_format(scope, format))
     if status and status not in models.Legality.Status.values:

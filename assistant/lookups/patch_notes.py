@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from django.db.models import QuerySet
 from pydantic import BaseModel, Field
 
+from assistant.lookups.card_names import card_meant
 from assistant.lookups.paging import FIRST, Listing, Window, listing
 from assistant.lookups.rules import RuleLink, lineages_under, link_to_lineage
 from assistant.lookups.scope import Scope
 from corpus import models
 from corpus.errors import NotFound
-from corpus.naming import find_card
 
 
 class CardLink(BaseModel):
@@ -42,7 +42,7 @@ def list_patch_notes(
     if section:
         notes = notes.filter(rules__in=lineages_under(scope, section)).distinct()
     if card:
-        notes = notes.filter(cards=find_card(scope.game, card))
+        notes = notes.filter(cards=card_meant(scope, card))
     return listing(notes, window, lambda rows: _describe(scope, rows))
 
 

@@ -7,11 +7,11 @@ from typing import Literal
 from django.db.models import Q, prefetch_related_objects
 from pydantic import BaseModel, Field
 
+from assistant.lookups.card_names import card_meant
 from assistant.lookups.paging import FIRST, Listing, Window, listing
 from assistant.lookups.rules import lineages_under
 from assistant.lookups.scope import Scope
 from corpus.errors import InvalidInput, NotFound
-from corpus.naming import find_card
 from rulings import models
 from rulings.in_force import RulesInForce
 from rulings.models import Citation
@@ -79,7 +79,7 @@ def list_rulings(
             pk__in=Citation.objects.filter(kind="rule", book=scope.book).values("ruling")
         )
     if card:
-        rulings = rulings.about(find_card(scope.game, card))
+        rulings = rulings.about(card_meant(scope, card))
     for name, value, choices in (
         ("authority", authority, models.Ruling.Authority),
         ("kind", kind, models.Ruling.Kind),

@@ -129,9 +129,9 @@ def wanted_in(game: Game, selection: Selection | None = None) -> Wanted:
 def card_names(rulings: Iterable[Any]) -> dict[int, list[str]]:
     """The cards that each ruling is about."""
     names: dict[int, list[str]] = {}
-    for ruling, name in Citation.objects.filter(ruling__in=rulings, kind=Citation.Kind.CARD, card__isnull=False).values_list(
-        "ruling", "card__name"
-    ):
+    for ruling, name in Citation.objects.filter(
+        ruling__in=rulings, kind=Citation.Kind.CARD, card__isnull=False
+    ).values_list("ruling", "card__name"):
         names.setdefault(ruling, []).append(name)
     return names
 

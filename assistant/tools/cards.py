@@ -7,6 +7,7 @@ from pydantic import Field
 
 from assistant.citations.citing import cite_card, cite_legality
 from assistant.lookups import cards, legality
+from assistant.lookups.card_names import card_meant, cards_called, cards_like
 from assistant.lookups.paging import Window
 from assistant.lookups.scope import Scope
 from assistant.tools.definition import Call, tool
@@ -14,7 +15,6 @@ from assistant.tools.replies import MAX_REPLY, MOST_ITEMS, Compact, Limit, Offse
 from assistant.tools.rulings import Erratum, OnCard, Ruling, shown_erratum, shown_ruling
 from corpus import models
 from corpus.errors import NotFound
-from corpus.naming import find_card, matching_cards
 
 MAX_NAMES = 10
 MAX_CARDS = 20
@@ -118,10 +118,7 @@ def list_banlist(
 
 
 def _matching(scope: Scope, name: str) -> list[models.Card]:
-    if found := matching_cards(scope.game, name):
-        return found
-    like = cards.list_cards(scope, q=name, window=Window(0, MAX_CARDS)).results if name.strip() else []
-    return list(scope.game.cards.filter(code__in=[card.id for card in like])) or [find_card(scope.game, name)]
+    return cards_called(scope, name) or cards_like(scope, name) or [card_meant(scope, name)]
 
 
 def _card(scope: Scope, card: cards.Card, room: int) -> Card:

@@ -16,6 +16,7 @@ from pydantic import Field
 
 from assistant.citations import Citation
 from assistant.counters import take
+from assistant.lookups.card_names import card_meant
 from assistant.lookups.scope import Scope
 from assistant.models import ReferenceSite
 from assistant.tools.definition import Call, tool
@@ -26,7 +27,6 @@ from corpus.actors import Actor
 from corpus.errors import Forbidden, InvalidInput, Throttled
 from corpus.fetch import USER_AGENT, FetchError, fetch
 from corpus.models import Role
-from corpus.naming import find_card
 
 TIMEOUT = 8.0
 MAX_BYTES = 1_000_000
@@ -112,7 +112,7 @@ def _site_of(sites: Sequence[ReferenceSite], url: str) -> ReferenceSite:
 def _card_page(scope: Scope, site: ReferenceSite, name: str) -> str:
     if not site.card_url:
         raise InvalidInput(f"{site.name} has no address pattern for {scope.game.piece_name_plural}.")
-    card = find_card(scope.game, name)
+    card = card_meant(scope, name)
     values = {"name": card.name, "slug": slugify(card.name), "id": card.code}
     return re.sub(r"\{(name|slug|id)\}", lambda place: quote(values[place[1]], safe=""), site.card_url)
 

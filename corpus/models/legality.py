@@ -83,7 +83,10 @@ class Legality(ImportedItem):
     card_name = models.CharField(max_length=300, blank=True, help_text="Only for a card that is not listed.")
     status = models.CharField(max_length=12, choices=Status, default=Status.BANNED)
     label = models.CharField(
-        "called", max_length=60, blank=True, help_text="The format’s own word, if it has one, such as “chained”."
+        "called",
+        max_length=60,
+        blank=True,
+        help_text="The format’s own word, if it has one, such as “chained”.",
     )
     amount = models.CharField(max_length=100, blank=True, help_text="Such as “+2 xp” or “3 points”.")
     announced_date = models.DateField(null=True, blank=True)

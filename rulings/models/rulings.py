@@ -56,7 +56,9 @@ class RulingQuerySet(ItemQuerySet["Ruling"]):
         return self.published().filter(_standing(day))
 
     def about(self, card: Card) -> Self:
-        return self.filter(pk__in=Citation.objects.filter(kind=Citation.Kind.CARD, card=card).values("ruling"))
+        return self.filter(
+            pk__in=Citation.objects.filter(kind=Citation.Kind.CARD, card=card).values("ruling")
+        )
 
     def citing(self, lineage_ids: Iterable[int]) -> Self:
         cited = Citation.objects.filter(kind=Citation.Kind.RULE, lineage__in=list(lineage_ids))

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from assistant.answers.composing import compose
 from assistant.answers.inquiry import Inquiry
 from assistant.answers.result import Answer, Choice
+from assistant.lookups.card_names import cards_called
 from corpus.folding import fold, name_key
 from corpus.models import Card
-from corpus.naming import card_label, matching_cards
 
 MAX_CHOICES = 12
 LONGEST_NAME = 12  # words
@@ -44,7 +44,9 @@ def cards_named(inquiry: Inquiry, subject: str) -> list[Card]:
         return []
     for name in filter(None, spellings(subject)):
         bare = re.sub(rf"^{re.escape(game.piece_name)} | {re.escape(game.piece_name)}$", "", name, flags=re.I)
-        found = matching_cards(game, name) or (matching_cards(game, bare) if bare != name else [])
+        found = cards_called(inquiry.scope, name) or (
+            cards_called(inquiry.scope, bare) if bare != name else []
+        )
         longer = game.cards.filter(name_key__startswith=f"{name_key(name)} ")
         if found := found or [one for one in longer if name_key(one.name.split(",")[0]) == name_key(name)]:
             return found
@@ -52,12 +54,10 @@ def cards_named(inquiry: Inquiry, subject: str) -> list[Card]:
 
 
 def which_card(inquiry: Inquiry, subject: str, cards: Sequence[Card]) -> Answer:
-    names = [card.name for card in cards]
     choices = []
     for card in cards[:MAX_CHOICES]:
-        shared = names.count(card.name) > 1
-        question = inquiry.phrase.replace(subject, card.code if shared else card.name, 1)
-        label = f"{card_label(card)}, {card.code}" if shared else card_label(card)
+        label = inquiry.scope.rules.label(card)
+        question = inquiry.phrase.replace(subject, label, 1)
         choices.append(Choice(field="card", value=card.code, label=label, question=question))
     lead = f"{len(cards)} {inquiry.scope.game.piece_name_plural} go by that name. Which do you mean?"
     return compose("closest", lead, choices=choices)

@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from corpus.naming import display_name, matching_book, matching_cards, matching_editions, slug_for
+from corpus.card_names import matching_cards
+from corpus.naming import display_name, matching_book, matching_editions, slug_for
 from corpus.tree import tree_of
 from importing.editions.planning import plan_edition
 from importing.folders.games import Profile, import_game, plan_profile, remember

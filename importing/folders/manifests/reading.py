@@ -53,7 +53,9 @@ def read_contents(folder: Folder, problems: Problems) -> Contents:
     if contents.records.cards:
         free = [name for name in folder.names if is_picture(name) and name not in named]
         contents.pictures = {name: partial(folder.read, name) for name in free}
-    folder.report_unknown({*named, *contents.pictures}, problems, f"Name it in {MARKER}, or move it out of the folder.")
+    folder.report_unknown(
+        {*named, *contents.pictures}, problems, f"Name it in {MARKER}, or move it out of the folder."
+    )
     return contents
 
 

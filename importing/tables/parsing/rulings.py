@@ -42,39 +42,44 @@ def read_ruling(reader: Reader, row: Row) -> None:
     headings = [topic, reader.table.sheet, PurePath(reader.table.file).stem]
     headings = [] if reader.has("cards") or reader.has("card_id") else list(filter(None, headings))
     official = _said_official(reader, row)
-    whole = (
-        RulingRecord(
-            reader.place(row),
-            plain,
-            "" if is_nothing(question) else reader.cleaned(question, keep_addresses=False),
-            key=reader.code(row, "id"),
-            number=reader.code(row, "number"),
-            kind=kind if kind in _KINDS else "",
-            topic=topic,
-            headings=headings,
-            cards=cards,
-            rules=reader.rules(row, "rules"),
-            official=reader.options.official if official is None else official,
-says_authority=official is not None,
-            source_name=source,
-            source_url=link,
-            date=reader.date(row, "date") or reader.options.effective,
-            status="" if status == "published" else status,
-            status_note=reader.text(row, "status_note"),
-            has_own_date=bool(reader.date(row, "date")),
-            cells=reader.exported_cells(row),
-        )
+    whole = RulingRecord(
+        reader.place(row),
+        plain,
+        "" if is_nothing(question) else reader.cleaned(question, keep_addresses=False),
+        key=reader.code(row, "id"),
+        number=reader.code(row, "number"),
+        kind=kind if kind in _KINDS else "",
+        topic=topic,
+        headings=headings,
+        cards=cards,
+        rules=reader.rules(row, "rules"),
+        official=reader.options.official if official is None else official,
+        says_authority=official is not None,
+        source_name=source,
+        source_url=link,
+        date=reader.date(row, "date") or reader.options.effective,
+        status="" if status == "published" else status,
+        status_note=reader.text(row, "status_note"),
+        has_own_date=bool(reader.date(row, "date")),
+        cells=reader.exported_cells(row),
     )
     question = "" if is_nothing(question) else question
-    reader.records.rulings += [whole] if reader.verbatim else _rulings_in(reader, row, whole, question, answer)
+    reader.records.rulings += (
+        [whole] if reader.verbatim else _rulings_in(reader, row, whole, question, answer)
+    )
 
 
-def _rulings_in(reader: Reader, row: Row, whole: RulingRecord, question: str, answer: str) -> list[RulingRecord]:
+def _rulings_in(
+    reader: Reader, row: Row, whole: RulingRecord, question: str, answer: str
+) -> list[RulingRecord]:
     """`question` and `answer` are the entry as written."""
     styled, records = Styled(), []
     pieces = pieces_of(styled.signed(question), styled.signed(answer))
     for place, piece in enumerate(pieces, 1):
-        (asked, phrases), (said, more) = styled.read(piece.question, "question"), styled.read(piece.answer, "answer")
+        (asked, phrases), (said, more) = (
+            styled.read(piece.question, "question"),
+            styled.read(piece.answer, "answer"),
+        )
         credit = Credit(said) if whole.source_name else closing_credit(said)
         if is_empty(credit.rest):
             continue

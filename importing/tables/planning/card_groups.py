@@ -37,7 +37,7 @@ class Faces:
     def __init__(self, target: Target) -> None:
         self._errata: dict[str, list[Erratum]] = defaultdict(list)
         for erratum in target.game.errata.exclude(card=None).select_related("card"):
-            self._errata[name_key(str(erratum.card))].append(erratum)
+            self._errata[erratum.card.name_key if erratum.card else ""].append(erratum)
         names = {card.key: card.name for card in target.records.cards if card.key}
         for record in target.records.errata:
             if record.card:

@@ -75,7 +75,9 @@ class CardPictures:
         if more := len(unusable[_MOST_NAMED:]):
             plan.notes.append(f"{more:,} more pictures could not be used.")
         shown = {_key(card) for card in cards if card.shown_picture}
-        if missing := [f"{one.name} ({path[:80]})" for one, path in self.missing if name_key(one.name) not in shown]:
+        if missing := [
+            f"{one.name} ({path[:80]})" for one, path in self.missing if name_key(one.name) not in shown
+        ]:
             plan.notes.append(f"Pictures named in the list and not found {_some(missing)}")
         used = {*files.values(), *self.listed.values()}
         if unused := [name for name in self.offered if name not in used]:
@@ -132,7 +134,12 @@ def _merge(plan: Plan, card: Card, name: str, opened: Opened) -> None:
     if opened.digest != ours and (result != ours or plan.options.overwrite):
         plan.pictures += filter(None, [opened.picture])
         plan.put(card, {"picture": opened.digest, "picture_address": ""}, shown=False)
-        plan.tell("picture", str(card), "overwritten" if result == ours else "updated" if ours else "added", after=name)
+        plan.tell(
+            "picture",
+            str(card),
+            "overwritten" if result == ours else "updated" if ours else "added",
+            after=name,
+        )
         tally.updated += bool(ours)
         tally.added += not ours
     else:

@@ -154,7 +154,9 @@ class Citations:
                 )
                 target.notice(more[0].place, message)
         for address, place in self._dead_links.items() if target.rules.books else ():
-            target.notice(place, f"the link to “{address[:80]}” leads to no rule yet. It will be tried again.")
+            target.notice(
+                place, f"the link to “{address[:80]}” leads to no rule yet. It will be tried again."
+            )
 
     def _note(self, row: RulingRow, token: str, citation: Citation) -> None:
         if not citation.is_resolved and kinds_of(citation.link) == (Kind.RULE,):

@@ -8,8 +8,8 @@ from django.utils.translation import gettext_lazy
 
 from assistant.lookups.rules import follow_rule, link_to, preview
 from assistant.lookups.rulings import get_ruling
+from corpus.card_names import find_card
 from corpus.errors import InvalidInput, Throttled
-from corpus.naming import find_card
 from corpus.receipts import once
 from corpus.throttling import visitor
 from rulesite.site.chapters import Branch
