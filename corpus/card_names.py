@@ -8,6 +8,7 @@ from corpus.folding import name_key
 from corpus.models import Card, Game
 from corpus.namesakes import meant_by
 from corpus.naming import near
+from corpus.stats import Stats
 
 MOST_CHOICES = 50
 _LONGEST_DETAIL = 12  # words
@@ -36,7 +37,7 @@ def _qualified(game: Game, key: str) -> list[Card]:
     words = key.split()
     names = [" ".join(words[:end]) for end in range(len(words) - 1, 0, -1)][:_LONGEST_DETAIL]
     cards = list(game.cards.filter(name_key__in=names)) if names else []
-    hidden = game.stats.filter(hidden=True).values_list("name", flat=True)
+    hidden = Stats(game).hidden
     for name in names:
         if found := meant_by([card for card in cards if card.name_key == name], key[len(name) + 1 :], hidden):
             return found

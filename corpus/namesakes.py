@@ -119,7 +119,7 @@ def _on_change(game: Game, kind: str, ids: Sequence[int], action: str, **kwargs:
 
 
 def requalified(cards: Sequence[Any], hidden: Collection[str] = ()) -> list[Any]:
-    """Sets the qualifiers of a game's cards, given in the order of their names. Returns those that changed."""
+    """Sets the qualifiers of a game's cards, given in order of name. Returns those that changed."""
     changed = []
     for _, same in groupby(cards, lambda card: card.name_key):
         found = qualifiers(group := list(same), hidden)

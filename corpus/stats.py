@@ -1,4 +1,4 @@
-"""How cards' stats and text boxes are shown to people: their labels, types and order, and which are hidden."""
+"""How cards' stats and text boxes are shown: their labels, types and order, and which are hidden."""
 
 import re
 from collections import defaultdict

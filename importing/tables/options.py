@@ -15,11 +15,11 @@ class TableOptions:
     kind: Kind | None = None
     mapping: Mapping[str, str] = field(default_factory=dict)  # field -> column; "" leaves the field unread
     official: bool = False  # for rulings whose row does not say
-    is_unofficial: bool = False  # The importer said that they are not, whatever they credit.
     format: str = ""  # for legality rows that name none
     book: str = ""  # for rule numbers whose row names no book
     effective: datetime.date | None = None  # for rows with no date
     date_order: Literal["dmy", "mdy"] | None = None
+    is_unofficial: bool = False  # The importer said that they are not, whatever they credit.
 
 
 def table_options(options: Options) -> TableOptions:
@@ -28,11 +28,11 @@ def table_options(options: Options) -> TableOptions:
         kind,
         options.mapping,
         bool(options.official),
-        options.official is False,
         options.format,
         options.book,
         options.effective,
         options.date_order,
+        is_unofficial=options.official is False,
     )
 
 

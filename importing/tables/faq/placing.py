@@ -4,9 +4,10 @@ import re
 from collections import defaultdict
 from datetime import date
 
+from corpus.card_names import matching_cards
 from corpus.folding import name_key
 from corpus.models import Book, Card, Edition, Game
-from corpus.naming import matching_book, matching_cards
+from corpus.naming import matching_book
 from corpus.tree import Rule, tree_of
 from importing.tables.faq import markers
 from importing.tables.faq.instructions import can_count_in

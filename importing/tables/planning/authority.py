@@ -13,7 +13,8 @@ from importing.tables.records import Place, RulingRecord
 _CODE = re.compile(r"[a-z][a-z0-9_]{1,19}")
 _NAME = re.compile(r"[A-Z][\w'’]*(?: (?:(?:of|the|and|&) )*[A-Z][\w'’]*)*")
 _OWNER = re.compile(
-    rf"(?:©|(?i:\(c\)|copyright|published by|property of|trademarks? of|rules by))[\s\d,©–-]*({_NAME.pattern})"
+    r"(?:©|(?i:\(c\)|copyright|published by|property of|trademarks? of|rules by))"
+    rf"[\s\d,©–-]*({_NAME.pattern})"
 )
 _COMPANY = re.compile(r" (?:inc|llc|ltd|gmbh|co|corp|limited)$")
 _NO_PUBLISHER = re.compile(
