@@ -117,8 +117,8 @@ class Stats:
         pairs.sort(key=lambda pair: (pair[0].pk is None, pair[0].order, "" if is_box else pair[0].name))
         return [(stat, value) for stat, value in pairs if not stat.hidden and written(value)]
 
-    def every(self) -> list[Stat]:
-        """All that the cards have, in order. It reads every card."""
+    def every(self) -> list[tuple[Stat, Any]]:
+        """All that the cards have, in order, each with one of its values. It reads every card."""
         found = found_on(self.game.cards.only("stats", "faces", "extra_text", "game").iterator(2000))
         unstored = [
             inferred(name, values, is_box=is_box)
@@ -128,4 +128,5 @@ class Stats:
         last = max((stat.order for stat in self.stored.values()), default=0)
         for place, stat in enumerate(unstored, 1):
             stat.game, stat.order = self.game, last + 10 * place
-        return [*(stat for name, stat in self.stored.items() if name in found), *unstored]
+        stats = [*(stat for name, stat in self.stored.items() if name in found), *unstored]
+        return [(stat, found[stat.name][0][0]) for stat in stats]

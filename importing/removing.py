@@ -9,7 +9,20 @@ from django.db.models import CASCADE, SET_NULL, Model
 from corpus.actions.items import cited_by
 from corpus.dates import today
 from corpus.errors import Conflict
-from corpus.models import Book, Card, Edition, Format, Item, Lineage, Printing, Section, Source, Symbol, Term
+from corpus.models import (
+    Book,
+    Card,
+    Edition,
+    Format,
+    Item,
+    Lineage,
+    Printing,
+    Section,
+    Source,
+    Stat,
+    Symbol,
+    Term,
+)
 from corpus.timeline import predecessor
 from importing.journal import Key, in_batches, key_of
 from importing.merging import UNKNOWN, Values
@@ -72,7 +85,7 @@ class Removal:
 
     def is_shown(self, row: Model) -> bool:
         is_icon = isinstance(row, Symbol) and row.picture
-        return not (owner_of(row) or isinstance(row, Lineage | Source) or is_icon)
+        return not (owner_of(row) or isinstance(row, Lineage | Source | Stat) or is_icon)
 
     def plan_it(self) -> dict[Key, Key]:
         """Returns those that stay, each with the row for whose sake it does."""

@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 from assistant.citations import Citation
 from assistant.language_model.cost import Tokens
+from assistant.lookups.legality import Standing
 
 Status = Literal["answered", "closest", "not_covered"]
 
@@ -37,6 +38,9 @@ class Answer(BaseModel):
     lead: str = Field(description="To show instead of `text` above the citations. It may be empty.")
     citations: list[Citation] = []
     choices: list[Choice] = []
+    standings: list[Standing] = Field(
+        default=[], description="A card’s legality in many formats, bans first."
+    )
     notice: str = Field(default="", description="A caution to show with it.")
     weak: bool = Field(
         default=False, description="With closest: even the best match is weak, so the rules may not cover it."

@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from assistant.citations import Citation
+from assistant.lookups.card_facts import Fact
 from assistant.lookups.cards import Card, describe_cards
 from assistant.lookups.errata import Erratum, describe_errata
 from assistant.lookups.excerpts import excerpt_note, excerpt_url
 from assistant.lookups.figures import describe_figures
-from assistant.lookups.legality import Legality
+from assistant.lookups.legality import Legality, standings
 from assistant.lookups.patch_notes import PatchNote
 from assistant.lookups.rulings import Ruling, describe_rulings, rulings_in_force
 from assistant.lookups.scope import Scope
 from assistant.lookups.terms import Term, describe_terms
 from corpus import models
 from corpus.folding import plain
+from corpus.stats import written
 from corpus.tree import Rule, standing, tree_of
 from rulings.card_text import CardInForce
 from rulings.in_force import RulesInForce
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
 MAX_CHARS = 3000  # of a whole rule
 MAY_BE_MISREAD = "This text may have been misread from the file, and has not been proofread."
 CHANGED_SINCE = "A text that this ruling cites has changed since the ruling was last checked."
-STATUS_WORDS = {"not_legal": "not legal"}
+STANDINGS = "Legality"
 
 
 def book_label(book: models.Book) -> str:
@@ -114,17 +116,19 @@ def cite_rulings_on(scope: Scope, rules: Sequence[Rule], most: int) -> list[Cita
 
 
 def cite_card(scope: Scope, card: Card) -> Citation:
-    stats = "; ".join(f"{name}: {_stat(value)}" for name, value in card.stats.items() if _stat(value))
-    boxes = [card.type_line, card.text, *(f"{box.name}: {box.text}" for box in card.extra_text), stats]
+    boxes = [written(card.type_line), card.text, *_fact_lines(card.facts)]
+    for face in card.faces:
+        if lines := _fact_lines(face.facts):
+            boxes += [f"{face.name}: {lines[0]}" if face.name else lines[0], *lines[1:]]
     limits = [
         legality_sentence(entry) for entry in card.legality if entry.status not in ("legal", "not_legal")
     ]
     return Citation(
         kind="card",
         id=card.id,
-        title=card.name,
+        title=card.label,
         label=scope.game.piece_name.capitalize(),
-        tag=_tag(card.name),
+        tag=_tag(card.label),
         quote="\n".join(filter(None, boxes)),
         note=" ".join(filter(None, [*map(_erratum_note, card.errata), *limits])),
         url=card.url,
@@ -180,15 +184,24 @@ def cite_legality(scope: Scope, entry: Legality) -> Citation:
     return Citation(
         kind="legality",
         id=entry.card_id,
-        title=entry.card,
+        title=entry.card_label,
         label=f"Legality in {entry.format}",
-        tag=_tag(f"legality of {entry.card} in {entry.format}{later}"),
+        tag=_tag(f"legality of {entry.card_label} in {entry.format}{later}"),
         quote=f"{legality_sentence(entry)} {entry.reason}".strip(),
         url=scope.links.card(entry.card_id) if entry.card_id else scope.links.home(),
         authority="official",
         source_url=entry.source_url,
         date=entry.effective_date,
     )
+
+
+def cite_standings(scope: Scope, entries: Sequence[Legality]) -> Citation:
+    """One card's entries in several formats."""
+    card = entries[0].card_label
+    lines = [f"{card} is {row.standing} in {', '.join(row.formats)}." for row in standings(entries)]
+    lines += [legality_sentence(entry) for entry in entries if entry.state != "in_force"]
+    changes = {"label": STANDINGS, "tag": _tag(f"legality of {card}"), "source_url": "", "date": None}
+    return cite_legality(scope, entries[0]).model_copy(update=changes | {"quote": "\n".join(lines)})
 
 
 def cite_patch_note(note: PatchNote) -> Citation:
@@ -230,7 +243,7 @@ def legality_sentence(entry: Legality) -> str:
         entry.state
     ]
     when = f" {since} {entry.effective_date}" if entry.effective_date else ""
-    return f"{entry.card} {verb} {STATUS_WORDS.get(entry.status, entry.status)} in {entry.format}{when}."
+    return f"{entry.card_label} {verb} {entry.standing} in {entry.format}{when}."
 
 
 def _tag(name: str) -> str:
@@ -280,5 +293,8 @@ def _erratum_note(erratum: Erratum) -> str:
     }.get(erratum.state, "")
 
 
-def _stat(value: Any) -> str:
-    return ", ".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)
+def _fact_lines(facts: Sequence[Fact]) -> list[str]:
+    """Without flavour text, which is no rule."""
+    boxes = [f"{fact.label}: {fact.value}" for fact in facts if fact.kind == "text"]
+    stats = "; ".join(f"{fact.label}: {fact.value}" for fact in facts if fact.kind not in ("text", "flavour"))
+    return [*boxes, *filter(None, [stats])]

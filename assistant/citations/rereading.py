@@ -47,7 +47,8 @@ def _reread(scope: Scope, cited: Citation) -> Citation | None:
             return citing.cite_card(scope, get_card(scope, code, max_rulings=0))
         case "legality", str(code):
             card = get_card(scope, code, max_rulings=0)
-            entries = (citing.cite_legality(scope, entry) for entry in card.legality)
+            entries = [citing.cite_legality(scope, entry) for entry in card.legality]
+            entries += [citing.cite_standings(scope, card.legality)] if card.legality else []
             lifted = _lapsed(cited.model_copy(update={"url": card.url}))
             return next((entry for entry in entries if entry.quote == cited.quote), lifted)
         case "legality", None:

@@ -25,7 +25,7 @@ class Erratum(BaseModel):
     id: int
     ref: str | None = Field(description="The rule that it corrects, under today's number.")
     book: str | None
-    card: str | None = Field(description="The name of the card that it corrects.")
+    card: str | None = Field(description="The label of the card that it corrects.")
     card_id: str | None
     cited_as: str = Field(description="The rule or card as its source named it.")
     field: str
@@ -105,7 +105,7 @@ def _describe(scope: Scope, erratum: models.Erratum, rules: RulesInForce) -> Err
             **{name: getattr(erratum, name) for name in ("revoked_date", "source_name", "source_url")},
             "ref": rule.ref if rule else None,
             "book": rules.edition_of(rule).book.slug if rule else None,
-            "card": erratum.card.name if erratum.card else None,
+            "card": rules.label(erratum.card) if erratum.card else None,
             "card_id": erratum.card.code if erratum.card else None,
             "date": erratum.effective_date,
             "state": str(fit_in_force(erratum, rules)[0] or ("upcoming" if upcoming else "revoked")),

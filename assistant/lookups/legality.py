@@ -1,6 +1,7 @@
 """Bans and restrictions. Where there is no entry the status is unknown, never legal."""
 
 import datetime
+import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -13,21 +14,49 @@ from assistant.lookups.scope import Scope
 from corpus import models
 from corpus.errors import InvalidInput, NotFound
 from corpus.folding import name_key
-from corpus.models.legality import LegalityQuerySet
+from corpus.models.legality import LegalityQuerySet, standing
 
 
 class Legality(BaseModel):
     card: str
+    card_label: str = Field(description="Its name, with what tells it from its namesakes.")
     card_id: str | None = Field(description="Null for a card that is not in the game's card list.")
     format: str
     format_slug: str
     status: Literal["legal", "banned", "restricted", "suspended", "not_legal"]
+    label: str = Field(description="The game's own word for the status.")
+    amount: str = Field(description="Such as “+2 xp” or “to 1”.")
     announced_date: datetime.date | None
     effective_date: datetime.date | None
     state: Literal["in_force", "upcoming", "past"]
     reason: str
     source_url: str
     patch_note: str | None = Field(description="The slug of the patch note that explains it.")
+
+    @property
+    def standing(self) -> str:
+        return standing(self.label, self.amount)
+
+    @property
+    def limits(self) -> bool:
+        return self.state == "in_force" and self.status not in ("legal", "not_legal")
+
+
+class Standing(BaseModel):
+    status: str
+    standing: str = Field(description="In the game's own words.")
+    formats: list[str]
+
+
+def standings(entries: Sequence[Legality]) -> list[Standing]:
+    """Of one card's entries, those in force, with bans first."""
+    rows: dict[tuple[int, str], Standing] = {}
+    for entry in (entry for entry in entries if entry.state == "in_force"):
+        row = Standing(status=entry.status, standing=entry.standing, formats=[])
+        rows.setdefault((_GRAVEST_FIRST.index(entry.status), entry.standing), row).formats.append(
+            entry.format
+        )
+    return [rows[key] for key in sorted(rows)]
 
 
 def list_legality(
@@ -40,7 +69,7 @@ def list_legality(
     window: Window = FIRST,
 ) -> Listing[Legality]:
     """The latest entry for each card in each format, bans first. `history` adds past and announced ones."""
-    entries = _known(scope) if history else _known(scope).in_force(scope.day, scope.reader)
+    entries = known_entries(scope) if history else known_entries(scope).in_force(scope.day, scope.reader)
     if card:
         unlisted = entries.filter(card=None, card_name__iexact=card.replace("\0", ""))
         entries = unlisted if unlisted.exists() else entries.filter(card=card_meant(scope, card))
@@ -58,51 +87,56 @@ def list_legality(
     ordered = entries.alias(allowed=allowed).order_by(
         "allowed", "format__name", *_NEWEST_FIRST, "card__name_key", "pk"
     )
-    return listing(ordered, window, lambda rows: _describe(scope, rows))
+    return listing(ordered, window, lambda rows: describe_entries(scope, rows))
 
 
 def legality_of(scope: Scope, cards: Sequence[models.Card]) -> dict[str | None, list[Legality]]:
     """By card id: the entries in force, and those announced for later."""
     entries = (
-        _known(scope)
+        known_entries(scope)
         .filter(card__in=cards)
         .order_by("format__name", F("effective_date").asc(nulls_first=True))
     )
     by_card: dict[str | None, list[Legality]] = {}
-    for entry in _describe(scope, list(entries)):
+    for entry in describe_entries(scope, list(entries)):
         if entry.state != "past":
             by_card.setdefault(entry.card_id, []).append(entry)
     return by_card
 
 
 def find_format(scope: Scope, typed: str) -> models.Format:
+    """ "Taboo" will do for "Taboo List"."""
     formats = list(scope.game.formats.all())
-    for format in formats:
-        if name_key(typed) in (name_key(format.slug), name_key(format.name)):
-            return format
+    for key in (name_key, lambda name: re.sub(r"^the | (?:ban )?list$| format$", "", name_key(name))):
+        for format in formats:
+            if key(typed) in (key(format.slug.replace("-", " ")), key(format.slug), key(format.name)):
+                return format
     raise NotFound(
         f"{scope.game.name} has no format “{typed[:80]}”.", [format.name for format in formats][:25]
     )
 
 
+_GRAVEST_FIRST = ("banned", "suspended", "restricted", "legal", "not_legal")
 _NEWEST_FIRST = [F("effective_date").desc(nulls_last=True)]
 
 
-def _known(scope: Scope) -> LegalityQuerySet:
+def known_entries(scope: Scope) -> LegalityQuerySet:
     entries = models.Legality.objects.filter(game=scope.game).known_on(scope.day, scope.reader)
     return entries.select_related("card", "format", "patch_note").defer("card__imported", "card__stats")
 
 
-def _describe(scope: Scope, entries: Sequence[models.Legality]) -> list[Legality]:
+def describe_entries(scope: Scope, entries: Sequence[models.Legality]) -> list[Legality]:
     current: QuerySet[models.Legality] = models.Legality.objects.in_force(scope.day, scope.reader)
     in_force = set(current.filter(pk__in=[entry.pk for entry in entries]).values_list("pk", flat=True))
     return [
         Legality(
             **{
                 name: getattr(entry, name)
-                for name in ("status", "announced_date", "effective_date", "reason", "source_url")
+                for name in ("status", "amount", "announced_date", "effective_date", "reason", "source_url")
             },
-            card=entry.card.name if entry.card else entry.card_name,
+            card=scope.rules.renamed.get(entry.card.pk, entry.card).name if entry.card else entry.card_name,
+            card_label=scope.rules.label(entry.card) if entry.card else entry.card_name,
+            label=entry.word,
             card_id=entry.card.code if entry.card else None,
             format=entry.format.name,
             format_slug=entry.format.slug,

@@ -76,7 +76,8 @@ def _legality(scope: Scope, limit: int) -> Iterator[News]:
             kind="legality",
             key=str(entry.pk),
             date=entry.effective_date,
-            title=str(entry),
+            title=f"{scope.rules.label(entry.card) if entry.card else entry.card_name}: "
+            f"{entry.standing} in {entry.format}",
             summary=entry.reason,
             url=scope.links.card(entry.card.code) if entry.card else scope.links.home(),
         )

@@ -65,7 +65,7 @@ def _describe(scope: Scope, notes: Sequence[models.PatchNote]) -> list[PatchNote
             **{name: getattr(note, name) for name in copied},
             rules=[link for lineage in note.rules.all() if (link := link_to_lineage(scope, lineage.pk))],
             cards=[
-                CardLink(id=card.code, name=card.name, url=scope.links.card(card.code))
+                CardLink(id=card.code, name=scope.rules.label(card), url=scope.links.card(card.code))
                 for card in note.cards.all()
             ],
             url=scope.links.patch_note(note.slug),

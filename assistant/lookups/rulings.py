@@ -116,7 +116,7 @@ def _describe(scope: Scope, ruling: models.Ruling, checker: Checker) -> Ruling:
     for citation in ruling.citations.all():
         rule = rules.locate(citation.lineage_id)
         if citation.kind == Citation.Kind.CARD:
-            cards.append(citation.card.name if citation.card else citation.cited_as)
+            cards.append(rules.label(citation.card) if citation.card else citation.cited_as)
         if citation.kind == Citation.Kind.RULE:
             book = citation.book.slug if citation.book else None
             cites.append(Cite(ref=rule.ref if rule else None, cited_as=citation.cited_as, book=book))
@@ -124,7 +124,7 @@ def _describe(scope: Scope, ruling: models.Ruling, checker: Checker) -> Ruling:
             links.append(
                 Link(
                     kind="card",
-                    text=card.name,
+                    text=rules.label(card),
                     target=card.code,
                     url=scope.links.card(card.code),
                     image_url=scope.links.card_picture(card),

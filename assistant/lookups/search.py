@@ -12,6 +12,7 @@ from assistant.search.turns import turn
 from corpus.errors import InvalidInput
 from corpus.models import Book, Term
 from corpus.naming import find_book
+from corpus.stats import written
 from corpus.tree import Rule
 from rulings.card_text import CardInForce
 from rulings.glossary import GlossaryChecker
@@ -170,10 +171,15 @@ def describe_matches(scope: Scope, matches: Sequence["Match"]) -> list[Hit]:
         elif isinstance(item, Erratum):
             fields |= _placed(scope, scope.rules.locate(item.lineage_id))
             fields |= {"id": str(item.pk), "url": links.erratum(item.pk), "source_name": item.source_name}
-            fields["cards"] = [item.card.name] if item.card else []
+            fields["cards"] = [scope.rules.label(item.card)] if item.card else []
         elif isinstance(item, CardInForce):
-            boxes = [item.type_line, item.text, *(text for _, text in item.extra_text)]
-            fields |= {"id": item.card.code, "url": links.card(item.card.code), "title": item.name}
+            shown = scope.rules.stats.shown(dict(item.extra_text), is_box=True)
+            boxes = [
+                written(item.type_line),
+                item.text,
+                *(text for box, text in shown if box.kind != "flavour"),
+            ]
+            fields |= {"id": item.card.code, "url": links.card(item.card.code), "title": item.label}
             fields["text"] = "\n".join(filter(None, boxes))
             fields["image_url"] = links.card_picture(item.card)
         else:

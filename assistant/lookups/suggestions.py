@@ -8,12 +8,14 @@ from django.db.models import Q
 from django.db.models.functions import Length
 from pydantic import BaseModel
 
+from assistant.lookups.card_names import cards_called
 from assistant.lookups.rules import preview
 from assistant.lookups.rulings import rulings_in_force
 from assistant.lookups.scope import Scope
 from assistant.lookups.terms import terms_in_force
 from corpus.folding import fold, name_key
 from corpus.models import Card
+from corpus.stats import written
 from corpus.tree import Rule, standing, tree_of
 
 MAX_TYPED = 100
@@ -81,17 +83,19 @@ def _starting_a_word(key: str) -> Q:
 def _cards(scope: Scope, key: str) -> list[Suggestion]:
     cards = Card.objects.readable_by(scope.reader).filter(_starting_a_word(key), game=scope.game)
     best = cards.alias(later=~Q(name_key__startswith=key)).order_by(
-        "later", Length("name"), "name_key", "code"
+        "later", Length("name"), "name_key", "qualifier", "code"
     )
+    renamed = [one.card for one in scope.rules.renamed.values() if f" {key}" in f" {name_key(one.name)}"]
+    found = [*renamed, *best.defer("imported")[:_OF_A_KIND]] or cards_called(scope, key)
     return [
         Suggestion(
             kind="card",
-            text=card.name,
-            detail=card.type_line,
+            text=scope.rules.label(card),
+            detail=written(card.type_line),
             image_url=scope.links.card_picture(card),
             url=scope.links.card(card.code),
         )
-        for card in best.defer("imported")[:_OF_A_KIND]
+        for card in found[:_OF_A_KIND]
     ]
 
 

@@ -8,9 +8,11 @@ from assistant.search.gist import Gist, gist_of
 from assistant.search.languages import Languages, languages_of
 from assistant.search.passages import question_passage
 from assistant.search.words import words_of
+from corpus.dates import today
 from corpus.folding import name_key
 from corpus.models import Card, Game, Lineage, Printing, Term, VocabularyEntry
 from corpus.symbols import icon_names
+from rulings.in_force import RulesInForce
 from rulings.models import Citation, PreparedQuestion, Ruling
 
 Phrase = tuple[str, ...]
@@ -52,9 +54,14 @@ class Names:
     def cards(self) -> dict[Phrase, list[int]]:
         """By the words of a name or nickname, or of the short form before a name's comma or colon."""
         full, short = defaultdict(list), defaultdict(list)
-        for pk, name, aliases in Card.objects.filter(game=self._game_id).values_list("pk", "name", "aliases"):
-            for spelling in dict.fromkeys([name, *name.split(" // "), *aliases]):
+        renamed = RulesInForce(Game(pk=self._game_id), today()).renamed
+        cards = Card.objects.filter(game=self._game_id).values_list("pk", "name", "qualifier", "aliases")
+        for pk, name, qualifier, aliases in cards:
+            new = [renamed[pk].name] if pk in renamed else []
+            for spelling in dict.fromkeys([name, *name.split(" // "), *aliases, *new]):
                 full[tuple(words_of(spelling))].append(pk)
+            if qualifier:
+                full[tuple(words_of(f"{name} {qualifier}"))].append(pk)
             short[tuple(words_of(name.replace(":", ",").split(",")[0]))].append(pk)
         return {words: ids for words, ids in (short | full).items() if words}
 

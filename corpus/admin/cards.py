@@ -12,9 +12,11 @@ from corpus.admin.legality import legality_states
 from corpus.admin.pages import Link, Panel, admin_url, shorten
 from corpus.admin.related import related_links, related_panels
 from corpus.admin.roles import acts_as
-from corpus.admin.scoped import MAX_CHOICES
+from corpus.admin.scoped import MAX_CHOICES, View
 from corpus.admin.searching import matching
-from corpus.admin.text_fields import StatsField, TextBoxesField
+from corpus.admin.stats import stats_view
+from corpus.admin.text_fields import FacesField, StatsField, TextBoxesField
+from corpus.card_names import matching_cards
 from corpus.folding import name_key
 from corpus.models import Card, Game, Legality, Printing, Role
 
@@ -25,33 +27,36 @@ class CardForm(ItemForm):
         label="Other text boxes",
         help_text="Start each with its name on a line of its own, as in “# Flavour”.",
     )
+    faces = FacesField(help_text="Start each as in “# Its name | Its type”, and give its stats below that.")
 
 
 @admin.register(Card)
 class CardAdmin(ItemAdmin):
     form = CardForm
-    list_display = ["name", "type_line", "wording", "game"]
+    list_display = ["called", "type_line", "wording", "game"]
     list_select_related = ["game"]
     search_fields = ["name", "keys", "code", "type_line", "text"]
     fieldsets = [
         (None, {"fields": ["game", "name", "type_line", "text", "aliases"]}),
-        ("More", {"fields": ["stats", "extra_text", "code"], "classes": ["collapse"]}),
+        ("More", {"fields": ["stats", "extra_text", "faces", "code"], "classes": ["collapse"]}),
     ]
+
+    def list_links(self, request: HttpRequest) -> list[Link]:
+        url = admin_url(Card, "stats", game=request.GET.get("game"))
+        return [Link("Stats", url if acts_as(request, Role.EDITOR) else "", "tune")]
+
+    def list_views(self) -> dict[str, View]:
+        return super().list_views() | {"stats": stats_view}
 
     def choices(self, request: HttpRequest, game: Game, typed: str) -> dict[int, str]:
         """Names that start with what was typed come first."""
         found = matching(game.cards.all(), ["name", "keys", "code"], typed)
         starting = found.filter(name_key__startswith=name_key(typed.replace("\0", "")))
-        return self.labels(starting[:MAX_CHOICES]) | self.labels(found[:MAX_CHOICES])
+        exact = {card.pk: card.label for card in matching_cards(game, typed)[:MAX_CHOICES]} if typed else {}
+        return exact | self.labels(starting[:MAX_CHOICES]) | self.labels(found[:MAX_CHOICES])
 
     def labels(self, rows: QuerySet[Any]) -> dict[int, str]:
-        """An id that is more than the name tells namesakes apart."""
-        return {
-            card.pk: card.name
-            if name_key(card.code) == card.name_key
-            else f"{card.name} ({shorten(card.code, 24)})"
-            for card in rows
-        }
+        return {card.pk: card.label for card in rows}
 
     def links(self, request: HttpRequest, item: Card) -> list[Link]:
         ban = admin_url(Legality, "add", game=item.game_id, card=item.pk)
@@ -75,7 +80,7 @@ class CardAdmin(ItemAdmin):
         states = legality_states(entries)
         legality = [
             Link(
-                f"{entry.format}: {entry.get_status_display().lower()}",
+                f"{entry.format}: {entry.standing}",
                 admin_url(entry),
                 note=str(states[entry.pk]),
             )
@@ -86,6 +91,10 @@ class CardAdmin(ItemAdmin):
             *related_panels(request, item),
             *(Panel(title, links) for title, links in own.items() if links),
         ]
+
+    @admin.display(description="Name", ordering="name_key")
+    def called(self, card: Card) -> str:
+        return card.label
 
     @admin.display(description="Text")
     def wording(self, card: Card) -> str:

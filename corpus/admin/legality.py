@@ -9,26 +9,39 @@ from django.contrib import admin
 from django.db.models import F, QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html
+from django.utils.text import capfirst
 
+from corpus.actions.formats import save_format
 from corpus.actions.patch_notes import save_patch_note
 from corpus.admin.forms import ItemForm
 from corpus.admin.items import ItemAdmin
 from corpus.admin.pages import Link, Panel, Tone, admin_url, badge, ids_in
 from corpus.admin.roles import games_of
 from corpus.admin.states import State, state_of
+from corpus.admin.text_fields import StatusesField
 from corpus.dates import today
 from corpus.models import Format, Legality, PatchNote
 
 _TONES: dict[str, Tone] = {"legal": "good", "banned": "bad", "not_legal": "plain"}
 
 
+class FormatForm(ItemForm):
+    statuses = StatusesField(
+        label="Its own statuses", help_text="One to a line, with what it counts as: “chained: restricted”."
+    )
+
+
 @admin.register(Format)
 class FormatAdmin(ItemAdmin):
+    form = FormatForm
     introduction = "The ways to play that have a ban list of their own."
     list_display = ["name", "game"]
     list_select_related = ["game"]
     search_fields = ["name"]
-    fields = ["game", "name", "slug"]
+    fields = ["game", "name", "statuses", "slug"]
+
+    def write(self, request: HttpRequest, item: Format, form: Any) -> None:
+        save_format(item, by=request.user, reason=form.cleaned_data["why"])
 
     def links(self, request: HttpRequest, item: Format) -> list[Link]:
         return [Link("Its ban list", admin_url(Legality, format=item.pk), "block")]
@@ -62,6 +75,10 @@ class LegalityForm(ItemForm):
         is_old_news = (data.get("effective_date") or date.min) < today()
         if self.instance.pk is None and is_old_news and data.get("announced_date") == today():
             data["announced_date"] = None  # That was only the form's proposal.
+        if "status" in self.changed_data and "label" not in self.changed_data and "label" in data:
+            data["label"] = ""  # That was the word for the old status.
+        elif play_format := data.get("format"):
+            data["status"] = play_format.statuses.get(data.get("label", "").lower(), data.get("status"))
         return data
 
 
@@ -90,7 +107,17 @@ class LegalityAdmin(ItemAdmin):
     fieldsets = [
         (
             None,
-            {"fields": ["game", "card", "format", "status", ("effective_date", "announced_date"), "reason"]},
+            {
+                "fields": [
+                    "game",
+                    "card",
+                    "format",
+                    "status",
+                    ("label", "amount"),
+                    ("effective_date", "announced_date"),
+                    "reason",
+                ]
+            },
         ),
         ("More", {"fields": ["card_name", "source_url", "patch_note"], "classes": ["collapse"]}),
     ]
@@ -114,7 +141,7 @@ class LegalityAdmin(ItemAdmin):
 
     @admin.display(description="Status", ordering="status")
     def standing(self, entry: Legality) -> str:
-        return badge(entry.get_status_display(), _TONES.get(entry.status, "warning"))
+        return badge(capfirst(entry.standing), _TONES.get(entry.status, "warning"))
 
 
 @admin.register(PatchNote)

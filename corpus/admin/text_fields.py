@@ -5,6 +5,8 @@ from typing import Any
 
 from django import forms
 
+from corpus.models import Legality
+
 
 class StructuredField(forms.CharField):
     """What the editor leaves alone is kept exactly, even where its text could be read another way."""
@@ -69,6 +71,39 @@ class TextBoxesField(StructuredField):
                 "Start each box with its name on a line of its own, as in “# Flavour”."
             )
         return [[name.strip(), body.strip()] for name, body in zip(parts[::2], parts[1::2], strict=True)]
+
+
+class FacesField(StructuredField):
+    def write(self, value: list[dict[str, Any]]) -> str:
+        heads = (" | ".join(filter(None, [face["name"], face["type_line"]])) or "|" for face in value)
+        return "\n\n".join(
+            f"# {head}\n{StatsField().write(face['stats'])}".strip()
+            for head, face in zip(heads, value, strict=True)
+        )
+
+    def read(self, text: str) -> list[dict[str, Any]]:
+        faces, stats = [], StatsField()
+        for place, (head, body) in enumerate(TextBoxesField().read(text)):
+            name, _, type_line = (part.strip() for part in head.partition("|"))
+            stats.stored = self.stored[place]["stats"] if place < len(self.stored or ()) else {}
+            faces.append({"name": name, "type_line": type_line, "stats": stats.read(body)})
+        return faces
+
+
+class StatusesField(StructuredField):
+    def write(self, value: dict[str, str]) -> str:
+        return "\n".join(f"{word}: {value[word].replace('_', ' ')}" for word in sorted(value))
+
+    def read(self, text: str) -> dict[str, str]:
+        read = {
+            word.lower(): str(said).lower().replace(" ", "_")
+            for word, said in StatsField().read(text).items()
+        }
+        if wrong := next((said for said in read.values() if said not in Legality.Status.values), None):
+            raise forms.ValidationError(
+                f"“{wrong}” is none of: legal, banned, restricted, suspended, not legal."
+            )
+        return read
 
 
 def _line(name: str, stat: Any) -> str:

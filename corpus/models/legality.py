@@ -29,6 +29,11 @@ class Format(Item):
         return self.name
 
 
+def standing(word: str, amount: str) -> str:
+    """ "chained (+2 xp)", but "limited to 1"."""
+    return word if not amount else f"{word} {amount}" if amount.startswith("to ") else f"{word} ({amount})"
+
+
 def _announced(day: date) -> Q:
     return ~Q(announced_date__gt=day, effective_date__gt=day)
 
@@ -108,11 +113,11 @@ class Legality(ImportedItem):
 
     @property
     def word(self) -> str:
-        return self.label or self.get_status_display().lower()
+        return self.label or self.status.replace("_", " ")
 
     @property
     def standing(self) -> str:
-        return f"{self.word} ({self.amount})" if self.amount else self.word
+        return standing(self.word, self.amount)
 
     def clean(self) -> None:
         if not self.card_id and not self.card_name:

@@ -18,10 +18,10 @@ FIELDS: dict[Kind, tuple[str, ...]] = {kind: tuple(NAMES[kind]) for kind in KIND
 # Each kind needs a column for one field of each group.
 REQUIRED: dict[Kind, tuple[tuple[str, ...], ...]] = {
     "rulings": (("answer",),),
-    "errata": (("after",), ("rule", "card", "card_id")),
+    "errata": (("after", "instruction"), ("rule", "card", "card_id")),
     "legality": (("card", "card_id"),),
     "terms": (("name",), ("definition",)),
-    "cards": (("name",),),
+    "cards": (("name", "original"),),
     "questions": (("question",), ("rules",)),
 }
 _LISTS = ("rules", "cards", "aliases")  # "Card 1" and "Card 2" both count
@@ -150,6 +150,10 @@ def guess_kind(table: Table, options: TableOptions) -> Kind | None:
     card_list = card_text and card_details
     if has("errata", "before") and (not card_list or titled[:1] == ["errata"]):
         return "errata"
+    if has("cards", "original"):
+        return "cards"
+    if has("legality", "list"):
+        return "legality"
     has_answers = named("rulings", "answer") not in ("", *_VAGUE_ANSWERS)
     # A column may be full of question marks and hold no questions, as a card's flavour does.
     asks = named("rulings", "question") in NAMES["rulings"]["question"]

@@ -83,6 +83,9 @@ class CardRecord:
     tags: list[str] = field(default_factory=list)
     aliases: list[str] = field(default_factory=list)  # other names, such as those of its faces
     printings: list[PrintingRecord] = field(default_factory=list)
+    faces: list[dict[str, Any]] = field(default_factory=list)  # as `Card.faces`
+    original: str = ""  # the id of the card that it reprints; it then holds only what differs
+    date: datetime.date | None = None  # of its wording, if the row gives one
 
 
 @dataclass
@@ -131,7 +134,12 @@ class LegalityRecord:
     reason: str = ""
     source_url: str = ""
     patch_note: str = ""
-    snapshot: bool = False  # it says how things stand, not since when, so it may be no news
+    label: str = ""  # the format's own word for the status
+    amount: str = ""
+    snapshot: bool = False  # It is a card list's: it says how things stand, not since when.
+    is_guessed: bool = False  # Its word is not one that is known, so its status is the likeliest.
+    is_rewording: bool = False  # Its reason is a change to the card, so another reason is another entry.
+    is_of_one_status: bool = False  # Its list has no column for statuses, and so is silent on the others.
 
 
 @dataclass

@@ -58,7 +58,7 @@ _STATUSES = {
     "legal": "legal, unbanned, unban, un banned, unrestricted, unrestrict, unsuspended, "
     "unlimited, allowed, lifted, ban lifted, reinstated, no longer banned, no longer restricted",
 }
-_STATUS_OF = {word: status for status, names in _STATUSES.items() for word in names.split(", ")}
+STATUS_OF = {word: status for status, names in _STATUSES.items() for word in names.split(", ")}
 
 
 def text_of(value: Any) -> str:
@@ -101,7 +101,7 @@ def truth(text: str) -> bool | None:
 
 
 def legality_status(text: str) -> str | None:
-    return _STATUS_OF.get(name_key(text.replace("_", " ")))
+    return STATUS_OF.get(name_key(text.replace("_", " ")))
 
 
 def split_list(value: Any) -> list[str]:

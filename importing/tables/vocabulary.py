@@ -69,6 +69,7 @@ _NAMES: dict[Kind, dict[str, str]] = {
         "new wording, corrected wording, updated text, revised, revised text, revised wording, "
         "text after, after text, now, now reads, should read, should be, correct text, replacement, "
         "replace with, to, errata, erratum, nachher",
+        "instruction": "instruction, text",
         "rule": _RULES + ", number, paragraph",
         "card": _CARD + ", name, title",
         "card_id": _CARD_ID + ", code",
@@ -89,9 +90,14 @@ _NAMES: dict[Kind, dict[str, str]] = {
         "format": "format, formats, format name, game format, play format, mode",
         "status": "status, legality, entry type, ban status, legality status, restriction, action, change, "
         "state",
+        "list": "list name",
+        "limit": "deck limit, limit, max copies, copies, maximum",
+        "amount": "amount, points, point value, xp, experience, extra cost, penalty, global penalty, "
+        "universal faction cost",
+        "text": "text",
         "active": "status active, active, is active, banned, is banned, restricted, is restricted, "
         "suspended, legal, is legal",
-        "date": _DATE + ", banned on, ban date, date banned, from",
+        "date": _DATE + ", date start, banned on, ban date, date banned, from",
         "announced": "announced, date announced, announced date, announced on, announcement date, "
         "announced at",
         "until": "until, unbanned, unbanned on, unban date, date unbanned, lifted, lifted on, date lifted, "
@@ -124,6 +130,8 @@ _NAMES: dict[Kind, dict[str, str]] = {
         "id": "oracle id, unique id, card id, card number, card no, card code, code, "
         + _ID
         + ", number, no, num",
+        "original": "duplicate of, duplicate of code, reprint of, printing of",
+        "date": "errata date, wording date, text updated",
         "printing": "printing, printing id, printing code, print id, product id, variant id",
         "set": "set name, set, expansion, edition, pack name, pack, pack code, set code, set id, series",
         "collector_number": "collector number, collector no, set number, number in set",

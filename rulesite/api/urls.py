@@ -42,6 +42,7 @@ _OF_A_GAME: dict[str, type[Endpoint]] = {
     "cards": cards.Cards,
     "cards/<path:card>": cards.Card,
     "legality": cards.Entries,
+    "legality/versions": cards.Versions,
     "patch-notes": cards.PatchNotes,
     "patch-notes/<str:slug>": cards.PatchNote,
     "books": games.Books,

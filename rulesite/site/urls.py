@@ -46,6 +46,7 @@ _of_game = [
     path("cards/", cards.cards, name="cards"),
     re_path(rf"^cards/(?P<code>{_ANYTHING})\Z", cards.card),
     path("bans/", cards.bans, name="bans"),
+    path("bans/versions/", cards.ban_versions, name="ban_versions"),
     path("rulings/", rulings.rulings, name="rulings"),
     path("rulings/<int:pk>/", rulings.ruling),
     path("errata/", rulings.errata, name="errata"),

@@ -7,14 +7,18 @@ from assistant.answers.composing import compose
 from assistant.answers.inquiry import Inquiry
 from assistant.answers.result import Answer
 from assistant.answers.stages.phrasing import cards_named, forms, matches, spellings, which_card
-from assistant.citations.citing import cite_legality
-from assistant.lookups.legality import Legality, find_format, legality_of, list_legality
+from assistant.citations.citing import cite_legality, cite_standings
+from assistant.lookups.card_names import cards_like
+from assistant.lookups.legality import Legality, find_format, legality_of, list_legality, standings
 from assistant.lookups.paging import Window
 from assistant.lookups.scope import Scope
+from assistant.lookups.terms import terms_in_force
 from corpus.errors import NotFound
-from corpus.models import Format
+from corpus.folding import name_key
+from corpus.models import Card, Format
 
 MAX_LISTED = 40
+MOST_SENTENCES = 3  # More formats than this make a table.
 
 _LIMITED = "banned|restricted|suspended|forbidden|limited"
 _LISTED = "on the ban ?(?:ned )?list"
@@ -29,12 +33,14 @@ _ONE_CARD = forms(
     rf"(?:what is |what's )?(?:the )?(?P<status>legality|ban status) (?:of|for) (?P<x>.+?){_IN}",
     rf"(?:in )?(?:what|which) formats? is (?P<x>.+?) {_STATUS}(?: in)?(?P<format>)",
     rf"(?:can|may) (?:i|you|we){_NOW} (?P<status>play|use|run) (?P<x>.+) in (?P<format>.+?){_NOW}",
+    rf"(?:is|are) (?P<x>.+?){_NOW} (?P<status>on) (?P<format>.+ list){_NOW}",
     rf"is (?P<x>.+) (?P<format>\S+)[ -](?P<status>legal){_NOW}",
 )
 _LIST = forms(
     rf"(?:what|which)(?: \w+)?(?: is| are|'s){_NOW} (?:{_LIMITED}|{_LISTED}){_IN}",
     rf"(?:what is |what's |show (?:me )?)?(?:the )?(?:current )?(?:ban ?list|banned (?:list|cards)){_IN}",
     r"(?:the )?(?P<format>.+) ban ?list",
+    rf"(?:what|which)(?: cards)?(?: is| are|'s){_NOW} on (?P<format>.+ list){_NOW}",
 )
 
 
@@ -50,11 +56,13 @@ def answer(inquiry: Inquiry) -> Answer | None:
         if typed and not format and not _sounds_like_a_format(typed, match["status"]):
             continue
         cards = cards_named(inquiry, match["x"])
+        if not (cards or _unlisted(scope, match["x"])):
+            cards = _partly_named(scope, match["x"], match["status"])
         if len(cards) > 1:
             return which_card(inquiry, match["x"], cards)
         entries = legality_of(scope, cards).get(cards[0].code, []) if cards else _unlisted(scope, match["x"])
         if cards or entries:
-            name = cards[0].name if cards else entries[0].card
+            name = scope.rules.label(cards[0]) if cards else entries[0].card
             asked = (
                 [format.name if format else typed]
                 if typed
@@ -66,12 +74,16 @@ def answer(inquiry: Inquiry) -> Answer | None:
 
 def _verdict(scope: Scope, card: str, entries: Sequence[Legality], formats: Sequence[str]) -> Answer:
     known = {entry.format for entry in entries if entry.state == "in_force"}
-    citations = [cite_legality(scope, entry) for entry in entries if entry.format in formats]
+    asked = [entry for entry in entries if entry.format in formats]
+    is_table = len(known.intersection(formats)) > MOST_SENTENCES
+    citations = [cite_standings(scope, asked)] if is_table else [cite_legality(scope, one) for one in asked]
     lines = [citation.quote for citation in citations]
     if unknown := [format for format in formats if format not in known]:
         lines.append(f"The status of {card} in {_joined(unknown)} is unknown: this site has no entry for it.")
     result = compose("answered" if citations else "not_covered", "\n".join(lines), citations)
     result.text = result.lead
+    if is_table:
+        result.standings = standings(asked)
     return result
 
 
@@ -89,6 +101,21 @@ def _ban_list(scope: Scope, format: Format | None) -> Answer:
     result = compose("answered", "", citations, notice=more)
     result.text = "\n".join(citation.quote for citation in citations)
     return result
+
+
+def _partly_named(scope: Scope, subject: str, status: str) -> list[Card]:
+    """ "Is a bluff allowed?" is about the rules, though a card be called Clever Bluff."""
+    name = spellings(subject)[-1]
+    is_of_lists = re.search(rf"{_LIMITED}|ban|legal", status, re.I) and not re.match(r"an? ", subject, re.I)
+    if not is_of_lists or scope.rules.find(name) or terms_in_force(scope).named(name).exists():
+        return []
+    whole = re.compile(rf"\b{re.escape(name_key(name))}\b")
+    cards = [
+        card
+        for card in cards_like(scope, name)
+        if whole.search(f"{card.keys} {name_key(scope.rules.label(card))}")
+    ]
+    return cards if scope.game.legality.exists() else []
 
 
 def _unlisted(scope: Scope, subject: str) -> list[Legality]:
@@ -113,7 +140,7 @@ def _format(scope: Scope, typed: str | None) -> Format | None:
 
 
 def _sounds_like_a_format(typed: str, status: str) -> bool:
-    if len(typed.split()) > 3 or status.lower() in ("play", "use", "run"):
+    if len(typed.split()) > 3 or status.lower() in ("play", "use", "run", "on"):
         return False
     return typed[0].isupper() or "ban" in status.lower() or typed.lower().endswith("format")
 

@@ -71,7 +71,9 @@ def listed(inquiry: Inquiry) -> Answer | None:
             return which_card(inquiry, match["x"], cards)
         scope, typed = named_book(inquiry.scope, match["x"])
         if cards:
-            return _listing(scope, cards[0].name, list_rulings(scope, card=cards[0].code, window=window))
+            return _listing(
+                scope, scope.rules.label(cards[0]), list_rulings(scope, card=cards[0].code, window=window)
+            )
         if is_number(scope, typed):
             try:
                 return _listing(scope, typed, list_rulings(scope, section=typed, window=window))

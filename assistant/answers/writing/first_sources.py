@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from assistant.citations import Citation
 from assistant.citations.citing import cite_card, cite_rule, cite_ruling, cite_rulings_on, sources_of
-from assistant.lookups.cards import Card, describe_cards
+from assistant.lookups.cards import describe_cards
 from assistant.lookups.scope import Scope
 from assistant.search.retrieval import Outcome
 from rulings.models import Ruling
@@ -19,7 +19,7 @@ def first_sources(scope: Scope, found: Outcome) -> Iterator[Citation]:
     """What a search found, with the cards, rulings and rules that bear on it, the most needed first."""
     named = list(scope.game.cards.filter(pk__in=found.query.cards[:MAX_CARDS]))
     cards = describe_cards(scope, named, max_rulings=MAX_RULINGS) if named else []
-    yield from (cite_card(scope, _without_flavour(card)) for card in cards)
+    yield from (cite_card(scope, card) for card in cards)
     # Once the question names its cards, others that share their words are beside the point.
     matches = [match for match in found.matches if not (cards and match.kind == "card")]
     best = matches[:BEST]
@@ -36,9 +36,3 @@ def first_sources(scope: Scope, found: Outcome) -> Iterator[Citation]:
     for match in matches[BEST:]:
         if match.kind == "section":
             yield from sources_of(scope, match)
-
-
-def _without_flavour(card: Card) -> Card:
-    return card.model_copy(
-        update={"extra_text": [box for box in card.extra_text if "flavo" not in box.name.lower()]}
-    )

@@ -7,8 +7,8 @@ from corpus.errors import InvalidInput
 from importing.documents.readers.lines import Document
 from importing.tables.faq import markers
 from importing.tables.faq.entries import Entry, Form, find_entries, joined
-from importing.tables.faq.instructions import is_instruction
 from importing.tables.faq.reading import tables_and_paragraphs
+from importing.tables.instructions import is_instruction
 from importing.tables.options import TableOptions
 
 _SAYS_RULES = re.compile(r"rule ?book|rules|how.to.play|glossary|reference|regulations|manual", re.I)

@@ -8,8 +8,8 @@ from enum import Enum, auto
 
 from importing.documents.readers.lines import Line
 from importing.tables.faq import markers
-from importing.tables.faq.instructions import is_instruction
 from importing.tables.faq.markers import ANSWER, ASKS, LISTED, QUESTION, SITUATION
+from importing.tables.instructions import is_instruction
 
 _FEWEST_OF_A_FORM = 3  # fewer named entries than this are only paragraphs with a dash in them
 _LONGEST_QUESTION = 8  # paragraphs

@@ -10,8 +10,8 @@ from corpus.models import Book, Card, Edition, Game
 from corpus.naming import matching_book
 from corpus.tree import Rule, tree_of
 from importing.tables.faq import markers
-from importing.tables.faq.instructions import can_count_in
 from importing.tables.faq.reading import InstructionRecord, NamedRuling
+from importing.tables.instructions import can_count_in
 from importing.tables.records import CardRef, Records, RuleRef
 from rulings.citations import Citer
 from rulings.errata import occurrences

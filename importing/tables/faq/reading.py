@@ -11,8 +11,8 @@ from importing.documents.readers.lines import Document, Line
 from importing.tables.columns import Unrecognised, recognise
 from importing.tables.faq import markers
 from importing.tables.faq.entries import Entry, find_entries, joined
-from importing.tables.faq.instructions import Instruction, read_instruction
 from importing.tables.files.grids import table_of
+from importing.tables.instructions import Instruction, read_instruction
 from importing.tables.options import TableOptions
 from importing.tables.parsing import parse
 from importing.tables.records import CardRef, ErratumRecord, Notice, Place, Records, RuleRef, RulingRecord

@@ -6,6 +6,7 @@ from typing import Any
 
 from corpus.errors import InvalidInput
 from importing.limits import check_json_depth
+from importing.tables.files.dated_lists import rows_of_list
 from importing.tables.files.grids import is_filled, table_of
 from importing.tables.records import Notice, Place
 from importing.tables.table import Row, Table, check_shape
@@ -69,6 +70,9 @@ def read_json(name: str, text: str) -> list[Table]:
         tables = [_table_from(name, label, items) for label, items in found if label not in aside]
     if not tables:
         raise InvalidInput(f'{name} holds no list of objects, such as [{{"question": "…", "answer": "…"}}].')
+    if isinstance(last := values[-1][1], dict) and last.get("has_more") is True:
+        message = "is only one page of a longer list (it says has_more). Import the other pages too."
+        notices.append(Notice(Place(name), message))
     tables[0].notices += notices
     return tables
 
@@ -132,7 +136,7 @@ def _lists(value: Any, label: str, depth: int) -> list[tuple[str, list[Any]]]:
         return [(label, [])] if not value and not depth else []
     if not isinstance(value, dict) or not value:
         return []
-    if _is_record(value):
+    if _is_record(value) or rows_of_list(value):
         return [(label, [value])]
     objects = all(isinstance(part, dict) for part in value.values())
     records = sum(map(_is_record, value.values()))
@@ -186,9 +190,9 @@ def _table(name: str, label: str, items: list[tuple[int, Any]], unit: str) -> Ta
         if not isinstance(item, dict):
             table.notices.append(Notice(table.place(number), "left out, because it is not an object."))
             continue
-        for part in _ungrouped(item) if grouped else [item]:
+        for part in rows_of_list(item) or _ungrouped(item) if grouped else [item]:
             cells = {
-                columns.setdefault(key.strip().lower(), key.strip()): cell for key, cell in _flat(part, "", 0)
+                columns.setdefault(key.strip().lower(), key.strip()): cell for key, cell in flattened(part)
             }
             if cells := {
                 column: cell for column, cell in cells.items() if is_filled(cell) and cell not in ([], {})
@@ -218,12 +222,12 @@ def _ungrouped(item: dict[str, Any]) -> list[dict[str, Any]]:
     return [item]
 
 
-def _flat(item: dict[str, Any], prefix: str, depth: int) -> list[tuple[str, Any]]:
+def flattened(item: dict[str, Any], prefix: str = "", depth: int = 0) -> list[tuple[str, Any]]:
     """{"card": {"name": …}} has the column "card.name"."""
     cells: list[tuple[str, Any]] = []
     for key, value in item.items():
         if isinstance(value, dict) and column_key(key) != "legalities" and depth < 2:
-            cells += _flat(value, f"{prefix}{key}.", depth + 1)
+            cells += flattened(value, f"{prefix}{key}.", depth + 1)
         else:
             cells.append((prefix + key, value))
     return cells

@@ -1,4 +1,4 @@
-"""Rows of a card list. A row is one printing; `storing.cards` decides which of them are the same card."""
+"""Rows of a card list. A row is one printing; `planning.cards` decides which of them are the same card."""
 
 import datetime
 import re
@@ -7,13 +7,15 @@ from dataclasses import replace
 from typing import Any
 
 from corpus.folding import fold, name_key
+from corpus.namesakes import SUBTITLES
 from importing.tables.columns import lay_out
+from importing.tables.files.json_lists import flattened
 from importing.tables.parsing.reader import SPREADSHEET_ERROR, Reader
 from importing.tables.parsing.rulings import read_ruling
 from importing.tables.records import CardRecord, CardRef, LegalityRecord, PrintingRecord, Records
 from importing.tables.table import Row, Table
 from importing.tables.values import is_nothing, legality_status, line_of, split_list, text_of
-from importing.tables.vocabulary import column_key, words
+from importing.tables.vocabulary import NAMES, column_key, words
 
 # About one printing, a shop or the source's own database, and not about the card.
 _NOT_OF_THE_CARD = re.compile(
@@ -27,7 +29,7 @@ _OPAQUE = re.compile(r"\d{4,}|[\da-f-]{20,}|https?://\S+")
 _PROSE = re.compile(
     r"(^|_)(flavou?r|text|effect|ability|abilities|description|reminder|lore|trigger|attacks)(_|$)"
 )
-_SUBTITLES = ("subtitle", "version", "subname")
+_OF_ANY_FACE = {"name", "title", "text", "oracle_text", "type_line", "type", "id"}
 
 
 class CardReader:
@@ -86,7 +88,8 @@ class CardReader:
     def read(self, row: Row) -> None:
         reader = self.reader
         name = reader.name(row, "name")
-        if not name:
+        original = reader.code(row, "original")
+        if not (name or original):
             reader.notice(row, "left out, because it has no name.")
             return
         text = reader.text(row, "text")
@@ -99,6 +102,8 @@ class CardReader:
             "" if is_nothing(text) else text,
             aliases=split_list(reader.raw(row, "aliases")),
             printings=self._printings(row),
+            original="" if original == reader.code(row, "id") else original,
+            date=reader.date(row, "date"),
         )
         for column, extra in self.extras.items():
             value = row.cells.get(column)
@@ -110,9 +115,8 @@ class CardReader:
                 card.texts[extra] = reader.cleaned(text_of(value))
             else:
                 card.stats[extra] = _stat(value)
-        card.aliases += [
-            f"{name} {card.stats[part]}" for part in _SUBTITLES if isinstance(card.stats.get(part), str)
-        ]
+        subtitles = [card.stats.get(part) for part in SUBTITLES]
+        card.aliases += [f"{name} {subtitle}" for subtitle in subtitles if name and isinstance(subtitle, str)]
         self._add_faces(card, reader.raw(row, "faces") or [])
         reader.records.cards.append(card)
         self._add_legalities(row, card)
@@ -135,9 +139,8 @@ class CardReader:
         code = (
             code or line_of(row.cells.get(self.printing_column or "")) or reader.code(row, "id") or set_name
         )
-        printing = PrintingRecord(
-            code, set_name, reader.line(row, "rarity"), reader.code(row, "image"), number
-        )
+        image = reader.code(row, "image") or _image_of(reader.raw(row, "faces") or [])
+        printing = PrintingRecord(code, set_name, reader.line(row, "rarity"), image, number)
         return [printing] if printing != PrintingRecord() else []
 
     def _add_faces(self, card: CardRecord, faces: list[Any]) -> None:
@@ -151,7 +154,18 @@ class CardReader:
                     card.aliases.append(name)
                 if text and text not in texts:
                     texts.append(f"{name}: {text}" if name else text)
+                type_line = about.get("typeline") or about.get("type", "")
+                card.faces.append({"name": name, "type_line": type_line, "stats": self._stats_of(face)})
         card.text = "\n\n".join(texts)
+
+    def _stats_of(self, face: dict[str, Any]) -> dict[str, Any]:
+        stats = {}
+        for key, value in face.items():
+            name = "_".join(words(key))
+            is_other = name in _OF_ANY_FACE or name.endswith("_id") or _NOT_OF_THE_CARD.search(name)
+            if name and not (is_other or isinstance(value, dict) or is_nothing(text_of(value))):
+                stats[name] = self.reader.cleaned(text_of(value)) if _PROSE.search(name) else _stat(value)
+        return stats
 
     def _add_legalities(self, row: Row, card: CardRecord) -> None:
         for name, said in (self.reader.raw(row, "legalities") or {}).items():
@@ -188,6 +202,13 @@ def _read_rulings(table: Table, outer: Reader, records: Records) -> None:
     reader = Reader(table, lay_out(table, "rulings", {}), outer.options, records)
     for row in table.rows:
         read_ruling(reader, row)
+
+
+def _image_of(faces: list[Any]) -> str:
+    """That of its front."""
+    front = faces[0] if faces and isinstance(faces[0], dict) else {}
+    cells = {column_key(column): cell for column, cell in flattened(front)}
+    return next((line_of(cells[key]) for key in NAMES["cards"]["image"] if key in cells), "")
 
 
 def _listed_printing(part: Any) -> PrintingRecord:

@@ -13,6 +13,8 @@ _ICON = re.compile(r"""\bicon-([\w-]+)|\balt=["']([^"']+)""")
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{1,7}|#x[\da-fA-F]{1,6});")
 _LINK = re.compile(r"\[([^\[\]\n]{1,300})\]\(((?:https?://|/)(?:[^\s()]|\([^\s()]*\))+)\)")
 _EMPHASIS = re.compile(r"(?<![\w*])\*\*(?=\S)([^*\n]{1,300})(?<=\S)\*\*(?!\*)|\*(\([^*\n]{1,500}\))\*")
+_ESCAPED = re.compile(r"&lt;(b|i|u|em|strong)&gt;(.{0,2000}?)&lt;/\1&gt;", re.DOTALL)
+_TRAIT = re.compile(r"\[\[([^\[\]\n]{2,60})\]\]")
 _CREDIT = re.compile(r"#{2,6} ?(?=[^\s#])([^\n?]{1,400})\n\s*(?=\S)")
 
 
@@ -20,6 +22,10 @@ def plain_text(text: str, *, keep_addresses: bool = True) -> str:
     text = tidy(text)
     if "*" in text:
         text = _EMPHASIS.sub(lambda match: match[1] or match[2], text)
+    if "&lt;" in text:
+        text = _ESCAPED.sub(r"<\1>\2</\1>", text)
+    if "[[" in text:
+        text = _TRAIT.sub(r"\1", text)
     if "<" in text:
         text = _without_tags(text)
     if "](" in text:

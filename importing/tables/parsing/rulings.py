@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from corpus.folding import name_key
+from importing.tables.instructions import read_instruction
 from importing.tables.parsing.credits import Credit, closing_credit
 from importing.tables.parsing.markup import split_credit
 from importing.tables.parsing.reader import Reader
@@ -131,6 +132,11 @@ def _status(reader: Reader, row: Row) -> str:
 
 def read_erratum(reader: Reader, row: Row) -> None:
     before, after = reader.text(row, "before"), reader.text(row, "after")
+    note = reader.text(row, "note")
+    if not reader.has("after") and (after := reader.text(row, "instruction")) and not before:
+        instruction = read_instruction(after)
+        if instruction.old or (instruction.new and instruction.action):
+            before, after, note = instruction.old, instruction.new, note or after
     cards, rules = reader.cards(row, "card"), reader.rules(row, "rule")
     if not (before or after):
         reader.notice(row, "left out, because it has neither the old wording nor the new.")
@@ -161,7 +167,7 @@ def read_erratum(reader: Reader, row: Row) -> None:
                 card_field=reader.line(row, "field") if card else "",
                 date=reader.date(row, "date") or reader.options.effective,
                 revoked=revoked,
-                note=reader.text(row, "note"),
+                note=note,
                 source_name=source,
                 source_url=link,
                 is_draft=status in ("draft", "in_review") or (status == "withdrawn" and not revoked),

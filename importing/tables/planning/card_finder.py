@@ -7,8 +7,10 @@ from functools import cached_property
 
 from rapidfuzz import fuzz, process
 
+from corpus.card_names import name_keys
 from corpus.folding import fold, name_key
 from corpus.models import Card, Game, Printing
+from corpus.namesakes import meant_by
 from importing.tables.records import CardRef
 
 _QUALIFIED = re.compile(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]]")
@@ -57,7 +59,7 @@ class CardFinder:
         return found[0] if len(found) == 1 else None
 
     def namesakes(self, name: str) -> list[Card]:
-        return self._by_name.get(name_key(name), [])
+        return next(filter(None, map(self._by_name.get, name_keys(name))), [])
 
     def _one(self, ref: CardRef) -> FoundCard:
         piece = self.game.piece_name
@@ -107,10 +109,8 @@ class CardFinder:
         """ "Strike (A-001)", "Strike (Red)" or "Strike (pitch 1)"."""
         if not (match := _QUALIFIED.fullmatch(name)):
             return []
-        named, coded, detail = self.namesakes(match[1]), self._coded(match[2]), name_key(match[2])
-        return [card for card in named if card in coded] or [
-            card for card in named if detail in _details(card)
-        ]
+        named, coded = self.namesakes(match[1]), self._coded(match[2])
+        return meant_by(named, match[2]) or [card for card in named if card in coded]
 
     def _parts(self, ref: CardRef) -> list[CardRef]:
         names: list[str] = []
@@ -162,11 +162,3 @@ def _form(key: str) -> str:
 
 def _agrees(card: Card, ref: CardRef) -> bool:
     return all(fold(str(card.stats[name])) == fold(value) for name, value in ref.stats if name in card.stats)
-
-
-def _details(card: Card) -> set[str]:
-    stats = [
-        (name.replace("_", " "), value) for name, value in card.stats.items() if isinstance(value, str | int)
-    ]
-    worded = [value for _, value in stats if isinstance(value, str)]
-    return set(map(name_key, [card.type_line, *worded, *(f"{name} {value}" for name, value in stats)]))

@@ -67,6 +67,7 @@ def card_values(record: CardRecord) -> Values:
         "text": record.text,
         "extra_text": [[name, text] for name, text in record.texts.items()],
         "stats": record.stats | ({"tags": record.tags} if record.tags else {}),
+        "faces": record.faces,
         "aliases": list(dict.fromkeys(record.aliases)),
     }
 

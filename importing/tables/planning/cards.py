@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import partial
 
 from django.utils.text import slugify
 
@@ -9,7 +10,10 @@ from corpus.models import Card, Printing
 from importing.merging import UNKNOWN, Values
 from importing.tables.planning.batch import Batch, Target, last_imported
 from importing.tables.planning.card_groups import Face, Faces, card_values, collapse
+from importing.tables.planning.card_wordings import reword
 from importing.tables.planning.pairing import Pairing, similar
+from importing.tables.planning.reprints import plan_reprints
+from importing.tables.planning.stats import plan_stats
 from importing.tables.records import CardRecord, PrintingRecord
 from importing.tables.vocabulary import words
 
@@ -26,11 +30,14 @@ class _Known:
 
 def plan_cards(target: Target) -> None:
     faces = Faces(target)
-    records = collapse(target, target.records.cards, faces)
     stored = list(Card.objects.filter(game=target.game).order_by("pk"))
     printings: dict[int, dict[str, Printing]] = defaultdict(dict)
     for printing in Printing.objects.filter(card__game=target.game):
         printings[printing.card_id][printing.code] = printing
+    reprints = _reprints(target, stored)
+    apart = set(map(id, reprints))
+    records = collapse(target, [one for one in target.records.cards if id(one) not in apart], faces)
+    plan_stats(target)
     new = [_Known(target.list_of(r.place), r.key, faces.of(card_values(r)), r.distinct) for r in records]
     old = [
         _Known(
@@ -56,7 +63,7 @@ def plan_cards(target: Target) -> None:
     batch = Batch(target, "cards", Card, stored)
     codes = {card.code for card in stored}
     names = Counter(known.face.name for known in new)
-    stats, placed = _stats_by_file(target), []
+    stats, placed, overwrite = _stats_by_file(target), [], target.plan.options.overwrite
     for position, record in enumerate(records):
         values, about = card_values(record), {"list": target.list_of(record.place)}
         if position in pairs:
@@ -66,8 +73,11 @@ def plan_cards(target: Target) -> None:
             values["stats"] = {
                 name: said[name] for name in said if name not in stats[record.place.file]
             } | values["stats"]
-            if "text" in batch.update(card, record, values, about, _unsaid(target, record, values)):
-                target.plan.reworded_cards.add(card.pk)
+            values = {n: v for n, v in values.items() if n not in _unsaid(target, record, values)}
+            if any(value != card.imported.get(name) for name, value in values.items()) or overwrite:
+                reword(target.plan, card, record, values, partial(batch.update, card, record, about=about))
+            else:
+                batch.update(card, record, values, about)
             target.plan.put(card, {"key": card.key or record.key[:300]})
         elif original := reprinted(record, new[position]):
             card = original
@@ -75,6 +85,8 @@ def plan_cards(target: Target) -> None:
         else:
             shared = names[new[position].face.name] > 1
             card = Card(game=target.game, key=record.key, code=_free_code(record, codes, shared))
+            if day := record.date or target.plan.options.effective:
+                about["dated"] = day.isoformat()
             if not batch.add(card, record, values, about):
                 continue
             if not record.distinct and (others := namesakes.get(new[position].face.name)):
@@ -84,9 +96,31 @@ def plan_cards(target: Target) -> None:
                     f"{others[0][1].code}, so it was added as another.",
                 )
         placed.append((card, record))
+    if reprints:
+        by_code = {code: card for card in stored for code in (*printings[card.pk], card.code, card.key)}
+        by_code |= {one.code: card for card, record in placed for one in record.printings}
+        by_code |= {record.key: card for card, record in placed}
+        by_code.pop("", None)
+        for card, record in plan_reprints(target, reprints, by_code):
+            batch.seen.append(card)
+            placed.append((card, record))
     planned = _plan_printings(target, placed, printings)
     batch.finish(target.game.piece_name_plural)
     target.plan.tally("printings", planned)
+
+
+def _reprints(target: Target, stored: list[Card]) -> list[CardRecord]:
+    """One that is worded in full is a card itself, if its original is nowhere or it was one before."""
+    records = target.records.cards
+    if not any(record.original for record in records):
+        return []
+    own = {code for card in stored for code in (card.code, card.key)}
+    known = own | {record.key for record in records}
+    return [
+        record
+        for record in records
+        if record.original and not (record.name and (record.key in own or record.original not in known))
+    ]
 
 
 def _pair(new: list[_Known], old: list[_Known]) -> Pairing[_Known]:
@@ -143,7 +177,7 @@ def _alike(one: _Known, other: _Known) -> bool:
 def _unsaid(target: Target, record: CardRecord, values: Values) -> set[str]:
     skipped = target.unsaid(record.place, _COLUMNS, values)
     from_table = (record.place.file, record.place.sheet) in target.records.absent
-    return skipped | {name for name in ("stats", "extra_text") if from_table and not values[name]}
+    return skipped | {name for name in ("stats", "extra_text", "faces") if from_table and not values[name]}
 
 
 def _free_code(record: CardRecord, codes: set[str], shared: bool) -> str:

@@ -4,13 +4,25 @@ from pydantic import Field
 
 from assistant.lookups import cards, patch_notes
 from assistant.lookups.legality import Legality, list_legality
+from assistant.lookups.list_versions import ListVersion, list_versions
 from assistant.lookups.paging import Listing
 from rulesite.api.operations import Endpoint, operation
-from rulesite.api.queries import AboutQuery, CardQuery, Query
+from rulesite.api.queries import AboutQuery, CardQuery, Paged, Query
 
 
 class CardsQuery(CardQuery):
     q: str | None = Field(None, description="Words of a name or nickname.")
+    where: list[str] = Field(
+        [],
+        description="Filters that must all hold: STAT:VALUE, STAT:2..4, type:X, set:X, list:FORMAT, "
+        "status:WORD, or a status and a format, as in banned:FORMAT.",
+    )
+    sort: str = Field("", description="name, type, set or a stat, after - for the highest first.")
+    brief: bool = Field(False, description="Leave out texts, errata and rulings.")
+
+
+class VersionsQuery(Paged):
+    format: str | None = Field(None, description="A format's name or slug.")
 
 
 class LegalityQuery(CardQuery):
@@ -23,9 +35,13 @@ class LegalityQuery(CardQuery):
 
 class Cards(Endpoint):
     @operation("list_cards")
-    def get(self, query: CardsQuery) -> Listing[cards.Card]:
+    def get(self, query: CardsQuery) -> Listing[cards.Card | cards.BriefCard]:
         """Cards by name, with their text in force"""
-        return cards.list_cards(self.scope(query), card=query.card, q=query.q, window=query.window)
+        selection = cards.Selection(query.card, query.q, query.where, query.sort)
+        found = (cards.list_briefly if query.brief else cards.list_cards)(
+            self.scope(query), selection, query.window
+        )
+        return Listing(count=found.count, results=[*found.results])
 
 
 class Card(Endpoint):
@@ -44,6 +60,13 @@ class Entries(Endpoint):
         """
         filters = query.model_dump(include={"card", "format", "status", "history"})
         return list_legality(self.scope(query), window=query.window, **filters)
+
+
+class Versions(Endpoint):
+    @operation("list_legality_versions")
+    def get(self, query: VersionsQuery) -> Listing[ListVersion]:
+        """What each version of a ban list added, changed and lifted, the newest first"""
+        return list_versions(self.scope(query), format=query.format, window=query.window)
 
 
 class PatchNotes(Endpoint):

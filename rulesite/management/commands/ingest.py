@@ -121,6 +121,8 @@ def _worded(remedies: Sequence[Remedy]) -> list[str]:
 
 def _flag(name: str, value: object) -> str:
     flag = f"--{name.replace('_', '-')}"
+    if (name, value) == ("whole_list", False):
+        return "--no-whole-list"
     return (
         flag
         if value is True

@@ -1,55 +1,98 @@
 """Cards, and where they may be played."""
 
-from collections import Counter
-from typing import Any
+from dataclasses import dataclass
 
 from django.http import HttpResponse
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
-from assistant.lookups.cards import get_card, list_cards
+from assistant.lookups.card_filters import Catalogue
+from assistant.lookups.cards import Selection, get_card, list_cards
 from assistant.lookups.errata import list_errata
 from assistant.lookups.legality import list_legality
+from assistant.lookups.list_versions import list_versions
+from assistant.lookups.paging import Listing
 from assistant.lookups.patch_notes import list_patch_notes
 from assistant.lookups.rules import preview
+from corpus.errors import InvalidInput
+from corpus.folding import name_key
 from corpus.models import Legality
 from rulesite.site.game_pages import compressed_page
 from rulesite.site.paging import Pager, window_of
 from rulesite.site.visits import Visit
+from rulesite.site.wording import WORDS
+
+_FIRST_CHOICES = 7
+
+
+@dataclass(frozen=True)
+class _Choice:
+    label: str
+    options: list[tuple[str, str]]  # a filter, and what readers see
 
 
 @compressed_page
 def cards(visit: Visit) -> HttpResponse:
-    window = window_of(visit, 48)
-    found = list_cards(visit.scope, q=visit.param("name"), window=window)
+    window, catalogue = window_of(visit, 48), Catalogue(visit.scope)
+    where = [term.strip() for term in visit.request.GET.getlist("where") if term.strip()]
+    selection, problem = Selection(q=visit.param("name"), where=where, sort=visit.param("sort")), ""
+    try:
+        found = list_cards(visit.scope, selection, window)
+    except InvalidInput as error:
+        found, problem = Listing(count=0, results=[]), str(error)
+    facets = catalogue.facets()
+    choices = [_Choice(one.label, [(f"{one.name}:{value}", value) for value in one.values]) for one in facets]
+    choices.insert(2, _Choice(_("Legality"), _legality_options(visit)))
+    choices = [choice for choice in choices if choice.options]
+    offered = {term for choice in choices for term, _label in choice.options}
+    is_filtered = bool(where or selection.sort)
     return visit.render(
         "cards",
+        status=400 if problem else 200,
         title=capfirst(visit.game.piece_name_plural),
         tab="cards",
+        noindex=is_filtered,
         cards=found.results,
-        shared_names={
-            name for name, count in Counter(one.name for one in found.results).items() if count > 1
-        },
+        choices=choices[:_FIRST_CHOICES],
+        more_choices=(more := choices[_FIRST_CHOICES:]),
+        has_more=any(term in where for choice in more for term, _label in choice.options),
+        where=where,
+        typed=", ".join(term for term in where if term not in offered),
+        facets=facets,
+        is_filtered=is_filtered,
+        problem=problem,
         pager=Pager(window, found.count),
     )
+
+
+def _legality_options(visit: Visit) -> list[tuple[str, str]]:
+    scope, options = visit.scope, []
+    used = scope.game.legality.known_on(scope.day, scope.reader).values_list("format", "status").distinct()
+    pairs = set(used)
+    for one in scope.game.formats.all():
+        limits = [status for status in ("banned", "restricted", "suspended") if (one.pk, status) in pairs]
+        options += [(f"list:{one.slug}", _("%(format)s: on the list") % {"format": one.name})] * bool(limits)
+        statuses = [*limits, *["legal"] * ((one.pk, "not_legal") in pairs)]
+        options += [(f"{status}:{one.slug}", f"{one.name}: {WORDS[status].lower()}") for status in statuses]
+    return options
 
 
 @compressed_page
 def card(visit: Visit, code: str) -> HttpResponse:
     found = get_card(visit.scope, code)
-    stats = [(capfirst(name.replace("_", " ")), _written(value)) for name, value in found.stats.items()]
-    stats = [(name, value) for name, value in stats if value]
-    texts = [found.text, *(box.text for box in found.extra_text), *(value for _name, value in stats)]
+    facts = [*found.facts, *(fact for face in found.faces for fact in face.facts)]
+    texts = [found.text, *(fact.value for fact in facts)]
+    namesakes = visit.game.cards.filter(name_key=name_key(found.name)).exclude(code=found.id)
     outside = [one for one in found.legality if one.status == "not_legal" and not one.effective_date]
     errata = list_errata(visit.scope, card=found.id, revoked=True).results
     return visit.render(
         "parts/card_peek" if visit.wants_fragment else "card",
-        title=found.name,
+        title=found.label,
         description=preview(found.text),
         tab="cards",
         card=found,
         text=visit.typesetter.card(found),
-        stats=stats,
+        namesakes=namesakes.only("name", "code", "qualifier", "game").order_by("qualifier")[:12],
         legality=[entry for entry in found.legality if entry not in outside],
         outside=[entry.format for entry in outside],
         has_unknown=visit.game.formats.count() > len({entry.format for entry in found.legality}),
@@ -81,11 +124,15 @@ def bans(visit: Visit) -> HttpResponse:
     )
 
 
-def _written(value: Any) -> str:
-    if isinstance(value, list):
-        return ", ".join(map(_written, value))
-    if isinstance(value, dict):
-        return ", ".join(f"{name}: {_written(part)}" for name, part in value.items())
-    if isinstance(value, bool):
-        return _("Yes") if value else _("No")
-    return "" if value is None else str(value)
+@compressed_page
+def ban_versions(visit: Visit) -> HttpResponse:
+    window = window_of(visit, 12)
+    found = list_versions(visit.scope, format=visit.param("format"), window=window)
+    return visit.render(
+        "ban_versions",
+        title=_("Versions of the ban list"),
+        tab="changes",
+        versions=found.results,
+        formats=visit.game.formats.all(),
+        pager=Pager(window, found.count),
+    )

@@ -5,7 +5,7 @@ import pytest
 from corpus.dates import today
 from importing.documents.readers import read_document
 from importing.tables.faq import classify
-from importing.tables.faq.instructions import read_instruction
+from importing.tables.instructions import read_instruction
 from rulings.in_force import RulesInForce
 from rulings.review import errata_to_review
 from tests.importing.tables.reading_back import card_text, cards_of, rule_text, rules_of

@@ -1,0 +1,141 @@
+"""A format's list through time. A whole list lifts what it omits, and what it restates keeps its date.
+
+Each entry remembers in `imported["listed"]` the days of the lists that have it, and which were whole,
+so that versions may arrive in any order.
+"""
+
+from bisect import bisect_right, insort
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+from corpus.models import Legality
+from importing.tables.records import LegalityRecord
+
+Subject = str  # a card's id, or "?" and the name that stands for it
+Version = Mapping[Subject, LegalityRecord]
+
+LIMITS = ("banned", "restricted", "suspended")
+ALWAYS = ""  # the day of an entry that has none
+
+
+@dataclass(eq=False)
+class Event:
+    """An entry, stored or to be."""
+
+    subject: Subject
+    day: str
+    said: LegalityRecord
+    entry: Legality | None = None
+    listed: dict[str, bool] = field(default_factory=dict)
+    is_stated: bool = False  # This import has it.
+    is_touched: bool = False  # It is new, or has other days.
+
+
+def is_same(one: LegalityRecord, other: LegalityRecord) -> bool:
+    """The first release kept no labels, so a missing one is no difference."""
+    labels = one.label == other.label or not (one.label and other.label)
+    reasons = one.reason == other.reason or not (one.is_rewording or other.is_rewording)
+    return (one.status, one.amount) == (other.status, other.amount) and labels and reasons
+
+
+def restated(version: Version, limited: Version) -> int:
+    return sum(subject in version and is_same(version[subject], said) for subject, said in limited.items())
+
+
+def are_versions(dated: Iterable[Version]) -> bool:
+    """As against a log of changes, in which a day seldom repeats the last."""
+    steps = []
+    for earlier, later in pairwise(dated):
+        limited = {subject: said for subject, said in earlier.items() if said.status in LIMITS}
+        steps.append(bool(limited) and 2 * restated(later, limited) >= len(limited))
+    return 2 * sum(steps) > len(steps)
+
+
+class Timeline:
+    def __init__(self, stored: Iterable[Event]) -> None:
+        self.events: dict[Subject, list[Event]] = defaultdict(list)
+        self._members: dict[str, dict[Subject, LegalityRecord]] = defaultdict(dict)  # by the day of a list
+        self.is_whole: dict[str, bool] = {}  # by the day of a list
+        for event in sorted(stored, key=lambda event: event.day):
+            self.events[event.subject].append(event)
+            for day, is_whole in event.listed.items():
+                self._members[day][event.subject] = event.said
+                self.is_whole[day] = is_whole or self.is_whole.get(day, False)
+
+    def limited(self, day: str, *, before: bool = False) -> dict[Subject, LegalityRecord]:
+        standing = (self._on(subject, day, before=before) for subject in list(self.events))
+        return {one.subject: one.said for one in standing if one and one.said.status in LIMITS}
+
+    def enter(self, day: str, version: Version, *, whole: bool, statuses: Iterable[str] = LIMITS) -> None:
+        """A list that is here already lifts only what it had, since editors may have added to it."""
+        had = self._members.get(day)
+        for subject, said in version.items():
+            self._state(subject, day, said, whole).is_stated = True
+        example = next(iter(version.values()))
+        for subject, said in self.limited(day).items() if whole else ():
+            if subject not in version and said.status in statuses and (had is None or subject in had):
+                self._state(subject, day, _lifted(said, example), whole)
+        self._members.pop(day, None)
+
+    def repeat(self, version: Version) -> None:
+        """An undated list that says what it said last time is no news, whatever has come since."""
+        for subject, said in version.items():
+            same = [event for event in self.events[subject] if is_same(event.said, said)]
+            event = same[-1] if same else self._state(subject, ALWAYS, said, False)
+            event.said, event.is_stated = said, True
+
+    def follow_on(self, first: str, example: LegalityRecord) -> None:
+        """The stored lists that are later than `first` must still hold."""
+        for day in sorted(day for day in self._members if day > first):
+            version = {one: replace(said, place=example.place) for one, said in self._members[day].items()}
+            limited = self.limited(day, before=True)
+            whole = self.is_whole[day] or 2 * restated(version, limited) >= len(limited) > 0
+            changed = {
+                subject for subject, events in self.events.items() if any(e.is_touched for e in events)
+            }
+            for subject in changed:
+                now = self._on(subject, day)
+                if subject in version:
+                    self._state(subject, day, version[subject], whole, restating=False)
+                elif whole and now and now.day < day and now.said.status in LIMITS:
+                    self._state(subject, day, _lifted(now.said, example), whole)
+
+    def _on(self, subject: Subject, day: str, *, before: bool = False) -> Event | None:
+        earlier = [
+            event for event in self.events[subject] if event.day < day or (event.day == day and not before)
+        ]
+        return earlier[-1] if earlier else None
+
+    def _state(
+        self, subject: Subject, day: str, said: LegalityRecord, whole: bool, restating: bool = True
+    ) -> Event:
+        events, event = self.events[subject], self._on(subject, day)
+        following = events[bisect_right(events, day, key=lambda one: one.day) :][:1]
+        if event and is_same(event.said, said):
+            if restating and day >= max(event.listed, default=day):
+                event.said = said if event.day == day else replace(said, announced=event.said.announced)
+        elif event and event.day == day and (event.entry is None or event.entry.imported):
+            event.said, event.is_touched = said, True
+        elif following and following[0].day in following[0].listed and is_same(following[0].said, said):
+            event = following[0]
+            event.day, event.said, event.is_touched = day, replace(event.said, announced=said.announced), True
+        else:
+            event = Event(subject, day, said, is_touched=True)
+            insort(events, event, key=lambda one: one.day)
+        for other in events:
+            other.listed = {one: is_whole for one, is_whole in other.listed.items() if one != day}
+        event.listed[day] = whole
+        return event
+
+
+def _lifted(said: LegalityRecord, example: LegalityRecord) -> LegalityRecord:
+    return LegalityRecord(
+        example.place,
+        said.card,
+        said.format,
+        "legal",
+        announced=example.announced,
+        source_url=example.source_url,
+    )
