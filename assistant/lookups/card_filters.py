@@ -76,6 +76,7 @@ class Catalogue:
         if sort:
             key = self._sort_key(sort.removeprefix("-"))
             ranked = sorted((row for row in rows if key(row)), key=key, reverse=sort.startswith("-"))
+            ranked.sort(key=lambda row: key(row)[0])  # "X" comes after the numbers either way.
             rows = [*ranked, *(row for row in rows if not key(row))]
         return [row.pk for row in rows]
 
@@ -131,11 +132,11 @@ class Catalogue:
         """Empty for a card that has none."""
         if _key(typed) == "name":
             places = {pk: place for place, pk in enumerate(self._rows, 1)}
-            return lambda row: places[row.pk]
+            return lambda row: (False, places[row.pk])
         if _key(typed) == "type":
-            return lambda row: _key(row.type_line)
+            return lambda row: row.type_line and (False, _key(row.type_line))
         if _key(typed) == "set":
-            return lambda row: next(iter(self._sets.get(row.pk, {})), "")
+            return lambda row: next(((False, name) for name in self._sets.get(row.pk, {})), ())
         if not (names := self.stat_names(typed)):
             known = ["name", "type", "set", *sorted({_key(one) for one in self._labels.values()})]
             raise InvalidInput(

@@ -106,7 +106,9 @@ def _ban_list(scope: Scope, format: Format | None) -> Answer:
 def _partly_named(scope: Scope, subject: str, status: str) -> list[Card]:
     """ "Is a bluff allowed?" is about the rules, though a card be called Clever Bluff."""
     name = spellings(subject)[-1]
-    is_of_lists = re.search(rf"{_LIMITED}|ban|legal", status, re.I) and not re.match(r"an? ", subject, re.I)
+    is_of_lists = re.search(rf"{_LIMITED}|ban|legal|^on$", status, re.I) and not re.match(
+        r"an? ", subject, re.I
+    )
     if not is_of_lists or scope.rules.find(name) or terms_in_force(scope).named(name).exists():
         return []
     whole = re.compile(rf"\b{re.escape(name_key(name))}\b")

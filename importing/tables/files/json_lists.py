@@ -190,7 +190,7 @@ def _table(name: str, label: str, items: list[tuple[int, Any]], unit: str) -> Ta
         if not isinstance(item, dict):
             table.notices.append(Notice(table.place(number), "left out, because it is not an object."))
             continue
-        for part in rows_of_list(item) or _ungrouped(item) if grouped else [item]:
+        for part in (rows_of_list(item) or _ungrouped(item)) if grouped else [item]:
             cells = {
                 columns.setdefault(key.strip().lower(), key.strip()): cell for key, cell in flattened(part)
             }

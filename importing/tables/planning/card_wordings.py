@@ -9,45 +9,57 @@ from corpus.models import Card
 from importing.merging import Values
 from importing.plan import Plan
 from importing.tables.parsing.markup import plain_text
-from importing.tables.records import CardRecord
+from importing.tables.planning.batch import Target
+from importing.tables.records import CardRecord, Place
 
 WORDING = ("text", "type_line", "extra_text", "stats", "faces")
+UNDATED = ""  # among the days on which lists have worded a card, which it keeps in `imported["dated"]`
 
 
 def reword(
-    plan: Plan, card: Card, record: CardRecord, values: Values, merge: Callable[[Values], object]
+    target: Target, card: Card, record: CardRecord, values: Values, merge: Callable[[Values], object]
 ) -> None:
     """`merge` takes the values that are to be the card's latest."""
+    plan, own = target.plan, card.imported.get("dated", [UNDATED])
     given = record.date or plan.options.effective
-    day = (given or today()).isoformat()
-    latest = max([card.imported.get("dated", ""), *(one["until"] for one in card.wordings)])
-    if record.date and record.date.isoformat() == card.imported.get("dated") and not card.wordings:
-        day = today().isoformat()  # The row was changed, and its date was not.
-    if day < latest:
-        _fill_in(plan, card, date.fromisoformat(day), latest, values)
+    # A row that has changed while its own date has not tells nothing of when.
+    day = (given if given and str(record.date) not in own else today()).isoformat()
+    days = {*own, *(one["until"] for one in card.wordings), *target.last_said(record.place, "days")}
+    is_known_before = min(own) < day
+    if later := min((one for one in days if one > day), default=None):
+        changed = _fill_in(plan, card, day, later, values, is_known_before)
         merge({name: value for name, value in values.items() if name not in (*WORDING, "name")})
-        return
-    was = _wording_of(card)
-    merge(values)
-    if card.pk and card.text != was["text"]:
-        plan.reworded_cards.add(card.pk)
-    if replaced := _replaced(was, _wording_of(card)):
-        _put(plan, card, _with(card.wordings, day, replaced, wins=False))
-        plan.put(card, {"imported": card.imported | {"dated": day}})
+    else:
+        was = _wording_of(card)
+        merge(values)
+        if card.pk and card.text != was["text"]:
+            plan.reworded_cards.add(card.pk)
+        if (changed := _replaced(was, _wording_of(card))) and is_known_before:
+            _put(plan, card, _with(card.wordings, day, changed, wins=False))
+    if changed:
+        plan.put(card, {"imported": card.imported | {"dated": sorted({*own, day})}})
 
 
-def _fill_in(plan: Plan, card: Card, day: date, latest: str, values: Values) -> None:
-    """An older list, which arrives late, holds from its day until the next wording."""
-    then = _wording_of(card.worded_on(day))
+def remember_days(target: Target) -> None:
+    """Those of each list's earlier copies, which vouch for a wording even where they did not change it."""
+    given = target.plan.options.effective
+    for place in map(Place, target.records.lists):
+        days = [*target.last_said(place, "days"), *[str(given)] * bool(given)]
+        if days:
+            target.saying(place, "days").update(dict.fromkeys(days, True))
+
+
+def _fill_in(plan: Plan, card: Card, day: str, until: str, values: Values, is_known_before: bool) -> Values:
+    """An older list, which arrives late, holds from its day until the next."""
+    then = _wording_of(card.worded_on(date.fromisoformat(day)))
     said = then | {name: value for name, value in values.items() if name in WORDING and value}
-    if not (changed := _replaced(said, then)):
-        return
-    until = min([latest, *(one["until"] for one in card.wordings if one["until"] > day.isoformat())])
-    wordings = card.wordings
-    if any(one["until"] <= until for one in wordings):  # What came before it is known.
-        wordings = _with(wordings, day.isoformat(), _replaced(then, said), wins=False)
-    _put(plan, card, _with(wordings, until, changed, wins=True))
-    plan.tell("card", str(card), "updated", f"wording until {until}", then["text"], said["text"])
+    if changed := _replaced(said, then):
+        wordings = (
+            _with(card.wordings, day, _replaced(then, said), wins=False) if is_known_before else card.wordings
+        )
+        _put(plan, card, _with(wordings, until, changed, wins=True))
+        plan.tell("card", str(card), "updated", f"wording until {until}", then["text"], said["text"])
+    return changed
 
 
 def _wording_of(card: Card) -> Values:

@@ -10,7 +10,7 @@ from corpus.models import Card, Printing
 from importing.merging import UNKNOWN, Values
 from importing.tables.planning.batch import Batch, Target, last_imported
 from importing.tables.planning.card_groups import Face, Faces, card_values, collapse
-from importing.tables.planning.card_wordings import reword
+from importing.tables.planning.card_wordings import remember_days, reword
 from importing.tables.planning.pairing import Pairing, similar
 from importing.tables.planning.reprints import plan_reprints
 from importing.tables.planning.stats import plan_stats
@@ -38,6 +38,7 @@ def plan_cards(target: Target) -> None:
     apart = set(map(id, reprints))
     records = collapse(target, [one for one in target.records.cards if id(one) not in apart], faces)
     plan_stats(target)
+    remember_days(target)
     new = [_Known(target.list_of(r.place), r.key, faces.of(card_values(r)), r.distinct) for r in records]
     old = [
         _Known(
@@ -65,7 +66,8 @@ def plan_cards(target: Target) -> None:
     names = Counter(known.face.name for known in new)
     stats, placed, overwrite = _stats_by_file(target), [], target.plan.options.overwrite
     for position, record in enumerate(records):
-        values, about = card_values(record), {"list": target.list_of(record.place)}
+        values = card_values(record)
+        about: Values = {"list": target.list_of(record.place)}
         if position in pairs:
             card = stored[pairs[position]]
             # A stat that the file has no column for is not taken away.
@@ -75,7 +77,7 @@ def plan_cards(target: Target) -> None:
             } | values["stats"]
             values = {n: v for n, v in values.items() if n not in _unsaid(target, record, values)}
             if any(value != card.imported.get(name) for name, value in values.items()) or overwrite:
-                reword(target.plan, card, record, values, partial(batch.update, card, record, about=about))
+                reword(target, card, record, values, partial(batch.update, card, record, about=about))
             else:
                 batch.update(card, record, values, about)
             target.plan.put(card, {"key": card.key or record.key[:300]})
@@ -86,7 +88,7 @@ def plan_cards(target: Target) -> None:
             shared = names[new[position].face.name] > 1
             card = Card(game=target.game, key=record.key, code=_free_code(record, codes, shared))
             if day := record.date or target.plan.options.effective:
-                about["dated"] = day.isoformat()
+                about["dated"] = [day.isoformat()]
             if not batch.add(card, record, values, about):
                 continue
             if not record.distinct and (others := namesakes.get(new[position].face.name)):

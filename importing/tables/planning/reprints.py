@@ -31,7 +31,7 @@ def plan_reprints(
             last = card.imported.get("reprints", {})
             if said != last.get(record.key, {}).get("said") or target.plan.options.overwrite:
                 values = _over(_current(card), said)
-                reword(target.plan, card, record, values, partial(_merge, target, card, _base(card)))
+                reword(target, card, record, values, partial(_merge, target, card, _base(card)))
                 place = last.get(record.key, {}).get("place", len(last))
                 reprints = last | {record.key: {"said": said, "place": place}}
                 target.plan.put(card, {"imported": card.imported | {"reprints": reprints}})

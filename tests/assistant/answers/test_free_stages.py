@@ -135,7 +135,10 @@ def test_a_name_that_cards_share_is_put_to_the_reader(skirmish):
 
     answer = ask(scope(skirmish.game), "What does Scout do?")
 
-    assert [choice.question for choice in answer.choices] == ["What does A1 do", "What does B7 do"]
+    assert [choice.question for choice in answer.choices] == [
+        "What does Scout (A1) do",
+        "What does Scout (B7) do",
+    ]
     assert ask(scope(skirmish.game), answer.choices[1].question).citations[0].quote == "Guard."
 
 

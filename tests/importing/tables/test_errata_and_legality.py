@@ -95,9 +95,9 @@ def test_a_list_that_names_no_format_asks_for_one(ingest, cards):
         ingest("bans.csv", "card,status\nEmber,banned\nFrost,banned\n")
 
 
-def test_an_unknown_status_is_not_taken_for_a_ban(ingest, cards):
-    with pytest.raises(InvalidInput, match="row 3: the status “watched” is not known"):
-        ingest("bans.csv", "card,format,status\nEmber,Open,banned\nFrost,Open,watched\n")
+def test_a_misspelt_status_is_not_taken_for_a_ban(ingest, cards):
+    with pytest.raises(InvalidInput, match=r"row 3: the status “baned” is not known \(perhaps “banned”"):
+        ingest("bans.csv", "card,format,status\nEmber,Open,banned\nFrost,Open,baned\n")
 
 
 def test_another_column_tells_namesakes_apart_and_without_it_none_is_banned(ingest, game, cards):
@@ -125,13 +125,13 @@ def test_a_card_with_no_status_among_cards_that_have_one_is_not_banned(ingest, g
     assert report.warnings == ["list.csv, row 3: left out, because it has no status, though other rows have."]
 
 
-def test_a_list_of_what_is_banned_now_keeps_the_first_date_and_reports_who_left(ingest, game, cards):
+def test_a_list_of_what_is_banned_now_keeps_the_first_date_and_lifts_who_left(ingest, game, cards):
     ingest("banned.csv", "card\nEmber\nFrost\n", format="Open", effective="2026-01-01")
     report = ingest("banned.csv", "card\nEmber\nA-3\n", format="Open", effective="2026-02-01")
 
     assert standing(game, "2026-01-15") == [("Open", "A-1", "banned"), ("Open", "A-2", "banned")]
-    assert counts(report) == {"legality entries": "1 added, 1 unchanged"}
-    assert "such as “Frost: banned in Open”" in report.warnings[0]
+    assert counts(report) == {"legality entries": "2 added, 1 unchanged"}
+    assert standing(game) == [("Open", "A-1", "banned"), ("Open", "A-2", "legal"), ("Open", "A-3", "banned")]
 
 
 def test_an_erratum_that_is_issued_again_after_its_revocation_is_another(ingest, game, rules):

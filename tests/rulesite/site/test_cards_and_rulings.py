@@ -36,7 +36,7 @@ def test_name_that_two_cards_share_offers_both(game, read):
     add_card(game, "Heron", "It flies.", code="A-2", type_line="Bird")
 
     assert read("cards/Heron").follow("Heron (Bird)").text(".card .prose") == "It flies."
-    assert read("cards/").texts(".tiles .quiet") == ["Ship · A-1", "Bird · A-2"]
+    assert read("cards/").texts(".tiles b") == ["Heron (Ship)", "Heron (Bird)"]
 
 
 def test_bans_are_listed_and_filtered(game, read):

@@ -1,0 +1,231 @@
+"""Ban lists that are reissued, in a format's own words."""
+
+import random
+from datetime import date, timedelta
+from itertools import permutations
+
+import pytest
+
+from assistant.lookups.legality import list_legality
+from assistant.lookups.list_versions import list_versions
+from corpus.actions.formats import save_format
+from corpus.actions.items import delete_item, save_item
+from corpus.actors import OPERATOR
+from corpus.dates import today
+from corpus.errors import Conflict
+from corpus.models import Legality
+from importing.undo import undo_import
+from tests.importing.tables.reading_back import counts
+from tests.making import scope
+
+NAMES = ["Boat", "Net", "Oar", "Trap", "Lamp", "Reed"]
+
+
+@pytest.fixture
+def listed(ingest):
+    """Imports a list of "Card" or "Card:status"."""
+    ingest("cards.csv", "name,text\n" + "".join(f"{name},It is a {name}.\n" for name in NAMES))
+
+    def listed(day, *entries, **options):
+        rows = [(*entry.split(":"), "banned")[:2] for entry in entries]
+        text = "card,format,status,date\n" + "".join(
+            f'{card},League,"{status}",{day}\n' for card, status in rows
+        )
+        return ingest(f"list-{day}.csv", text, **options)
+
+    return listed
+
+
+def limits(game, day=None):
+    game.refresh_from_db()
+    entries = list_legality(scope(game, as_of=day)).results
+    return {one.card: (one.standing, str(one.effective_date)) for one in entries if one.limits}
+
+
+def changes(report):
+    return sum(tally.added + tally.updated for tally in report.counts.values())
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_whole_list_lifts_what_it_omits_and_keeps_first_dates(game, listed, step):
+    lists = [("2025-01-01", "Boat:restricted", "Net"), ("2026-01-01", "Net")]
+    for one in lists[::step]:
+        listed(*one)
+
+    assert limits(game) == {"Net": ("banned", "2025-01-01")}
+    assert limits(game, "2025-12-31")["Boat"] == ("restricted", "2025-01-01")
+    assert [changes(listed(*one)) for one in lists] == [0, 0]
+    latest, first = list_versions(scope(game)).results
+    assert ([one.after.card for one in latest.lifted], latest.added, latest.changed) == (["Boat"], [], [])
+    assert [one.card for one in first.added] == ["Boat", "Net"]
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+def test_a_version_may_arrive_between_two_others(game, listed, order):
+    lists = [
+        ("2023-01-01", "Boat", "Net", "Oar"),
+        ("2024-01-01", "Boat", "Oar"),
+        ("2025-01-01", "Boat", "Net"),
+    ]
+    for place in order:
+        listed(*lists[place])
+
+    assert [{*limits(game, day)} for day, *_ in lists] == [{*cards} for _, *cards in lists]
+    assert limits(game) == {"Boat": ("banned", "2023-01-01"), "Net": ("banned", "2025-01-01")}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_whole_lists_in_any_order_hold_on_their_days(game, listed, seed):
+    chance = random.Random(seed)
+    lists = {
+        f"202{year}-01-01": {
+            card: chance.choice(["banned", "restricted"]) for card in chance.sample(NAMES, 3)
+        }
+        for year in range(5)
+    }
+    for day in [*chance.sample([*lists], 5), *chance.sample([*lists], 2)]:
+        listed(day, *(f"{card}:{status}" for card, status in lists[day].items()), whole_list=True)
+
+    since = {}
+    for day, cards in lists.items():
+        since = {
+            card: since[card] if since.get(card, "?")[0] == said else (said, day)
+            for card, said in cards.items()
+        }
+        assert limits(game, day) == since
+
+
+def test_an_announcement_lifts_nothing_and_in_between_the_editor_is_asked(game, listed):
+    listed("2024-01-01", "Boat", "Net", "Oar")
+    listed("2025-01-01", "Trap")
+    assert changes(listed("2025-01-01", "Trap")) == 0
+
+    with pytest.raises(Conflict, match="restates 1 of the 4 entries") as refusal:
+        listed("2026-01-01", "Boat", "Lamp")
+    whole, announcement = (remedy.options for remedy in refusal.value.remedies)
+    assert {*limits(game)} == {"Boat", "Net", "Oar", "Trap"}
+
+    listed("2026-01-01", "Boat", "Lamp", **announcement)
+    assert changes(listed("2026-01-01", "Boat", "Lamp")) == 0
+    assert len(limits(game)) == 5
+    listed("2026-02-01", "Boat", "Lamp", **whole)
+    assert {*limits(game)} == {"Boat", "Lamp"}
+
+
+def test_an_undated_list_changes_things_from_today_and_said_again_is_no_news(game, listed):
+    listed("", "Boat", "Net")
+    listed("", "Boat", "Oar")
+
+    assert limits(game) == {"Boat": ("banned", "None"), "Oar": ("banned", str(today()))}
+    assert {*limits(game, today() - timedelta(1))} == {"Boat", "Net"}
+    entry = Legality(game=game, format=game.formats.get(), card=game.cards.get(name="Lamp"))
+    save_item(entry, by=OPERATOR)
+    assert changes(listed("", "Boat", "Oar")) == 0
+    assert "Lamp" in limits(game)
+
+
+def test_a_list_of_one_status_leaves_the_others_alone(game, listed, ingest):
+    ingest("restricted.csv", "card\nOar\n", format="League", effective="2024-01-01")
+    ingest("banned.csv", "card\nBoat\nNet\n", format="League", effective="2024-01-01")
+    ingest("banned.csv", "card\nBoat\n", format="League", effective="2025-01-01")
+
+    assert {*limits(game)} == {"Boat", "Oar"}
+
+
+def test_a_lifting_can_be_undone_or_deleted(game, listed):
+    listed("2025-01-01", "Boat", "Net")
+    listed("2026-01-01", "Net")
+    undo_import(game.imports.latest("pk"), by=OPERATOR)
+    assert {*limits(game)} == {"Boat", "Net"}
+
+    listed("2026-01-01", "Net")
+    delete_item(game.legality.get(status="legal"), by=OPERATOR)
+    listed("2026-01-01", "Net")
+    assert {*limits(game)} == {"Boat", "Net"}
+
+
+def test_a_log_of_changes_is_not_taken_for_versions(game, listed, ingest):
+    rows = "Boat,suspended,2024-01-01\nNet,banned,2024-01-01\nBoat,banned,2025-01-01\n"
+    ingest("log.csv", f"card,status,date\n{rows}", format="League")
+
+    assert limits(game) == {"Boat": ("banned", "2025-01-01"), "Net": ("banned", "2024-01-01")}
+
+
+def test_a_formats_own_statuses_and_amounts(game, listed):
+    report = listed(
+        "2025-01-01",
+        "Boat:Chained, +2 xp",
+        "Net:limited to 1",
+        "Oar:3 points",
+        "Trap:Forbidden",
+        "Lamp:watched",
+    )
+
+    entries = {one.card: (one.status, one.standing) for one in list_legality(scope(game)).results}
+    assert entries == {
+        "Boat": ("restricted", "chained (+2 xp)"),
+        "Net": ("restricted", "limited to 1"),
+        "Oar": ("restricted", "restricted (3 points)"),
+        "Trap": ("banned", "forbidden"),
+        "Lamp": ("legal", "watched"),
+    }
+    assert "“chained” was taken as League's own word, and counts as restricted" in report.warnings[0]
+
+
+def test_an_editor_says_what_a_word_counts_as(game, listed):
+    listed("2025-01-01", "Boat:sunk")
+    league = game.formats.get()
+    league.statuses = {"sunk": "banned"}
+    save_format(league, by=OPERATOR)
+
+    report = listed("2026-01-01", "Boat:sunk", "Net:sunk")
+
+    assert (counts(report), report.warnings) == ({"legality entries": "1 added, 1 unchanged"}, [])
+    assert {*game.legality.values_list("status", flat=True)} == {"banned"}
+
+
+def test_one_json_file_holds_several_versions(game, listed, ingest):
+    first = {"Boat": {"xp": 1}, "Net": {"text": "It loses its last line."}, "Oar": {"deck_limit": 0}}
+    second = first | {"Net": {"text": "It loses its first line."}}
+    third = {"Net": second["Net"], "Oar": first["Oar"], "Trap": {"deck_limit": 1}}
+    lists = [
+        {"name": f"House List 1.{n}", "date_start": f"202{n}-01-01", "cards": cards}
+        for n, cards in enumerate([first, second, third])
+    ]
+
+    ingest("house.json", lists[0])
+    ingest("house.json", lists)
+
+    assert limits(game, "2020-06-01")["Boat"] == ("modified (+1 xp)", "2020-01-01")
+    assert limits(game) == {
+        "Net": ("modified", "2021-01-01"),
+        "Oar": ("banned", "2020-01-01"),
+        "Trap": ("limited to 1", "2022-01-01"),
+    }
+    assert game.formats.get().name == "House List"
+    assert changes(ingest("house.json", lists)) == 0
+
+
+def test_a_json_list_may_file_its_cards_under_their_status(game, listed, ingest):
+    ingest("open.json", {"name": "Open", "date": "2025-01-01", "banned": ["Boat"], "restricted": ["Net"]})
+
+    assert limits(game) == {"Boat": ("banned", "2025-01-01"), "Net": ("restricted", "2025-01-01")}
+
+
+def test_a_card_lists_new_ban_holds_from_today(game, ingest):
+    def cards(*statuses):
+        return [
+            {
+                "name": name,
+                "type": "Tool",
+                "text": "Use it.",
+                "legalities": {"open": status} if status else {},
+            }
+            for name, status in zip(NAMES, statuses, strict=False)
+        ]
+
+    ingest("cards.json", cards("legal", "banned", ""))
+    ingest("cards.json", cards("banned", "banned", "banned"))
+
+    assert {*limits(game)} == {"Boat", "Net", "Oar"}
+    assert {*limits(game, date(2020, 1, 1))} == {"Net"}
