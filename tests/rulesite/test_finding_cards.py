@@ -143,7 +143,7 @@ def test_many_formats_make_one_table_with_bans_first(fleet, read):  # noqa: F811
     ]
     [citation] = answer.citations
     assert reread(scope(fleet), citation) == citation
-    assert read("ask/?q=is+net+banned").texts(".standings td") == ["D", "A, C", "B"]
+    assert read("").submit("form.ask", q="is net banned").texts(".standings td") == ["D", "A, C", "B"]
 
 
 def test_after_an_erratum_to_its_name_both_names_work_and_the_new_one_shows(fleet, read):  # noqa: F811

@@ -23,7 +23,7 @@ def rows_of_list(item: dict[str, Any]) -> list[dict[str, Any]]:
     ]
     rows += _cards(item.get(keys.get("cards", "")))
     columns = {column_key(key) for row in rows for key in row}
-    is_named = not columns.isdisjoint(NAMES["cards"]["name"])
+    is_named = not columns.isdisjoint({*NAMES["cards"]["name"]} - {"card"})
     if not rows or keys.keys() & {"answer", "question", "text"} or (is_named and columns & _OF_A_CARD):
         return []
     shared = {key: item[key] for name, key in keys.items() if name in _SHARED}
