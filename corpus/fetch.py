@@ -34,10 +34,15 @@ _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 class FetchError(InvalidInput):
     code = "fetch_failed"
+    status = 0  # that the server refused with, if it did
 
 
 class _Failure(Exception):
     """The cause alone; `fetch` adds the address."""
+
+    def __init__(self, cause: str, status: int = 0) -> None:
+        super().__init__(cause)
+        self.status = status
 
 
 @dataclass(frozen=True)
@@ -75,7 +80,7 @@ def fetch(
     known = {"If-None-Match": etag, "If-Modified-Since": last_modified}
     conditions = {name: value for name, value in known.items() if value and value.isascii()}
     deadline = time.monotonic() + timeout
-    where = _without_credentials(url)
+    where, status = _without_credentials(url), 0
     try:
         expected = _digest(sha256)
         target = httpx2.URL(url.strip())
@@ -94,13 +99,15 @@ def fetch(
             where = f"{_without_credentials(url)} (redirected to {_without_credentials(str(target))})"
         raise _Failure(f"it redirects more than {max_redirects} times.")
     except _Failure as error:
-        cause = str(error)
+        cause, status = str(error), error.status
     except (httpx2.InvalidURL, UnicodeError) as error:
         cause = f"it is not a valid address ({error})."
     except (httpx2.HTTPError, OSError) as error:
         late = time.monotonic() >= deadline
         cause = f"it took more than {timeout:g} seconds." if late else f"the connection failed ({error})."
-    raise FetchError(f"Could not fetch {where}: {cause}")
+    failure = FetchError(f"Could not fetch {where}: {cause}")
+    failure.status = status
+    raise failure
 
 
 def _without_credentials(url: str) -> str:
@@ -237,7 +244,7 @@ def _download(
     deadline: float,
 ) -> Fetched:
     if response.status_code != 200:
-        raise _Failure(f"the server answered {response.status_code} {response.reason_phrase}.")
+        raise _Failure(f"the server answered {response.status_code} {response.reason_phrase}.", response.status_code)
     content_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
     if content_types and content_type not in content_types:
         raise _Failure(

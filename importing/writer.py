@@ -13,6 +13,7 @@ from corpus.actions.items import refusing_if_cited
 from corpus.actions.rows import write_rows
 from corpus.actors import account
 from corpus.changes import announce
+from corpus.fetching_pictures import follow_addresses, note_as_fetched
 from corpus.models import Book, Card, Edition, Game, Item, Lineage, PatchNote, SourceFile, Term
 from corpus.models.base import Origin, new_stamp
 from corpus.pictures import keep_pictures
@@ -72,6 +73,7 @@ class Writer:
                 self._remove(plan.game, model, [edit for edit in edits[model] if edit.removes])
             for model in ORDER:
                 _announce(plan.game, [edit for edit in edits[model] if not edit.removes])
+        _follow_pictures(plan.game, edits)
         plan.game.stamp = new_stamp()  # Even if no reader would notice, a plan made before this one is stale.
         Game.objects.filter(pk=plan.game.pk).update(stamp=plan.game.stamp)
 
@@ -168,6 +170,14 @@ class Writer:
                 if names := [name for name in was if was[name] != is_now[name]]:
                     entry = Entry({name: was[name] for name in names}, {name: is_now[name] for name in names})
                     self.journal.enter(key_of(row), entry)
+
+
+def _follow_pictures(game: Game, edits: dict[type[Model], list[Edit]]) -> None:
+    written = (edit.row for edit in edits[Card] if edit.before is None or "fetched_picture" in edit.before)
+    cards = [card for card in written if isinstance(card, Card) and card.shown_picture and not card.picture]
+    note_as_fetched(game, cards)
+    if edits[models.Printing]:  # An undo may change an address and nothing else of its card.
+        follow_addresses(game)
 
 
 def _announce(game: Game, edits: Sequence[Edit]) -> None:

@@ -1,13 +1,18 @@
 """An editor's choice of a card's picture. Each operation takes the card at the version that was seen."""
 
+from collections.abc import Iterable
+
+from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.core.validators import URLValidator
 from django.db import transaction
 
-from corpus.actions.items import InvalidItem, begin_edit, save_item
+from corpus.access import require
+from corpus.actions.items import InvalidItem, begin_edit, lock, save_item
 from corpus.actors import Actor
-from corpus.fetching_pictures import address_of
-from corpus.models import Card
+from corpus.errors import Conflict
+from corpus.fetching_pictures import address_of, ask_again, attempt_at
+from corpus.models import Card, Game, Role
+from corpus.models.base import LinkField
 from corpus.pictures import IMPORTED_FILE, Encoded, keep_pictures
 
 
@@ -21,17 +26,26 @@ def upload_picture(card: Card, picture: Encoded, *, by: Actor) -> None:
 
 @transaction.atomic
 def link_picture(card: Card, address: str, *, by: Actor) -> None:
-    """Without an address, it goes back to the picture that its list gives."""
+    """What it shows now stays until the address has served a picture."""
+    begin_edit(card, by=by)
     try:
-        if address:
-            URLValidator(schemes=["http", "https"])(address)
+        LinkField(blank=False).clean(address, card)
     except ValidationError as error:
         raise InvalidItem({"address": error.messages}) from None
-    imported = card.imported.get(IMPORTED_FILE, ["", ""])[1]
-    imported = imported if card.game.pictures.filter(digest=imported).exists() else ""
-    card.picture, card.picture_address, card.hides_picture = "" if address else imported, address, False
-    save_item(card, by=by, reason="Changed the picture's address")
-    card.game.picture_addresses.filter(url=address_of(card), picture="").delete()  # It is tried afresh.
+    card.fetched_picture = card.shown_picture
+    card.picture, card.picture_address, card.hides_picture = "", address, False
+    save_item(card, by=by, reason="Gave the picture’s address")
+    ask_again(card.game, [card])
+
+
+@transaction.atomic
+def use_listed_picture(card: Card, *, by: Actor) -> None:
+    """Drops an editor's picture or address, for what an import gave, if any did."""
+    begin_edit(card, by=by)
+    card.picture, card.picture_address, card.hides_picture = listed_picture(card), "", False
+    attempt = attempt_at(card.game, address_of(card))
+    card.fetched_picture = attempt.picture if attempt else ""
+    save_item(card, by=by, reason="Went back to the imported picture")
 
 
 @transaction.atomic
@@ -39,3 +53,19 @@ def hide_picture(card: Card, *, by: Actor, hidden: bool = True) -> None:
     """No import and no fetch brings it back."""
     card.hides_picture = hidden
     save_item(card, by=by, reason="Hid the picture" if hidden else "Showed the picture")
+
+
+@transaction.atomic
+def fetch_again(game: Game, cards: Iterable[Card], *, by: Actor) -> int:
+    """Returns how many of them have their picture from an address."""
+    require(by, Role.EDITOR, game)
+    if not settings.FETCH_PICTURES:
+        raise Conflict("This site fetches no pictures: its operator has set RULESITE_FETCH_PICTURES to off.")
+    lock(game)
+    return ask_again(game, cards)
+
+
+def listed_picture(card: Card) -> str:
+    """The digest of the one that an import brought as a file. An export leaves it out if it is not shown."""
+    digest: str = card.imported.get(IMPORTED_FILE, ["", ""])[1]
+    return digest if digest and card.game.pictures.filter(digest=digest).exists() else ""

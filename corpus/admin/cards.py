@@ -6,6 +6,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
+from corpus.admin.card_pictures import PicturedAdmin
 from corpus.admin.forms import ItemForm
 from corpus.admin.items import ItemAdmin
 from corpus.admin.legality import legality_states
@@ -28,7 +29,7 @@ class CardForm(ItemForm):
 
 
 @admin.register(Card)
-class CardAdmin(ItemAdmin):
+class CardAdmin(PicturedAdmin):
     form = CardForm
     list_display = ["name", "type_line", "wording", "game"]
     list_select_related = ["game"]
@@ -83,6 +84,7 @@ class CardAdmin(ItemAdmin):
         ]
         own = {"Legality": legality, "Printings": printings}
         return [
+            self.picture_panel(request, item),
             *related_panels(request, item),
             *(Panel(title, links) for title, links in own.items() if links),
         ]

@@ -15,7 +15,7 @@ from corpus.admin.forms import dress
 from corpus.admin.pages import admin_url, page, return_url, show_refusal
 from corpus.errors import InvalidInput, RulesiteError
 from corpus.models import Game, Section
-from corpus.pictures import MAX_UPLOAD_BYTES, Encoded, read_upload
+from corpus.pictures import LONGEST_SIDE, MAX_UPLOAD_BYTES, Encoded, read_upload
 from corpus.tree import tree_of
 
 
@@ -40,20 +40,26 @@ class _WordsForm(forms.Form):
     )
 
 
-class AddForm(_WordsForm):
-    file = forms.FileField(
-        label="Picture",
-        help_text=f"PNG, JPEG, WebP or GIF, of up to {MAX_UPLOAD_BYTES // 2**20} MB.",
-        widget=forms.FileInput({"accept": "image/png,image/jpeg,image/webp,image/gif", "class": "st-drop"}),
-    )
-    field_order = ["file"]
+class PictureField(forms.FileField):
+    def __init__(self, side: int = LONGEST_SIDE) -> None:
+        super().__init__(
+            label="Picture",
+            help_text=f"PNG, JPEG, WebP or GIF, of up to {MAX_UPLOAD_BYTES // 2**20} MB.",
+            widget=forms.FileInput({"accept": "image/png,image/jpeg,image/webp,image/gif", "class": "st-drop"}),
+        )
+        self.side = side
 
-    def clean_file(self) -> Encoded:
-        file = self.cleaned_data["file"]
+    def clean(self, data: Any, initial: Any = None) -> Encoded:
+        file = super().clean(data, initial)
         try:
-            return read_upload(file.name, file.read(MAX_UPLOAD_BYTES + 1))
+            return read_upload(file.name, file.read(MAX_UPLOAD_BYTES + 1), self.side)
         except InvalidInput as error:
             raise forms.ValidationError(str(error)) from None
+
+
+class AddForm(_WordsForm):
+    file = PictureField()
+    field_order = ["file"]
 
     def apply(self, section: Section, by: Actor) -> str:
         data = self.cleaned_data

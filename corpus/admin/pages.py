@@ -39,6 +39,7 @@ class Panel:
     title: str
     links: Sequence[Link] = ()
     text: str = ""
+    picture: str = ""  # its address
 
 
 def admin_url(target: Model | type[Model], view: str = "", /, **query: object) -> str:

@@ -108,7 +108,12 @@ class _Planners:
         plan_books(plan, self.entries, export, self.site)
 
     def cards(self, plan: Plan) -> None:
-        plural = plan.game.piece_name_plural
+        plural, kept = plan.game.piece_name_plural, set(plan.game.pictures.values_list("digest", flat=True))
+        kept |= {picture.digest for picture in self.export.pictures.values()}
+        for entry in self.export.cards:  # Its file may have been deleted from the folder.
+            for name in ("picture", "fetched_picture"):
+                if getattr(entry, name) not in kept:
+                    setattr(entry, name, "")
         for entry, card, fields in self._merge(
             plan, Card, plural, self.export.cards, self.site.cards, unique="code"
         ):
