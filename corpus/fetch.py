@@ -244,7 +244,9 @@ def _download(
     deadline: float,
 ) -> Fetched:
     if response.status_code != 200:
-        raise _Failure(f"the server answered {response.status_code} {response.reason_phrase}.", response.status_code)
+        raise _Failure(
+            f"the server answered {response.status_code} {response.reason_phrase}.", response.status_code
+        )
     content_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
     if content_types and content_type not in content_types:
         raise _Failure(

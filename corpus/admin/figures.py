@@ -45,7 +45,9 @@ class PictureField(forms.FileField):
         super().__init__(
             label="Picture",
             help_text=f"PNG, JPEG, WebP or GIF, of up to {MAX_UPLOAD_BYTES // 2**20} MB.",
-            widget=forms.FileInput({"accept": "image/png,image/jpeg,image/webp,image/gif", "class": "st-drop"}),
+            widget=forms.FileInput(
+                {"accept": "image/png,image/jpeg,image/webp,image/gif", "class": "st-drop"}
+            ),
         )
         self.side = side
 

@@ -54,7 +54,9 @@ def read_file(name: str, data: bytes, options: TableOptions) -> Records:
             records.notices.append(_Unread(table.place(), message))
             records.remedies.append(Remedy("Say which column holds what", needs="mapping"))
     if refusals and not records:
-        raise max(refusals, key=lambda refusal: len(refusal[0].rows))[1]
+        table, refusal = max(refusals, key=lambda refusal: len(refusal[0].rows))
+        refusal.args = (" ".join(map(str, [refusal, *table.notices[-3:]])),)  # A column may be hidden.
+        raise refusal
     for table, _ in refusals:
         message = f"left out, because its columns were not recognised: {', '.join(table.columns[:12])}."
         records.notices += [*table.notices, Notice(table.place(), message)]

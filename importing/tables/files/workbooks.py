@@ -4,35 +4,42 @@ import io
 import re
 import zipfile
 import zlib
-from typing import Any
 
 from lxml import etree
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from corpus.errors import InvalidInput
 from importing.limits import check_zip
-from importing.tables.files.grids import find_header, table_of
+from importing.tables.files.appearance import Appearance, as_seen
+from importing.tables.files.grids import table_of
+from importing.tables.files.ods_appearance import TABLE, OdsLooks, is_filled_cell
+from importing.tables.files.xlsx_appearance import XlsxLooks, column_number
 from importing.tables.records import Notice, Place
 from importing.tables.table import MAX_CELLS, Table, check_shape
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c\s[^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</)')
-_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_UNSEEN = "hidden rows and struck words cannot be told in this format. If it has any, save it as XLSX."
 
 
 def read_workbook(name: str, data: bytes, expected: list[str]) -> list[Table]:
     tables: list[Table] = []
-    hidden: list[Notice] = []
+    notices: list[Notice] = []
     try:
         if data.startswith(b"PK"):
             _check_extent(name, data)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        if (looks := _looks(data)) is None:
+            notices.append(Notice(Place(name), _UNSEEN))
         for about in workbook.sheets_metadata:
             if about.visible != SheetVisibleEnum.Visible:
-                hidden.append(Notice(Place(name, sheet=about.name), "left out, because it is hidden."))
+                notices.append(Notice(Place(name, sheet=about.name), "left out, because it is hidden."))
             elif about.typ == SheetTypeEnum.WorkSheet:
                 sheet = workbook.get_sheet_by_name(about.name)
                 if grid := sheet.to_python(skip_empty_area=False):
-                    _fill_merged(grid, sheet.merged_cell_ranges or [], find_header(grid, expected)[0])
+                    appearance = looks.of(about.name) if looks else Appearance()
+                    notes = as_seen(grid, appearance, sheet.merged_cell_ranges or [], expected)
+                    place = Place(name, sheet=about.name if len(workbook.sheet_names) > 1 else "")
+                    notices += [Notice(place, note) for note in notes]
                     tables.append(table_of(name, grid, expected, about.name))
     except PasswordError:
         raise InvalidInput(f"{name} is encrypted. Save a copy without the password.") from None
@@ -42,18 +49,17 @@ def read_workbook(name: str, data: bytes, expected: list[str]) -> list[Table]:
         ) from None
     if not tables:
         raise InvalidInput(f"{name} is empty.")
-    tables[0].notices += hidden
+    next((table for table in tables if table.columns), tables[0]).notices += notices
     return tables
 
 
-def _fill_merged(
-    grid: list[list[Any]], ranges: list[tuple[tuple[int, int], tuple[int, int]]], header: int
-) -> None:
-    """A cell merged down several rows, such as a card's name beside its rulings, belongs to each of them."""
-    for (top, left), (bottom, _) in ranges:
-        if header < top < len(grid) and left < len(grid[top]):
-            for cells in grid[top + 1 : bottom + 1]:
-                cells[left] = grid[top][left]
+def _looks(data: bytes) -> XlsxLooks | OdsLooks | None:
+    if not data.startswith(b"PK"):
+        return None
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    if "content.xml" in archive.namelist():
+        return OdsLooks(archive)
+    return looks if (looks := XlsxLooks(archive)).paths else None
 
 
 def _check_extent(name: str, data: bytes) -> None:
@@ -74,24 +80,23 @@ def _xlsx_extent(sheet: bytes) -> tuple[int, int]:
     for cell in _FILLED_CELL.finditer(sheet):
         letters.add(cell[1])
         rows = max(rows, int(cell[2]))
-    widths = (sum((letter - 64) * 26**n for n, letter in enumerate(column[::-1])) for column in letters)
-    return rows, max(widths, default=0)
+    return rows, max((column_number(column.decode()) for column in letters), default=0)
 
 
 def _ods_extents(name: str, content: bytes) -> list[tuple[int, int]]:
     extents = []
     row = rows = columns = 0
-    tags = (f"{_ODS}table", f"{_ODS}table-row")
+    tags = (f"{TABLE}table", f"{TABLE}table-row")
     for _, element in etree.iterparse(io.BytesIO(content), tag=tags, resolve_entities=False):
         if element.tag == tags[0]:
             extents.append((rows, columns))
             row = rows = columns = 0
             continue
-        row += int(element.get(f"{_ODS}number-rows-repeated", 1))
+        row += int(element.get(f"{TABLE}number-rows-repeated", 1))
         column = 0
         for cell in element:
-            column += int(cell.get(f"{_ODS}number-columns-repeated", 1))
-            if len(cell) or any(key.endswith("value-type") for key in cell.attrib):
+            column += int(cell.get(f"{TABLE}number-columns-repeated", 1))
+            if is_filled_cell(cell):
                 rows, columns = row, max(columns, column)
         check_shape(name, rows - 1, columns)
         element.clear()
