@@ -9,7 +9,7 @@ from django.core.cache import cache
 from django.utils import timezone
 from py3langid.langid import LanguageIdentifier
 
-pytest_plugins = ["tests.browsing", "tests.servers", "tests.sites"]
+pytest_plugins = ["tests.browsing", "tests.picture_host", "tests.servers", "tests.sites"]
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 

@@ -1,17 +1,23 @@
-"""A small printed book with figures and icons, for tests of what shows them."""
+"""Pictures for tests: a small printed book with figures and icons, and those of cards."""
 
 import io
+import math
+from datetime import timedelta
 
-from PIL import Image
+from django.db.models import F
+from PIL import Image, ImageColor
 
+from corpus import fetching_pictures
 from corpus.actions.card_pictures import upload_picture
 from corpus.actions.figures import add_figure
 from corpus.actors import OPERATOR
-from corpus.models import Section, SourceFile, Symbol
+from corpus.jobs import drain
+from corpus.models import Job, PictureAddress, Section, SourceFile, Symbol
 from corpus.pictures import encode, keep_pictures
 from tests.making import publish
 from tests.pdf_making import HEIGHT, WIDTH, draw_pdf, put
 
+COLOURS = ("red", "green", "blue", "yellow")
 ICON = "[icon-1a2b3c]"
 SAILING = "Ships sail at dawn. They return at dusk."
 
@@ -64,3 +70,22 @@ def add_icon(game):
     picture = encode(opened(png("gold", (32, 32))))
     keep_pictures(game, [picture])
     return Symbol.objects.create(game=game, code=ICON, picture=picture.digest)
+
+
+def shown(game):
+    """By each card's id, the colour of the picture that readers see, or None."""
+    colours = {}
+    for card in game.cards.all():
+        colours[card.code] = None
+        if card.shown_picture:
+            pixel = opened(bytes(game.pictures.get(digest=card.shown_picture).data)).getpixel((0, 0))
+            colours[card.code] = min(COLOURS, key=lambda name: math.dist(ImageColor.getrgb(name), pixel))
+    return colours
+
+
+def run_fetches(hours_later=0):
+    """As the server's background thread would."""
+    if hours_later:
+        for model in (Job, PictureAddress):
+            model.objects.update(due_at=F("due_at") - timedelta(hours=hours_later))
+    assert drain(Job.objects.filter(name=fetching_pictures.FETCH)) == []

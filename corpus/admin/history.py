@@ -64,6 +64,9 @@ def describe_fields(stored: list[Any]) -> list[dict[str, str]]:
         figures = getattr(past, "figures", [])
         said = [f"Picture {one['picture'][:6]} {one['caption']} {one['description']}" for one in figures]
         labels |= {"Figures": "\n".join(said)} if hasattr(past, "figures") else {}
+        if hasattr(past, "hides_picture"):
+            picture = past.picture_address or (past.picture and f"Picture {past.picture[:6]}")
+            labels["Picture"] = f"{picture} {'(hidden)' * past.hides_picture}".strip()
     return described
 
 

@@ -109,7 +109,8 @@ class _Planners:
 
     def cards(self, plan: Plan) -> None:
         plural, kept = plan.game.piece_name_plural, set(plan.game.pictures.values_list("digest", flat=True))
-        kept |= {picture.digest for picture in self.export.pictures.values()}
+        plan.pictures += self.export.pictures.values()  # The plan of its books may have written nothing.
+        kept |= {picture.digest for picture in plan.pictures}
         for entry in self.export.cards:  # Its file may have been deleted from the folder.
             for name in ("picture", "fetched_picture"):
                 if getattr(entry, name) not in kept:

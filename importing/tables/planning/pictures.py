@@ -37,7 +37,10 @@ class CardPictures:
             self.gallery.known = {one[0]: one[1] for one in said if one and one[1] in kept}
         codes = {one.code for record in records for one in record.printings} | {one.key for one in records}
         stems = self.names | set(map(name_key, codes))
-        likely = {*self.listed.values(), *(name for name in self.offered if _stem(name) in stems)}
+        likely = {
+            *self.listed.values(),
+            *(name for name in self.offered if not records or _stem(name) in stems),
+        }
         for count, name in enumerate(sorted(likely)):
             run.progress("Reading pictures", count, len(likely))
             self.gallery.open(name)
@@ -131,8 +134,8 @@ def _merge(plan: Plan, card: Card, name: str, opened: Opened) -> None:
     ours, base = card.picture or card.picture_address, card.imported.get(IMPORTED_FILE, ["", ""])[1]
     result, conflict = merged("", base, opened.digest, ours)
     tally = plan.counts.setdefault("pictures", Tally())
+    plan.pictures += filter(None, [opened.picture])  # Even if it loses, since an editor may go back to it.
     if opened.digest != ours and (result != ours or plan.options.overwrite):
-        plan.pictures += filter(None, [opened.picture])
         plan.put(card, {"picture": opened.digest, "picture_address": ""}, shown=False)
         plan.tell(
             "picture",
