@@ -131,7 +131,7 @@ def _fetch(game: Game, address: PictureAddress) -> int:
     row = game.picture_addresses.filter(pk=address.pk)
     try:
         data = fetch(address.url, max_bytes=MAX_UPLOAD_BYTES, timeout=_TIMEOUT).data
-        picture = read_upload("The file at that address", data, CARD_SIDE)
+        picture = read_upload(f"The file at {address.url}", data, CARD_SIDE)
     except InvalidInput as error:
         status = error.status if isinstance(error, FetchError) else None
         is_final = status is None or status in _GONE

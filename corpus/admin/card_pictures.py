@@ -54,7 +54,7 @@ def standing_of(card: Card) -> Standing:
         return Standing("", "It has none.")
     attempt, is_on = attempt_at(card.game, url), settings.FETCH_PICTURES
     if attempt and attempt.error:
-        story = f"{url} gave no picture."
+        story = "Its address gave no picture."
         if attempt.due_at and is_on:
             story += f" It will be asked again at {timezone.localtime(attempt.due_at):%H:%M %Z}."
         return Standing(picture, story, attempt.error, is_on)

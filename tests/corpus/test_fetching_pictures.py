@@ -25,11 +25,12 @@ def listing(game, host):
 
 
 def test_each_address_is_fetched_once_and_after_the_import(game, host, listing):
-    listing("red", "blue", "red")
-    assert host.asked == []
+    [note] = listing("red", "blue", "red").warnings
+    assert ("fetched in the background" in note, host.asked) == (True, [])
 
     run_fetches()
-    assert plan(listing("red", "blue", "red")) == []
+    again = listing("red", "blue", "red")
+    assert (plan(again), again.warnings) == ([], [])
     change(game.cards.get(code="1"), text="Holds more.")
     run_fetches(hours_later=24)
 
@@ -75,7 +76,7 @@ def test_missing_and_broken_pictures_are_asked_for_once_and_hold_nothing_up(game
 
     assert len(host.asked) == 8
     assert [one.error for one in game.picture_addresses.order_by("pk")[:2]] == [
-        "The file at that address is damaged, or is not a PNG, JPEG, WebP or GIF picture.",
+        f"The file at {host.url}/page.png is damaged, or is not a PNG, JPEG, WebP or GIF picture.",
         f"Could not fetch {host.url}/a.png: the server answered 404 Not Found.",
     ]
 

@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from urllib.parse import urljoin
 
+from django.conf import settings
+
 from corpus.errors import InvalidInput
 from corpus.folding import name_key
 from corpus.models import Card, Printing
@@ -31,6 +33,11 @@ class CardPictures:
         self.missing: list[tuple[CardRecord, str]] = []
         for record in records:
             self._look_for(record, run.url)
+        if settings.FETCH_PICTURES and _has_new_addresses(run, records):
+            run.report.warnings.append(
+                "Pictures at an address are fetched in the background, once the cards are saved and while the "
+                "server runs. In the admin, a card’s page says how that went."
+            )
         if self.gallery.files and (game := run.existing_game()):
             kept = set(game.pictures.values_list("digest", flat=True))
             said = game.cards.values_list(f"imported__{IMPORTED_FILE}", flat=True)
@@ -151,6 +158,16 @@ def _merge(plan: Plan, card: Card, name: str, opened: Opened) -> None:
         if conflict:
             plan.tell("picture", str(card), "conflict", before="an editor’s choice", after=name)
     plan.put(card, {"imported": card.imported | {IMPORTED_FILE: [opened.sha256, opened.digest]}})
+
+
+def _has_new_addresses(run: ImportRun, records: Sequence[CardRecord]) -> bool:
+    """Only one address of each card is fetched."""
+    given: dict[str, set[str]] = defaultdict(set)
+    for record in records:
+        given[record.name] |= {one.image_url for one in record.printings if is_address(one.image_url)}
+    game = run.existing_game()
+    known = set(game.picture_addresses.values_list("url", flat=True)) if game else set()
+    return any(addresses and addresses.isdisjoint(known) for addresses in given.values())
 
 
 def _key(card: Card) -> str:
