@@ -64,7 +64,7 @@ def as_seen(grid: Grid, looks: Appearance, merged: Sequence[Any], expected: list
         {row for row in rows if row != header and row < len(grid) and any(map(is_filled, grid[row]))}
         for rows in (looks.hidden_rows, looks.filtered_rows)
     )
-    struck, mended = set(), set()
+    struck, mended = set[int](), set[int]()
     for row, cells in _within(grid, looks.unstruck):
         is_seen = any(is_filled(grid[row][column]) for column in cells.keys() - columns.keys())
         for column, rest in cells.items():

@@ -35,8 +35,8 @@ class CardPictures:
             self._look_for(record, run.url)
         if settings.FETCH_PICTURES and _has_new_addresses(run, records):
             run.report.warnings.append(
-                "Pictures at an address are fetched in the background, once the cards are saved and while the "
-                "server runs. In the admin, a card’s page says how that went."
+                "Pictures at an address are fetched in the background, once the cards are saved and while "
+                "the server runs. In the admin, a card’s page says how that went."
             )
         if self.gallery.files and (game := run.existing_game()):
             kept = set(game.pictures.values_list("digest", flat=True))
