@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Mapping
 from typing import Any, Literal
 
+from django.utils.text import capfirst
 from pydantic import BaseModel, Field
 
 from assistant.lookups.scope import Scope
@@ -41,7 +42,11 @@ def facts_of(scope: Scope, current: CardInForce) -> tuple[list[Fact], list[Face]
     ]
     if back := [fact for fact in facts if fact.name.startswith(BACK)]:
         name = next((fact.value for fact in back if fact.name == f"{BACK}name"), "")
-        rest = [fact for fact in back if fact.name != f"{BACK}name"]
+        rest = [
+            fact.model_copy(update={"label": capfirst(fact.label.removeprefix("Back "))})
+            for fact in back
+            if fact.name != f"{BACK}name"
+        ]
         faces.append(Face(name=f"Back: {name}" if name else "Back", type_line="", facts=rest))
     return [fact for fact in facts if fact not in back], faces
 

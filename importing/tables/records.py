@@ -139,6 +139,7 @@ class LegalityRecord:
     snapshot: bool = False  # It is a card list's: it says how things stand, not since when.
     is_guessed: bool = False  # Its word is not one that is known, so its status is the likeliest.
     is_rewording: bool = False  # Its reason is a change to the card, so another reason is another entry.
+    is_partial: bool = False  # Its file shows only a part of the list.
     is_of_one_status: bool = False  # Its list has no column for statuses, and so is silent on the others.
 
 

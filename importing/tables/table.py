@@ -28,6 +28,7 @@ class Table:
     sheet: str = ""  # or the name of a JSON file's list, where it has several
     unit: str = "row"
     title: str = ""  # what stands above the header
+    is_partial: bool = False  # A filter hides some of its rows, or it is one page of several.
     notices: list[Notice] = field(default_factory=list)
 
     def place(self, number: int = 0) -> Place:

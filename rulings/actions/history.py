@@ -30,6 +30,8 @@ def revert_item(item: Item, history_id: int, *, by: Actor) -> Item:
             setattr(item, field.attname, value)
     if isinstance(item, Section):
         item.figures = past.figures
+    for name in ("wordings", "picture", "picture_address", "hides_picture") if isinstance(item, Card) else ():
+        setattr(item, name, getattr(past, name))
     reason = f"Reverted to the version of {timezone.localtime(past.history_date):%Y-%m-%d %H:%M}"
     if isinstance(item, Ruling) and past.cited is not None:
         rules = list(Lineage.objects.filter(pk__in=past.cited["rules"]))

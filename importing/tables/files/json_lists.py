@@ -73,6 +73,7 @@ def read_json(name: str, text: str) -> list[Table]:
     if isinstance(last := values[-1][1], dict) and last.get("has_more") is True:
         message = "is only one page of a longer list (it says has_more). Import the other pages too."
         notices.append(Notice(Place(name), message))
+        tables[0].is_partial = True
     tables[0].notices += notices
     return tables
 

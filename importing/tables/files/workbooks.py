@@ -41,6 +41,7 @@ def read_workbook(name: str, data: bytes, expected: list[str]) -> list[Table]:
                     place = Place(name, sheet=about.name if len(workbook.sheet_names) > 1 else "")
                     notices += [Notice(place, note) for note in notes]
                     tables.append(table_of(name, grid, expected, about.name))
+                    tables[-1].is_partial = bool(appearance.filtered_rows)
     except PasswordError:
         raise InvalidInput(f"{name} is encrypted. Save a copy without the password.") from None
     except (CalamineError, zipfile.BadZipFile, zlib.error, etree.XMLSyntaxError, ValueError):

@@ -46,6 +46,7 @@ def read_legality(reader: Reader, row: Row) -> None:
                 date=date,
                 announced=announced,
                 source_url=link,
+                is_partial=reader.table.is_partial,
                 is_of_one_status=not any(map(reader.has, ("status", "limit", "amount", "text"))),
             )
             if until and status == "legal" and not date:

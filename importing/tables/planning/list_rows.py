@@ -170,14 +170,14 @@ def _as_versions(target: Target, rows: list[ListRow], events: list[Event]) -> li
 
 
 def _is_whole(timeline: Timeline, day: str, version: Version, statuses: Collection[str]) -> bool:
-    if timeline.is_whole.get(day) and day != today().isoformat():
-        return True
     example = next(iter(version.values()))
+    if timeline.is_whole.get(day) and example.date and not example.is_partial:
+        return True
     limited = timeline.limited(day, before=example.date is not None) or timeline.limited(day)
     limited = {subject: said for subject, said in limited.items() if said.status in statuses}
     count, omitted = restated(version, limited), len(limited.keys() - version.keys())
-    if count and omitted and 2 * count < len(limited):
-        if day in timeline.is_whole and example.date:
+    if count and omitted and (2 * count < len(limited) or example.is_partial):
+        if day in timeline.is_whole and example.date and not example.is_partial:
             return False
         raise Conflict(
             f"{example.place.file} restates {count:,} of the {len(limited):,} entries in force in "

@@ -1,6 +1,5 @@
 """What the public pages' templates need beyond Django's own tags."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -10,17 +9,14 @@ from django.conf import settings
 from django.template import Context
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
-from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from assistant.lookups.card_facts import Fact
-from assistant.lookups.cards import Printing
 from assistant.lookups.changes import Words
 from assistant.lookups.errata import Erratum
 from assistant.lookups.legality import Legality
 from assistant.lookups.rulings import Ruling
 from corpus.matching import word_diff
-from corpus.namesakes import is_opaque
 from corpus.stats import written
 from rulesite.site.text.matches import matched_words
 from rulesite.site.wording import WORDS
@@ -144,16 +140,6 @@ def for_people(value: str) -> str:
 @register.filter
 def of_kinds(facts: Iterable[Fact], kinds: str) -> list[Fact]:
     return [fact for fact in facts if fact.kind in kinds.split()]
-
-
-@register.filter
-def printed_as(printing: Printing) -> list[str]:
-    """Its set, number and rarity, without a database's own id."""
-    name = (
-        printing.set_name.upper() if re.fullmatch(r"[a-z\d]{2,6}", printing.set_name) else printing.set_name
-    )
-    number = printing.number or ("" if is_opaque(printing.code) else printing.code)
-    return list(dict.fromkeys(filter(None, [written(name), number, capfirst(printing.rarity)])))
 
 
 @register.filter

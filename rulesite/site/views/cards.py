@@ -1,5 +1,6 @@
 """Cards, and where they may be played."""
 
+import re
 from dataclasses import dataclass
 
 from django.http import HttpResponse
@@ -7,7 +8,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from assistant.lookups.card_filters import Catalogue
-from assistant.lookups.cards import Selection, get_card, list_cards
+from assistant.lookups.cards import Card, Selection, get_card, list_cards
 from assistant.lookups.errata import list_errata
 from assistant.lookups.legality import list_legality
 from assistant.lookups.list_versions import list_versions
@@ -17,6 +18,8 @@ from assistant.lookups.rules import preview
 from corpus.errors import InvalidInput
 from corpus.folding import name_key
 from corpus.models import Legality
+from corpus.namesakes import is_opaque
+from corpus.stats import written
 from rulesite.site.game_pages import compressed_page
 from rulesite.site.paging import Pager, window_of
 from rulesite.site.visits import Visit
@@ -92,6 +95,7 @@ def card(visit: Visit, code: str) -> HttpResponse:
         tab="cards",
         card=found,
         text=visit.typesetter.card(found),
+        printings=_printings(found),
         namesakes=namesakes.only("name", "code", "qualifier", "game").order_by("qualifier")[:12],
         legality=[entry for entry in found.legality if entry not in outside],
         outside=[entry.format for entry in outside],
@@ -100,6 +104,17 @@ def card(visit: Visit, code: str) -> HttpResponse:
         errata=[*found.errata, *(erratum for erratum in errata if erratum.state == "revoked")],
         patch_notes=list_patch_notes(visit.scope, card=found.id).results,
     )
+
+
+def _printings(card: Card) -> list[list[str]]:
+    """Each one's set, number and rarity, without a database's own id."""
+    shown = []
+    for one in card.printings:
+        name = one.set_name.upper() if re.fullmatch(r"[a-z\d]{2,6}", one.set_name) else written(one.set_name)
+        is_telling = not is_opaque(one.code) and (bool(name) or one.code != card.id)
+        parts = name, one.number or one.code * is_telling, capfirst(one.rarity)
+        shown.append(list(dict.fromkeys(filter(None, parts))))
+    return list(filter(None, shown))
 
 
 @compressed_page

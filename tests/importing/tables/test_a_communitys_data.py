@@ -49,7 +49,9 @@ def test_arkham_and_its_next_release(load, data, tmp_path):
     for version in json.loads((data / "arkham/taboos.json").read_text()):
         on_the_day = scope(game, as_of=version["date_start"])
         listed = list_briefly(on_the_day, Selection(where=["list:taboo"]), EVERYTHING).results
-        assert {card.id for card in listed} == {card["code"] for card in version["cards"]}
+        assert {card.id for card in listed} == {
+            game.cards.coded(card["code"]).get().code for card in version["cards"]
+        }
     machete = get_card(scope(game), "12020")
     assert (machete.id, "exhaust Machete" in machete.text) == ("01020", True)
     assert "exhaust" not in get_card(scope(game, as_of="2026-01-01"), "Machete").text

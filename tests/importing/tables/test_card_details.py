@@ -11,8 +11,10 @@ from corpus.actions.items import save_item
 from corpus.actors import OPERATOR
 from corpus.dates import today
 from importing.undo import undo_import
+from rulings.actions.history import revert_item
 from tests.importing.tables.reading_back import card_text, cards_of, counts, plan_of
 from tests.making import scope
+from tests.picturing import picture_on
 
 BOAT = {
     "code": "001",
@@ -161,3 +163,13 @@ def test_errata_that_are_instructions(ingest, game):
     assert [(one.state, one.after) for one in get_card(scope(game), "Net").errata] == [
         ("conflict", "It has no symbol.")
     ]
+
+
+def test_reverting_a_card_takes_back_the_rewording_and_the_picture(ingest, game):
+    ingest("cards.json", [BOAT])
+    ingest("cards.json", [BOAT | {"text": "Move 2."}])
+    picture_on(card := game.cards.get())
+
+    revert_item(card, card.history.earliest().history_id, by=OPERATOR)
+
+    assert game.cards.values_list("text", "wordings", "picture").get() == ("Move 1.", [], "")

@@ -229,3 +229,11 @@ def test_a_card_lists_new_ban_holds_from_today(game, ingest):
 
     assert {*limits(game)} == {"Boat", "Net", "Oar"}
     assert {*limits(game, date(2020, 1, 1))} == {"Net"}
+
+
+def test_one_page_of_a_list_is_not_taken_for_the_whole(game, listed, ingest):
+    listed("2025-01-01", "Boat", "Net")
+    page = {"has_more": True, "data": [{"card": "Boat", "format": "League", "date": "2026-01-01"}]}
+
+    with pytest.raises(Conflict, match="may be the whole new list"):
+        ingest("page.json", page)
