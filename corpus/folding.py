@@ -24,7 +24,7 @@ _ACCENTS = re.compile("[\u0300-\u036f\u00ad\u200b\ufeff]")
 
 def plain(text: str) -> str:
     """The same wording with straight quotes and dashes and single spaces."""
-    return " ".join(text.translate(_PLAIN).split())
+    return " ".join((text.replace("`", "'") if text.isascii() else text.translate(_PLAIN)).split())
 
 
 def fold(text: str) -> str:

@@ -13,5 +13,6 @@ django_application = get_asgi_application()
 
 from mcp_bridge.http import WithMcp  # noqa: E402
 from rulesite.serving.body_limit import BodyLimit  # noqa: E402
+from rulesite.serving.page_cache import PageCache  # noqa: E402
 
-application = BodyLimit(WithMcp(cast(ASGIApp, django_application), __version__))
+application = PageCache(BodyLimit(WithMcp(cast(ASGIApp, django_application), __version__)))

@@ -119,6 +119,11 @@ class RulesInForce:
     def card(self, card: Card) -> CardInForce:
         return self.cards([card])[0]
 
+    def errata_on(self, card: Card) -> list[Erratum]:
+        """Of whatever date."""
+        self.load_card_errata([card])
+        return self._card_errata[card.pk]
+
     def load_card_errata(self, cards: Iterable[Card]) -> None:
         """In one query, so that `card` then needs none."""
         unread: dict[int, list[Erratum]] = {card.pk: [] for card in cards if card.pk not in self._card_errata}

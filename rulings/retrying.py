@@ -6,8 +6,9 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from corpus.card_names import matching_cards
+from corpus.card_names import matching_cards, name_keys
 from corpus.changes import announce
+from corpus.folding import name_key
 from corpus.models import Card, Edition, Game
 from corpus.signals import content_changed
 from corpus.timeline import periods
@@ -15,6 +16,8 @@ from rulings.citations import CHECKED, Citer
 from rulings.formatting import labels_by_address
 from rulings.links import Linker, kinds_of
 from rulings.models import Citation, Ruling
+
+_FEW = 100
 
 
 @receiver(content_changed)
@@ -27,7 +30,7 @@ def _on_change(game: Game, kind: str, ids: Sequence[int], action: str, **kwargs:
         for edition in Edition.objects.filter(pk__in=ids):
             _reconsider(game, edition)
     if kind in ("card", "printing"):
-        retry_cards(game)
+        retry_cards(game, ids if kind == "card" and len(ids) <= _FEW else None)
     if kind in ("edition", "section", "card", "printing"):
         retry_links(game, Citation.Kind.RULE if kind in ("edition", "section") else Citation.Kind.CARD)
 
@@ -48,7 +51,8 @@ def retry_rules(game: Game) -> None:
     announce(game, aimed)
 
 
-def retry_cards(game: Game) -> None:
+def retry_cards(game: Game, changed: Sequence[int] | None = None) -> None:
+    """With the cards that have `changed`, only the names that may be theirs."""
     waiting = Citation.objects.filter(ruling__game=game, kind=Citation.Kind.CARD, card=None).select_related(
         "ruling"
     )
@@ -59,6 +63,10 @@ def retry_cards(game: Game) -> None:
         | {row.cited_as for row in errata}
         | {row.card_name for row in entries}
     )
+    if names and changed is not None:
+        own = game.cards.filter(pk__in=changed).prefetch_related("printings")
+        keys = {key for card in own for key in _keys_of(card)}
+        names = {name for name in names if any(f"{key} ".startswith(tuple(keys)) for key in name_keys(name))}
     cards: dict[str, Card] = {
         name: found[0] for name in names if len(found := matching_cards(game, name)) == 1
     }
@@ -80,6 +88,11 @@ def retry_cards(game: Game) -> None:
         game,
         [*_rulings(resolved), *(row for row in errata if row.card), *(row for row in entries if row.card)],
     )
+
+
+def _keys_of(card: Card) -> list[str]:
+    names = [card.name, card.code, *card.aliases, *(printing.code for printing in card.printings.all())]
+    return [f"{name_key(name)} " for name in names]
 
 
 def retry_links(game: Game, kind: str) -> None:

@@ -1,5 +1,6 @@
 """Whether a ruling or erratum still fits the text. It is worked out on each read, so no job has to run."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from django.db.models import Prefetch
@@ -31,6 +32,10 @@ class Doubt:
         return self.now == self.citation.checked_wording
 
 
+def is_accepted(prints: Iterable[str], accepted: Collection[str], statement: str) -> bool:
+    return any(one in accepted or f"{one}:{statement}" in accepted for one in prints)
+
+
 class Checker:
     """Compares what citations were checked against with the text in force."""
 
@@ -47,13 +52,16 @@ class Checker:
         """Whether its ruling, as it reads now or with that statement, was found right for the wording."""
         if citation.kind == Citation.Kind.MENTION or not citation.is_resolved:
             return True
-        statement = statement or citation.ruling.statement
         prints = (self._print(citation, numbers) for numbers in (True, False))
-        return any(one in citation.accepted or f"{one}:{statement}" in citation.accepted for one in prints)
+        return is_accepted(prints, citation.accepted, statement or citation.ruling.statement)
 
     def accept(self, citation: Citation) -> None:
         """Note that the ruling, as it reads now, is right for the wording. The caller saves the citation."""
-        pairs = [f"{self._print(citation, numbers)}:{citation.ruling.statement}" for numbers in (True, False)]
+        statement = citation.ruling.statement
+        pairs = [
+            f"{self._print(citation, numbers)}:{statement}"
+            for numbers in (True, False)[: 1 if citation.card else 2]
+        ]
         citation.accepted = list(dict.fromkeys([*citation.accepted, *pairs]))
         citation.checked_wording = self.wording(citation)
 
@@ -76,14 +84,18 @@ class Checker:
         return "\n\n".join(filter(None, map(self._own_wording, _standing(rule))))
 
     def _print(self, citation: Citation, numbers: bool) -> str:
+        return (
+            self.card_print(citation.card) if citation.card else self.rule_print(citation.lineage_id, numbers)
+        )
+
+    def card_print(self, card: Card) -> str:
+        return fingerprint(self._card_wording(card))
+
+    def rule_print(self, lineage_id: int | None, numbers: bool) -> str:
         """With cross-references as printed, or by the identity of their rules, which renumbering keeps."""
-        if citation.card:
-            return fingerprint(self._card_wording(citation.card))
-        key = citation.lineage_id or 0, numbers
+        key = lineage_id or 0, numbers
         if key not in self._prints:
-            parts = [
-                (part, self._own_wording(part)) for part in _standing(self.rules.locate(citation.lineage_id))
-            ]
+            parts = [(part, self._own_wording(part)) for part in _standing(self.rules.locate(lineage_id))]
             if parts and not numbers:
                 tree = self.rules.tree(parts[0][0])
                 parts = [(part, tree.without_numbers(part, text)) for part, text in parts]
@@ -96,6 +108,8 @@ class Checker:
         return "\n\n".join(filter(None, [rule.title, wording.text]))
 
     def _card_wording(self, card: Card) -> str:
+        if not (card.wordings or self.rules.errata_on(card)):
+            return card.text
         fields = self.rules.card(card).fields
         # Other fields count once an erratum has changed them; a reprint's new flavour text changes no ruling.
         corrected = [
@@ -119,15 +133,6 @@ class ErratumToReview:
     erratum: Erratum
     rule: Rule | None
     text: str  # in force, without it; empty if its rule is gone or was never found
-
-
-def rulings_to_review(rules: RulesInForce) -> list[RulingToReview]:
-    """Pass a later day, or `with_edition` of a draft, to see what is coming."""
-    standing = Ruling.objects.on(rules.day).filter(game=rules.game)
-    rulings = list(standing.by_authority().prefetch_related(WITH_CITATIONS))
-    rules.load_card_errata(cited.card for ruling in rulings for cited in ruling.citations.all() if cited.card)
-    checker = Checker(rules)
-    return [RulingToReview(ruling, doubts) for ruling in rulings if (doubts := checker.doubts(ruling))]
 
 
 def errata_to_review(rules: RulesInForce) -> list[ErratumToReview]:

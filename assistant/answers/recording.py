@@ -6,13 +6,14 @@ import re
 from datetime import date
 
 from django.conf import settings
-from django.db import DatabaseError, transaction
+from django.db import DatabaseError
 from pydantic import BaseModel
 
 from assistant.answers.inquiry import Inquiry
 from assistant.answers.result import Answer
 from assistant.models import Question
 from corpus.dates import today
+from corpus.waiting import write_aside
 
 logger = logging.getLogger(__name__)
 
@@ -60,8 +61,7 @@ def record_answer(inquiry: Inquiry, answer: Answer) -> str | None:
         state=scope.cache_key,
     )
     try:
-        with transaction.atomic():
-            entry.save()
+        write_aside(entry.save)
     except DatabaseError as error:  # A full disk is no reason to keep the answer from the reader.
         logger.warning("A question could not be logged: %s", error)
         return None

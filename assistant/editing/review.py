@@ -11,8 +11,9 @@ from assistant.lookups.scope import Scope
 from assistant.lookups.terms import Term, describe_terms
 from corpus.access import require
 from corpus.models import Role
+from rulings.doubtful import rulings_to_review
 from rulings.glossary import TermToReview, terms_to_review
-from rulings.review import ErratumToReview, RulingToReview, errata_to_review, rulings_to_review
+from rulings.review import ErratumToReview, RulingToReview, errata_to_review
 
 
 class Doubt(BaseModel):

@@ -99,7 +99,7 @@ def wanted_in(game: Game, selection: Selection | None = None) -> Wanted:
                             wanted.add_part("question", head.lineage_id, part, asked, start, end, book)
 
     hidden = Stats(game).hidden
-    for card in selected("card", game.cards.defer("imported")):
+    for card in selected("card", game.cards.defer("imported").order_by()).iterator():
         errata = on_card.get(card.pk, [])
         for first, last in pairwise([date.min, *card.reworded_on, date.max]):
             for start, end in _spans(errata, first, last):
@@ -120,7 +120,7 @@ def wanted_in(game: Game, selection: Selection | None = None) -> Wanted:
 
     rulings = selected("ruling", Ruling.objects.published().select_related("superseded_by").defer("imported"))
     names = card_names(rulings)
-    for ruling in rulings:
+    for ruling in rulings.iterator():
         found = passages.ruling_passages(ruling, names.get(ruling.pk, []))
         wanted.add("ruling", ruling.pk, found, ruling.date or date.min, ruling.ends_on or date.max)
     return wanted

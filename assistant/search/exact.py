@@ -50,7 +50,7 @@ def named_items(typed: str, query: Query, names: Names, reader: Reader) -> list[
         del words[0]
     while words and words[-1] in ignored:
         del words[-1]
-    items = names.exact.get(name_key(typed)) or names.exact.get(" ".join(words), [])
+    items = names.exact(name_key(typed)) or names.exact(" ".join(words))
     return reader.named([*items, *(("card", card) for card in query.cards if query.is_only_cards)], "name")
 
 

@@ -14,6 +14,7 @@ from corpus.progress import Progress, silent
 
 SAVE_EVERY = 512  # vectors, so that a build that is cut short loses little
 REPORT_EVERY = 128
+WORDED_AT_ONCE = 20_000
 
 
 def index_keywords(game: Game, progress: Progress = silent) -> Wanted:
@@ -64,12 +65,10 @@ def _commit(store: Store, wanted: Wanted, selection: Selection | None) -> Wanted
     _add_words(store, wanted)
     entries = wanted.entries
     try:
-        held = {
-            entry
-            for entry in store.read().entries
-            if selection is None
-            or entry.owner in selection["section" if entry.kind == "question" else entry.kind]
-        }
+        stored = store.read().entries
+        held = (
+            set(stored) if selection is None else stored.owned(selection | {"question": selection["section"]})
+        )
     except NoIndex:
         if selection is not None:
             raise
@@ -81,14 +80,18 @@ def _commit(store: Store, wanted: Wanted, selection: Selection | None) -> Wanted
 
 
 def _add_words(store: Store, wanted: Wanted) -> None:
-    if missing := wanted.texts.keys() - store.worded():
-        store.add_words({digest: words_of(wanted.texts[digest]) for digest in sorted(missing)})
+    missing = sorted(wanted.texts.keys() - store.worded(wanted.texts.keys()))
+    for first in range(0, len(missing), WORDED_AT_ONCE):
+        digests = missing[first : first + WORDED_AT_ONCE]
+        store.add_words({digest: words_of(wanted.texts[digest]) for digest in digests})
 
 
 def _add_vectors(
     store: Store, model: str, texts: Mapping[int, str], progress: Progress, *, wait: bool
 ) -> None:
-    missing = sorted(texts.keys() - store.embedded(model), key=lambda digest: len(texts[digest]))
+    missing = sorted(
+        texts.keys() - store.embedded(model, texts.keys()), key=lambda digest: len(texts[digest])
+    )
     for first in range(0, len(missing), SAVE_EVERY):
         digests, embedder = missing[first : first + SAVE_EVERY], loading.embedder(model, wait=wait)
         vectors = []

@@ -1,6 +1,6 @@
 """Keeping the index up to date: a change queues its job in its own transaction.
 
-Every process imports this module, so it leaves NumPy and Whoosh until there is work for them.
+Every process imports this module, so it leaves NumPy until there is work for it.
 """
 
 from collections.abc import Sequence

@@ -4,15 +4,16 @@ from collections import defaultdict
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from django.db.models import Exists, OuterRef
+
+from assistant.search.catalogue import Catalogue
 from assistant.search.gist import Gist, gist_of
 from assistant.search.languages import Languages, languages_of
 from assistant.search.passages import question_passage
 from assistant.search.words import words_of
-from corpus.dates import today
 from corpus.folding import name_key
-from corpus.models import Card, Game, Lineage, Printing, Term, VocabularyEntry
+from corpus.models import Game, Lineage, Term, VocabularyEntry
 from corpus.symbols import icon_names
-from rulings.in_force import RulesInForce
 from rulings.models import Citation, PreparedQuestion, Ruling
 
 Phrase = tuple[str, ...]
@@ -51,38 +52,25 @@ class Names:
         ]
 
     @cached_property
-    def cards(self) -> dict[Phrase, list[int]]:
-        """By the words of a name or nickname, or of the short form before a name's comma or colon."""
-        full, short = defaultdict(list), defaultdict(list)
-        renamed = RulesInForce(Game(pk=self._game_id), today()).renamed
-        cards = Card.objects.filter(game=self._game_id).values_list("pk", "name", "qualifier", "aliases")
-        for pk, name, qualifier, aliases in cards:
-            new = [renamed[pk].name] if pk in renamed else []
-            for spelling in dict.fromkeys([name, *name.split(" // "), *aliases, *new]):
-                full[tuple(words_of(spelling))].append(pk)
-            if qualifier:
-                full[tuple(words_of(f"{name} {qualifier}"))].append(pk)
-            short[tuple(words_of(name.replace(":", ",").split(",")[0]))].append(pk)
-        return {words: ids for words, ids in (short | full).items() if words}
+    def catalogue(self) -> Catalogue:
+        return Catalogue.of(self._game_id)
+
+    def exact(self, key: str) -> list[tuple[str, int]]:
+        """The kind and id of what a whole query names, by its `name_key`."""
+        found = {
+            "term": self._terms.get(key, []),
+            "card": self.catalogue.cards_coded(key),
+            "ruling": self.catalogue.rulings_keyed(key),
+        }
+        return [(kind, pk) for kind, ids in found.items() for pk in ids] if key else []
 
     @cached_property
-    def exact(self) -> dict[str, list[tuple[str, int]]]:
-        """The kind and id of what a whole query may name, by its `name_key`."""
-        game, named = self._game_id, defaultdict(list)
-        for pk, keys in Term.objects.filter(game=game).values_list("pk", "keys"):
-            for key in keys.split("\n"):
-                named[key].append(("term", pk))
-        codes = [
-            *Card.objects.filter(game=game).values_list("pk", "code"),
-            *Printing.objects.filter(card__game=game).values_list("card", "code"),
-        ]
-        for pk, code in codes:
-            named[name_key(code)].append(("card", pk))
-        rulings = Ruling.objects.filter(game=game).by_authority()
-        for pk, number, question in rulings.values_list("pk", "number", "question_key"):
-            for key in (name_key(number), question):
-                named[key].append(("ruling", pk))
-        return {key: list(dict.fromkeys(items)) for key, items in named.items() if key}
+    def _terms(self) -> dict[str, list[int]]:
+        named = defaultdict(list)
+        for pk, keys in Term.objects.filter(game=self._game_id).values_list("pk", "keys"):
+            for key in dict.fromkeys(keys.split("\n")):
+                named[key].append(pk)
+        return dict(named)
 
     @cached_property
     def aliases(self) -> dict[Phrase, list[int]]:
@@ -128,9 +116,9 @@ class Names:
 
     @cached_property
     def _citations(self) -> list[tuple[int, int, int]]:
-        citations = Citation.objects.filter(ruling__game=self._game_id, kind=Citation.Kind.RULE)
-        citations = citations.filter(ruling__in=Ruling.objects.published())
-        return list(citations.exclude(lineage=None).values_list("ruling", "lineage", "lineage__book"))
+        citations = Citation.objects.filter(lineage__book__game=self._game_id, kind=Citation.Kind.RULE)
+        citations = citations.filter(Exists(Ruling.objects.published().filter(pk=OuterRef("ruling"))))
+        return list(citations.values_list("ruling", "lineage", "lineage__book"))
 
 
 def names_of(game: Game) -> Names:

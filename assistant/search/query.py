@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 from typing import NamedTuple, TypeVar
@@ -53,12 +53,16 @@ class QueryReader:
         corrected = self._corrected(typed)
         text = self._translated(corrected)
         words = _words(text)
-        mentions = [found for found in _phrases(words, self._names.cards) if self._means_card(text, *found)]
+        mentions = [
+            found
+            for found in _phrases(words, self._names.catalogue.cards_called)
+            if self._means_card(text, *found)
+        ]
         general = _replaced(text, [(span, "a card") for span, _ in mentions])
         aliases = [
             (span, lineages)
             for said in (typed, text)
-            for span, lineages in _phrases(self._stemmed(_words(said)), self._names.aliases)
+            for span, lineages in _phrases(self._stemmed(_words(said)), self._names.aliases.get)
             if self._means_alias(said, span)
         ]
         aliases.sort(key=lambda found: -len(found[0]))
@@ -137,7 +141,7 @@ class QueryReader:
         return []
 
     def _translated(self, text: str) -> str:
-        found = _phrases(self._stemmed(_words(text)), self._names.vocabulary)
+        found = _phrases(self._stemmed(_words(text)), self._names.vocabulary.get)
         return _replaced(
             text, [(span, f"{use} ({text[span[0].start : span[-1].end]})") for span, use in found]
         )
@@ -174,12 +178,12 @@ def _words(text: str) -> list[Word]:
     return [Word(word, *token.span()) for token in _TOKEN.finditer(text) for word in words_of(token[0])]
 
 
-def _phrases(words: list[Word], known: Mapping[Phrase, T]) -> Iterator[tuple[list[Word], T]]:
+def _phrases(words: list[Word], known: Callable[[Phrase], T | None]) -> Iterator[tuple[list[Word], T]]:
     """The longest known phrase at each place, without overlaps."""
     start = 0
-    while known and start < len(words):
+    while start < len(words):
         for end in range(min(start + LONGEST_PHRASE, len(words)), start, -1):
-            if meaning := known.get(tuple(word.text for word in words[start:end])):
+            if meaning := known(tuple(word.text for word in words[start:end])):
                 yield words[start:end], meaning
                 break
         start = end

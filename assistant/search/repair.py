@@ -3,12 +3,14 @@
 import logging
 import time
 from contextlib import suppress
+from functools import partial
 
 from django.db import DatabaseError
 
 from assistant.search import indexing, jobs
 from assistant.search.stores import NoIndex, Snapshot, store_of
 from corpus.models import Game
+from corpus.waiting import write_aside
 
 REPAIR_EVERY_SECONDS = 30
 
@@ -39,4 +41,4 @@ def request_repair(game: Game) -> None:
     if is_due and not jobs.jobs_of(game).unfinished().exists():
         _repairs[game.pk] = game.stamp, time.monotonic()
         with suppress(DatabaseError):  # The search itself can go on.
-            jobs.queue_game(game)
+            write_aside(partial(jobs.queue_game, game))

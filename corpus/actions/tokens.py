@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from functools import partial
 
 from django.contrib.auth.models import User
 from django.utils import timezone
@@ -10,6 +11,7 @@ from corpus.actors import Actor, account, is_unrestricted
 from corpus.dates import today
 from corpus.errors import Forbidden, InvalidInput
 from corpus.models import ApiToken
+from corpus.waiting import write_aside
 
 MAX_NAME = 100
 
@@ -48,7 +50,7 @@ def user_for_token(secret: str) -> User | None:
     if token is None:
         return None
     if token.last_used_on != today():  # By the day, so that reading seldom takes the write lock.
-        working.update(last_used_on=today())
+        write_aside(partial(working.update, last_used_on=today()))
     return token.user
 
 

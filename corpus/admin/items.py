@@ -35,6 +35,7 @@ from corpus.admin.roles import acts_as, games_of, named_game
 from corpus.admin.scoped import ScopedAdmin, View
 from corpus.errors import RulesiteError
 from corpus.models import Role
+from corpus.waiting import Busy
 
 
 class ItemAdmin(ScopedAdmin):
@@ -127,13 +128,17 @@ class ItemAdmin(ScopedAdmin):
         form.read_only = obj is not None and not self.has_change_permission(request, obj)
         return form
 
-    def changeform_view(self, request: Any, *args: Any, **kwargs: Any) -> Any:
-        view = partial(super().changeform_view, request, *args, **kwargs)
+    def changeform_view(
+        self, request: Any, object_id: Any = None, form_url: str = "", extra_context: Any = None
+    ) -> Any:
+        view = partial(super().changeform_view, request, object_id, form_url, extra_context)
         try:
             return act_once(request, view)
         except RulesiteError as error:
             # The transaction has been rolled back. This time the form fails, with the refusal as its error.
             request.refusal = error
+            if isinstance(error, Busy):  # `view` would wait for the write lock again.
+                return self._changeform_view(request, object_id, form_url, extra_context)
             return view()
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:

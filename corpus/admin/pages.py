@@ -19,6 +19,9 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from corpus.actions.items import InvalidItem
 from corpus.errors import RulesiteError
 from corpus.receipts import once
+from corpus.waiting import waiting_at_most
+
+PATIENCE = 5  # seconds that a form waits for its turn to be saved
 
 T = TypeVar("T")
 Tone = Literal["plain", "good", "warning", "bad", "info"]
@@ -112,7 +115,10 @@ def show_refusal(form: forms.BaseForm, error: RulesiteError) -> None:
 
 def act_once(request: HttpRequest, act: Callable[[], HttpResponse]) -> HttpResponse:
     """The browser drops the first reply to a double click, and with it the message, so the second has one."""
-    return once(request, act, lambda: messages.success(request, "Done. It was sent twice, and counted once."))
+    with waiting_at_most(PATIENCE):
+        return once(
+            request, act, lambda: messages.success(request, "Done. It was sent twice, and counted once.")
+        )
 
 
 def ask(

@@ -56,20 +56,23 @@ class LegalityQuerySet(ItemQuerySet["Legality"]):
 
     def in_force(self, day: date, reader: Actor) -> Self:
         """The latest entry for each card in each format."""
-        later = _later(day).disclosed(day, reader)
-        return self.readable_by(reader).disclosed(day, reader).begun(day).filter(~Exists(later))
+        none_later = (~Exists(later.disclosed(day, reader)) for later in _later(day))
+        return self.readable_by(reader).disclosed(day, reader).begun(day).filter(*none_later)
 
     def ends(self) -> dict[int, date | None]:
         """By id, the day on which the next entry takes over."""
-        following = _later(date.max).order_by(F("start")).values_list(F("start"))[:1]
-        return dict(self.begun(date.max).values_list("pk", Subquery(following)))
+        following = (later.order_by(F("start")).values_list(F("start"))[:1] for later in _later(date.max))
+        return dict(self.begun(date.max).values_list("pk", Coalesce(*map(Subquery, following))))
 
 
-def _later(day: date) -> LegalityQuerySet:
-    """As a subquery: the entries for the same card and format that take over by that day."""
-    same_card = Q(card=OuterRef("card")) | Q(card=None, card_name=OuterRef("card_name"))
+def _later(day: date) -> list[LegalityQuerySet]:
+    """As subqueries: the entries for the same card, or name, and format that take over by that day.
+
+    They are two, because an OR would defeat their indexes.
+    """
     after = Q(start__gt=OuterRef("start")) | Q(start=OuterRef("start"), pk__gt=OuterRef("pk"))
-    return Legality.objects.begun(day).filter(same_card, after, format=OuterRef("format"))
+    later = Legality.objects.begun(day).filter(after, format=OuterRef("format"))
+    return [later.filter(card=OuterRef("card")), later.filter(card=None, card_name=OuterRef("card_name"))]
 
 
 class Legality(ImportedItem):

@@ -25,9 +25,10 @@ from rulings.actions.reviewing import (
     rules_for_review,
 )
 from rulings.admin.doubts import Doubted, chosen_edition, doubted, doubted_term
+from rulings.doubtful import doubtful_rulings, rulings_to_review
 from rulings.glossary import TermToReview, terms_to_review
 from rulings.models import Erratum, Ruling
-from rulings.review import ErratumToReview, RulingToReview, errata_to_review, rulings_to_review
+from rulings.review import ErratumToReview, RulingToReview, errata_to_review
 
 PER_PAGE = 50
 _DECISIONS = ("confirm", "withdraw", "supersede", "keep", "revoke", "confirm_term")
@@ -53,7 +54,7 @@ def review_counts(game: Game, edition: Edition | None = None) -> tuple[int, int,
     key = f"to-review:{game.pk}:{game.stamp}:{today()}:{edition.stamp if edition else ''}"
     if (counts := cache.get(key)) is None:
         rules = rules_for_review(game, edition)
-        counts = len(rulings_to_review(rules)), len(errata_to_review(rules)), len(terms_to_review(rules))
+        counts = len(doubtful_rulings(rules)), len(errata_to_review(rules)), len(terms_to_review(rules))
         cache.set(key, counts, 24 * 3600)
     return counts
 

@@ -12,8 +12,8 @@ from corpus.actors import OPERATOR
 from corpus.dates import today
 from corpus.errors import NotFound
 from rulings.actions.rulings import confirm_ruling, save_ruling, supersede_ruling, withdraw_ruling
+from rulings.doubtful import rulings_to_review
 from rulings.in_force import RulesInForce
-from rulings.review import rulings_to_review
 from tests.making import add_card, add_erratum, add_ruling, lineage, publish, scope
 
 DRAW = "At the start of your turn, draw a card from the top of your deck."

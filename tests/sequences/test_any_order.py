@@ -17,8 +17,8 @@ from assistant.lookups.sections import list_sections
 from corpus.jobs import drain
 from corpus.throttling import Limit
 from rulings.admin.states import erratum_state, ruling_state
+from rulings.doubtful import rulings_to_review
 from rulings.in_force import RulesInForce
-from rulings.review import rulings_to_review
 from tests.agents import agents  # noqa: F401
 from tests.making import add_member, scope
 from tests.rulesite.api.calling import Api

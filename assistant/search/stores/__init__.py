@@ -2,7 +2,8 @@
 
 from django.db import connection
 
-from assistant.search.stores.base import Entry, NoIndex, Snapshot, Store
+from assistant.search.stores.base import NoIndex, Snapshot, Store
+from assistant.search.stores.entries import Entry
 
 __all__ = ["Entry", "NoIndex", "Snapshot", "Store", "store_of"]
 

@@ -11,7 +11,6 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import date
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -19,10 +18,11 @@ from assistant.search.encoders.embedding import PassageEmbedding
 from assistant.search.languages import Languages
 from assistant.search.lexicon import Lexicon
 from assistant.search.scoring import places_of
+from assistant.search.stores.entries import KINDS, Entries, Entry
 from corpus.errors import RulesiteError
 
-FORMAT = 3  # raise this when passages or words are made differently, and every index rebuilds itself
-CACHED_ENTRIES = 25_000  # besides the game being searched, at about 7 kB each
+FORMAT = 4  # raise this when passages or words are made differently, and every index rebuilds itself
+CACHED_ENTRIES = 25_000  # besides those of the largest game, at about 2 kB each
 
 
 class NoIndex(RulesiteError):
@@ -37,32 +37,23 @@ class NoIndex(RulesiteError):
         )
 
 
-class Entry(NamedTuple):
-    """A passage, or, of the kind "question", a prepared question with the owner and part of its passage."""
-
-    kind: str
-    owner: int  # the item's id; for sections, the lineage of the one that heads the passage
-    part: int  # its place among the owner's passages
-    digest: int
-    length: int  # in words
-    book: int  # 0 for what belongs to no book
-    start: int  # the first day in force, as an ordinal
-    end: int  # the first day out of force
-    rules: tuple[int, ...]  # the lineages whose text it shows
-
-
 class Snapshot(ABC):
     """One generation of an index. Arrays have a row for each entry. Safe to share between threads."""
 
-    def __init__(self, stamp: str, generation: int, model: str, entries: Sequence[Entry]) -> None:
+    def __init__(self, stamp: str, generation: int, model: str, entries: Entries) -> None:
         self.stamp = stamp
         self.generation = generation
         self.model = model  # whose vectors searches use; empty until there are any
         self.entries = entries
-        self.kinds = np.array([entry.kind for entry in entries], dtype="U8")
-        numbers = np.array([entry[1:8] for entry in entries], dtype=np.int64).reshape(-1, 7).T.copy()
+        kinds, *numbers = entries.numbers.T.copy()
+        self.kinds = KINDS[kinds]
         self.owners, self.parts, self.digests, self.lengths, self.books, self._starts, self._ends = numbers
         self._lexicons: dict[Languages, Lexicon] = {}
+
+    def _inherit(self, earlier: "Snapshot", new_words: Collection[str]) -> None:
+        self._lexicons = {
+            key: lexicon.extended(new_words) for key, lexicon in earlier._lexicons.copy().items()
+        }
 
     def in_force(self, day: date) -> np.ndarray:
         return (self._starts <= day.toordinal()) & (day.toordinal() < self._ends)
@@ -70,9 +61,8 @@ class Snapshot(ABC):
     @cached_property
     def rows_of_rule(self) -> dict[int, list[int]]:
         rows = defaultdict(list)
-        for row, entry in enumerate(self.entries):
-            for lineage in entry.rules:
-                rows[lineage].append(row)
+        for row, lineage in self.entries.rules.tolist():
+            rows[lineage].append(row)
         return dict(rows)
 
     def lexicon(self, languages: Languages) -> Lexicon:
@@ -117,8 +107,7 @@ class Store(ABC):
             _snapshots[self.game_id] = latest
             _snapshots.move_to_end(self.game_id)
             while (
-                sum(len(other.entries) for other in _snapshots.values()) - len(latest.entries)
-                > CACHED_ENTRIES
+                sum(sizes := [len(one.entries) for one in _snapshots.values()]) - max(sizes) > CACHED_ENTRIES
             ):
                 _snapshots.popitem(last=False)
         return latest
@@ -139,11 +128,11 @@ class Store(ABC):
         """Hold this from reading the database until `replace`, so that old text never overwrites new."""
 
     @abstractmethod
-    def worded(self) -> set[int]:
+    def worded(self, among: Collection[int] | None = None) -> set[int]:
         """The digests whose words are stored."""
 
     @abstractmethod
-    def embedded(self, model: str) -> set[int]:
+    def embedded(self, model: str, among: Collection[int] | None = None) -> set[int]:
         """The digests that have a vector of this model."""
 
     @abstractmethod

@@ -1,4 +1,4 @@
-"""Whoosh and NumPy, in a folder for each game.
+"""NumPy files, in a folder for each game.
 
 Files never change. A writer makes new ones, which can take long and needs no lock, and then, holding the
 game's file lock, swaps in a manifest that names them and raises the generation.
@@ -8,7 +8,7 @@ import shutil
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -19,10 +19,11 @@ from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 
 from assistant.search.encoders.embedding import PassageEmbedding
-from assistant.search.stores.base import FORMAT, Entry, NoIndex, Snapshot, Store
+from assistant.search.stores.base import FORMAT, NoIndex, Snapshot, Store
+from assistant.search.stores.entries import Entries, Entry
 from assistant.search.stores.shards import EntryList, VectorShard, WordShard, digests_in
 
-SMALL_SHARD = 1000  # wordings; smaller shards are merged
+SMALL_SHARD = 500  # wordings; smaller shards are merged
 MANY_SHARDS = 24
 ORPHAN_SECONDS = 3600  # a younger file that no manifest names may be about to join one
 
@@ -55,6 +56,8 @@ class EmbeddedSnapshot(Snapshot):
             self.places_in(np.concatenate([np.empty(0, np.int64), *(shard.digests for shard in shards)]))
             for shards in (self._words, self._vectors)
         )
+        if isinstance(held, EmbeddedSnapshot) and {*held._words} <= {*self._words}:
+            self._inherit(held, {word for shard in {*self._words} - {*held._words} for word in shard.words})
 
     @cached_property
     def words(self) -> list[str]:
@@ -65,7 +68,7 @@ class EmbeddedSnapshot(Snapshot):
         offset = 0
         for shard in self._words:
             for row, group in zip(counts, groups, strict=True):
-                for word in shard.words.intersection(group):
+                for word in shard.words.keys() & group:
                     documents, frequencies = shard.postings(word)
                     row[offset + documents] += frequencies
             offset += len(shard.digests)
@@ -111,6 +114,7 @@ class EmbeddedStore(Store):
 
     def verify(self) -> None:
         with self.locked():
+            _known_digests.cache_clear()
             self._digests([name for names in self._manifest().vectors.values() for name in names])
         super().verify()
 
@@ -123,13 +127,13 @@ class EmbeddedStore(Store):
         with _noticing_damage():
             return EmbeddedSnapshot(self._folder, manifest, held)
 
-    def worded(self) -> set[int]:
+    def worded(self, among: Collection[int] | None = None) -> set[int]:
         with self.locked():
-            return self._digests(self._manifest().words)
+            return self._digests(self._manifest().words, among)
 
-    def embedded(self, model: str) -> set[int]:
+    def embedded(self, model: str, among: Collection[int] | None = None) -> set[int]:
         with self.locked():
-            return self._digests(self._manifest().vectors.get(model, []))
+            return self._digests(self._manifest().vectors.get(model, []), among)
 
     def add_words(self, words: Mapping[int, list[str]]) -> None:
         name = WordShard.write(self._folder, words)
@@ -143,15 +147,15 @@ class EmbeddedStore(Store):
 
     def replace(self, removed: Collection[Entry], added: Collection[Entry]) -> None:
         with self._changing() as manifest:
-            entries = set(self.read().entries) if manifest.entries else set()
-            manifest.entries = EntryList.write(self._folder, sorted(entries.difference(removed).union(added)))
+            entries = self.read().entries if manifest.entries else Entries.of(())
+            manifest.entries = EntryList.write(self._folder, entries.changed(removed, added))
 
     def use_model(self, model: str) -> None:
         with self._changing() as manifest:
             manifest.model = model
 
     def is_untidy(self) -> bool:
-        return len(self._manifest().words) > MANY_SHARDS
+        return len(words := self._manifest().words) > MANY_SHARDS and self._small(words) > MANY_SHARDS
 
     def tidy(self, models: Collection[str]) -> None:
         with self._changing() as manifest:
@@ -170,6 +174,11 @@ class EmbeddedStore(Store):
             self._path.unlink(missing_ok=True)
             shutil.rmtree(self._folder, ignore_errors=True)
 
+    def _small(self, names: list[str]) -> int:
+        with suppress(OSError):  # They are being merged.
+            return sum(len(_known_digests(self._folder, name)) < SMALL_SHARD for name in names)
+        return 0
+
     def _merge(self, kind: Any, model: str | None) -> None:
         """Rewrite the small and the mostly unused shards as one."""
 
@@ -183,8 +192,9 @@ class EmbeddedStore(Store):
             merged = wasteful | {name for name, digests in held.items() if len(digests) < SMALL_SHARD}
             if len(merged) < 2 and not wasteful:
                 return
-            loaded = [kind(self._folder / name) for name in merged]
-        contents = {digest: content for shard in loaded for digest, content in shard.contents().items()}
+            contents: dict[int, Any] = {}
+            for name in merged:
+                contents |= kind(self._folder / name).contents()
         kept = {digest: content for digest, content in contents.items() if digest in live}
         written = [kind.write(self._folder, kept)] if kept else []
         with self._changing() as manifest:
@@ -200,9 +210,14 @@ class EmbeddedStore(Store):
             return Manifest()
         return manifest if manifest.format == FORMAT else Manifest()
 
-    def _digests(self, names: list[str]) -> set[int]:
+    def _digests(self, names: list[str], among: Collection[int] | None = None) -> set[int]:
         with _noticing_damage():
-            return {digest for name in names for digest in digests_in(self._folder / name)}
+            stored = np.concatenate(
+                [np.empty(0, np.int64), *(_known_digests(self._folder, name) for name in names)]
+            )
+        return set(
+            (stored if among is None else stored[np.isin(stored, np.fromiter(among, np.int64))]).tolist()
+        )
 
     @contextmanager
     def _changing(self) -> Iterator[Manifest]:
@@ -222,6 +237,11 @@ class EmbeddedStore(Store):
                     (self._folder / name).unlink()
 
 
+@lru_cache(maxsize=2048)
+def _known_digests(folder: Path, name: str) -> np.ndarray:
+    return digests_in(folder / name)
+
+
 def _swap(new: Path, old: Path) -> None:
     for _ in range(20):
         with suppress(PermissionError):  # Windows refuses while a reader has the old file open.
@@ -237,5 +257,5 @@ def _noticing_damage() -> Iterator[None]:
         yield
     except MemoryError:
         raise
-    except Exception as error:  # zipfile, NumPy and Whoosh report a bad file in a dozen ways
+    except Exception as error:  # zipfile and NumPy report a bad file in a dozen ways
         raise NoIndex from error

@@ -15,21 +15,40 @@ from django.db import connection, transaction
 from pgvector import Vector
 
 from assistant.search.encoders.embedding import PassageEmbedding
-from assistant.search.stores.base import FORMAT, Entry, NoIndex, Snapshot, Store
+from assistant.search.scoring import places_of
+from assistant.search.stores.base import FORMAT, NoIndex, Snapshot, Store
+from assistant.search.stores.entries import KINDS, Entries, Entry
 from corpus.models.base import new_stamp
 
 LOCK_SPACE = 0x5EA4C4  # keeps these advisory locks apart from any others
 MAX_POSITION = 16383  # of a word in a tsvector
 
 _COLUMNS = 'kind, owner, part, digest, length, book, start, "end", rules'
+_NUMBERS = ["(array_position(%s::text[], kind::text) - 1)", *_COLUMNS.split(", ")[1:-1]]
+_FEW = 1000  # wordings
 
 
 class PostgresSnapshot(Snapshot):
-    def __init__(self, game_id: int, stamp: str, generation: int, model: str) -> None:
-        rows = _query(f"SELECT {_COLUMNS} FROM search_entry WHERE game = %s", game_id)
-        entries = sorted(Entry._make((*row[:-1], tuple(row[-1]))) for row in rows)
-        super().__init__(stamp, generation, model, entries)
+    def __init__(self, game_id: int, stamp: str, generation: int, model: str, held: Snapshot | None) -> None:
+        numbers = " || ".join(f"int8send({column}::bigint)" for column in _NUMBERS)
+        sql = f"SELECT string_agg({numbers}, '') FROM search_entry WHERE game = %s AND rules = '{{}}'"
+        [(packed,)] = _query(sql, KINDS.tolist(), game_id)
+        plain = Entries(
+            np.frombuffer(packed or b"", ">i8").astype(np.int64).reshape(-1, 8), Entries.of(()).rules
+        )
+        rows = _query(f"SELECT {_COLUMNS} FROM search_entry WHERE game = %s AND rules <> '{{}}'", game_id)
+        with_rules = [Entry._make((*row[:-1], tuple(row[-1]))) for row in rows]
+        super().__init__(stamp, generation, model, plain.changed((), with_rules))
         self._game_id = game_id
+        new = set(
+            (self.digests[places_of(self.digests, held.digests) < 0] if held else self.digests).tolist()
+        )
+        if PostgresStore(game_id).worded(new) != new:
+            raise NoIndex
+        if held and len(new) < _FEW:
+            sql = "SELECT unnest(tsvector_to_array(words)) FROM search_words"
+            sql += " WHERE game = %s AND digest = ANY(%s::bigint[])"
+            self._inherit(held, {word for (word,) in _query(sql, game_id, list(new))})
 
     @cached_property
     def words(self) -> list[str]:
@@ -88,8 +107,8 @@ class PostgresStore(Store):
             return held
         with self.locked():
             stamp, generation, model, size = self._state()
-            snapshot = PostgresSnapshot(self.game_id, stamp, generation, model)
-            if len(snapshot.entries) != size or not self.worded().issuperset(snapshot.digests.tolist()):
+            snapshot = PostgresSnapshot(self.game_id, stamp, generation, model, held)
+            if len(snapshot.entries) != size:
                 raise NoIndex
             return snapshot
 
@@ -104,14 +123,12 @@ class PostgresStore(Store):
             return state
         raise NoIndex
 
-    def worded(self) -> set[int]:
-        return {
-            digest for (digest,) in _query("SELECT digest FROM search_words WHERE game = %s", self.game_id)
-        }
+    def worded(self, among: Collection[int] | None = None) -> set[int]:
+        return _digests("SELECT digest FROM search_words WHERE game = %s", [self.game_id], among)
 
-    def embedded(self, model: str) -> set[int]:
+    def embedded(self, model: str, among: Collection[int] | None = None) -> set[int]:
         sql = "SELECT digest FROM search_vector WHERE game = %s AND model = %s"
-        return {digest for (digest,) in _query(sql, self.game_id, model)}
+        return _digests(sql, [self.game_id, model], among)
 
     def add_words(self, words: Mapping[int, list[str]]) -> None:
         _write(
@@ -161,6 +178,14 @@ class PostgresStore(Store):
         with self.locked():
             for table in ("search_index", "search_entry", "search_words", "search_vector"):
                 _query(f"DELETE FROM {table} WHERE game = %s", self.game_id)
+
+
+def _digests(sql: str, parameters: list[Any], among: Collection[int] | None) -> set[int]:
+    if among is not None and len(among) < _FEW:
+        sql, parameters = f"{sql} AND digest = ANY(%s::bigint[])", [*parameters, list(among)]
+    [(packed,)] = _query(f"SELECT string_agg(int8send(digest), '') FROM ({sql}) AS stored", *parameters)
+    stored = set(np.frombuffer(packed or b"", ">i8").tolist())
+    return stored if among is None else stored.intersection(among)
 
 
 def _tsvector(words: list[str]) -> str:

@@ -1,75 +1,68 @@
-"""The embedded index's files. Each is a NumPy archive that is written once and read whole.
+"""The embedded index's files. Each is a NumPy archive that is written once.
 
 The archive's checksums reveal damage, and no file stays open, so another process may delete it on any system.
 """
 
-import json
 import os
 import secrets
-import tempfile
-import threading
-from collections.abc import Iterable, Mapping
+import zlib
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from whoosh import analysis, fields, formats
-from whoosh.codec.whoosh3 import W3Codec
-from whoosh.filedb.filestore import FileStorage, RamStorage
+from numpy.lib.npyio import NpzFile
 
 from assistant.search.encoders.embedding import PassageEmbedding
-from assistant.search.stores.base import Entry
-
-_FIELD = "words"
+from assistant.search.stores.entries import Entries
 
 
 class WordShard:
-    """A Whoosh index of some wordings. A document's number is its digest's place in `digests`."""
+    """Which of some wordings have each word. A wording's number is its digest's place in `digests`."""
 
     def __init__(self, path: Path) -> None:
-        files = _load(path)
-        self.digests = files.pop("digests")
-        storage = RamStorage()
-        storage.files = {name: content.tobytes() for name, content in files.items()}
-        self._reader = storage.open_index().reader()
-        self._reading = threading.Lock()  # Whoosh's readers share a file position
-        self._postings: dict[str, np.ndarray] = {}
-        self.words = frozenset(self._reader.field_terms(_FIELD))
+        arrays = _load(path)
+        self.digests, self._starts, self._postings = arrays["digests"], arrays["starts"], arrays["postings"]
+        self.words = {word: place for place, word in enumerate(arrays["words"].tobytes().decode().split())}
 
     @staticmethod
     def write(folder: Path, words: Mapping[int, list[str]]) -> str:
-        field = fields.FieldType(formats.Frequency(), analysis.SpaceSeparatedTokenizer())
-        with tempfile.TemporaryDirectory() as scratch:
-            index = FileStorage(scratch).create_index(fields.Schema(**{_FIELD: field}))
-            with index.writer(codec=W3Codec(compression=0)) as writer:
-                for found in words.values():
-                    writer.add_document(**{_FIELD: " ".join(found)})
-            files = {
-                file.name: np.fromfile(file, np.uint8) for file in Path(scratch).iterdir() if file.is_file()
-            }
-        return _save(folder, "words", {"digests": np.array(list(words), np.int64), **files})
+        places: dict[str, int] = defaultdict(count().__next__)
+        found = np.fromiter(map(places.__getitem__, chain.from_iterable(words.values())), np.int64)
+        wordings = np.repeat(np.arange(len(words)), [len(own) for own in words.values()])
+        pairs, counts = np.unique(found * len(words) + wordings, return_counts=True)
+        arrays = {
+            "digests": np.array(list(words), np.int64),
+            "words": np.frombuffer(" ".join(places).encode(), np.uint8),
+            "starts": np.searchsorted(pairs, np.arange(len(places) + 1) * len(words)),
+            "postings": np.array([pairs % len(words), counts], np.int32),
+        }
+        return _save(folder, "words", arrays)
 
     def postings(self, word: str) -> np.ndarray:
-        """Two rows: the documents that have the word, and how often."""
-        if word not in self._postings:
-            with self._reading:
-                pairs = list(self._reader.postings(_FIELD, word).items_as("frequency"))
-            self._postings[word] = np.array(pairs, np.int32).T
-        return self._postings[word]
+        """Two rows: the wordings that have the word, and how often."""
+        place = self.words[word]
+        return self._postings[:, self._starts[place] : self._starts[place + 1]]
 
     def contents(self) -> dict[int, list[str]]:
         documents: list[list[str]] = [[] for _ in self.digests]
         for word in self.words:
-            for document, count in self.postings(word).T.tolist():
-                documents[document] += [word] * count
+            for document, times in self.postings(word).T.tolist():
+                documents[document] += [word] * times
         return dict(zip(self.digests.tolist(), documents, strict=True))
 
 
 class VectorShard:
+    """The tokens' vectors are most of it, and a search needs few. They stand before the archive, on disk."""
+
     def __init__(self, path: Path) -> None:
-        arrays = _load(path)
-        self.digests, self.vectors = arrays["digests"], arrays["vectors"]
-        self._tokens, self._offsets = arrays["tokens"], arrays["offsets"]
+        arrays, self._path = _load(path), path
+        self.digests, self.vectors, self._offsets = arrays["digests"], arrays["vectors"], arrays["offsets"]
+        if zlib.crc32(self._read(0, self._offsets[-1])) != arrays["checksum"]:
+            raise ValueError(f"{path.name} is damaged.")
 
     @staticmethod
     def write(folder: Path, found: Mapping[int, PassageEmbedding]) -> str:
@@ -77,47 +70,56 @@ class VectorShard:
         arrays = {
             "digests": np.array(list(found), np.int64),
             "vectors": np.array(vectors, np.float32),
-            "tokens": np.frombuffer(b"".join(tokens), np.uint8),
             "offsets": np.cumsum([0, *map(len, tokens)]),
+            "checksum": zlib.crc32(joined := b"".join(tokens)),
         }
-        return _save(folder, "vectors", arrays)
+        return _save(folder, "vectors", arrays, joined)
 
     def tokens(self, place: int) -> bytes:
-        return self._tokens[self._offsets[place] : self._offsets[place + 1]].tobytes()
+        with suppress(
+            FileNotFoundError
+        ):  # It has just been merged into another, so this search does without.
+            return self._read(*self._offsets[place : place + 2])
+        return b""
 
     def contents(self) -> dict[int, PassageEmbedding]:
+        tokens, offsets = self._read(0, self._offsets[-1]), self._offsets
         return {
-            digest: PassageEmbedding(self.vectors[place], self.tokens(place))
+            digest: PassageEmbedding(self.vectors[place], tokens[offsets[place] : offsets[place + 1]])
             for place, digest in enumerate(self.digests.tolist())
         }
+
+    def _read(self, start: int, end: int) -> bytes:
+        with self._path.open("rb") as file:
+            file.seek(start)
+            return file.read(end - start)
 
 
 class EntryList:
     def __init__(self, path: Path) -> None:
-        rows = json.loads(_load(path)["rows"].tobytes())
-        self.entries = [Entry._make((*row[:-1], tuple(row[-1]))) for row in rows]
+        self.entries = Entries(**_load(path))
 
     @staticmethod
-    def write(folder: Path, entries: Iterable[Entry]) -> str:
-        rows = json.dumps(list(entries), separators=(",", ":")).encode()
-        return _save(folder, "entries", {"rows": np.frombuffer(rows, np.uint8)})
+    def write(folder: Path, entries: Entries) -> str:
+        return _save(folder, "entries", {"numbers": entries.numbers, "rules": entries.rules})
 
 
-def digests_in(path: Path) -> list[int]:
-    with path.open("rb") as file, np.load(file) as archive:
-        return archive["digests"].tolist()
+def digests_in(path: Path) -> np.ndarray:
+    with path.open("rb") as file, NpzFile(file) as archive:
+        return archive["digests"]
 
 
 def _load(path: Path) -> dict[str, np.ndarray]:
-    with path.open("rb") as file, np.load(file) as archive:
+    with path.open("rb") as file, NpzFile(file) as archive:
         return dict(archive)
 
 
-def _save(folder: Path, prefix: str, arrays: dict[str, Any]) -> str:
+def _save(folder: Path, prefix: str, arrays: dict[str, Any], before: bytes = b"") -> str:
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{prefix}-{secrets.token_hex(8)}.npz"
     try:
         with path.open("wb") as file:
+            file.write(before)
             np.savez(file, **arrays)
             file.flush()
             os.fsync(file.fileno())

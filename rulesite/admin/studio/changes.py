@@ -15,8 +15,9 @@ from corpus.tree import tree_of
 from rulesite.admin.studio.frame import edition_page
 from rulings.actions.reviewing import rules_for_review
 from rulings.admin.review import review_url
+from rulings.doubtful import rulings_to_review
 from rulings.models import Erratum, Ruling
-from rulings.review import errata_to_review, rulings_to_review
+from rulings.review import errata_to_review
 
 PER_PAGE = 50
 RENUMBERED = "renumbered"

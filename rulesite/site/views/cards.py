@@ -20,7 +20,7 @@ from corpus.folding import name_key
 from corpus.models import Legality
 from corpus.namesakes import is_opaque
 from corpus.stats import written
-from rulesite.site.game_pages import compressed_page
+from rulesite.site.game_pages import reference_page
 from rulesite.site.paging import Pager, window_of
 from rulesite.site.visits import Visit
 from rulesite.site.wording import WORDS
@@ -34,7 +34,7 @@ class _Choice:
     options: list[tuple[str, str]]  # a filter, and what readers see
 
 
-@compressed_page
+@reference_page
 def cards(visit: Visit) -> HttpResponse:
     window, catalogue = window_of(visit, 48), Catalogue(visit.scope)
     where = [term.strip() for term in visit.request.GET.getlist("where") if term.strip()]
@@ -80,7 +80,7 @@ def _legality_options(visit: Visit) -> list[tuple[str, str]]:
     return options
 
 
-@compressed_page
+@reference_page
 def card(visit: Visit, code: str) -> HttpResponse:
     found = get_card(visit.scope, code)
     facts = [*found.facts, *(fact for face in found.faces for fact in face.facts)]
@@ -117,7 +117,7 @@ def _printings(card: Card) -> list[list[str]]:
     return list(filter(None, shown))
 
 
-@compressed_page
+@reference_page
 def bans(visit: Visit) -> HttpResponse:
     window = window_of(visit, 50)
     found = list_legality(
@@ -139,7 +139,7 @@ def bans(visit: Visit) -> HttpResponse:
     )
 
 
-@compressed_page
+@reference_page
 def ban_versions(visit: Visit) -> HttpResponse:
     window = window_of(visit, 12)
     found = list_versions(visit.scope, format=visit.param("format"), window=window)

@@ -8,13 +8,13 @@ from assistant.lookups.games import list_books
 from assistant.lookups.news import latest_news
 from assistant.lookups.patch_notes import get_patch_note, list_patch_notes
 from assistant.lookups.rules import preview
-from rulesite.site.game_pages import compressed_page
+from rulesite.site.game_pages import reference_page
 from rulesite.site.paging import Pager, window_of
 from rulesite.site.views.reading import of_book
 from rulesite.site.visits import Visit
 
 
-@compressed_page
+@reference_page
 def changes(visit: Visit) -> HttpResponse:
     books = [book for book in list_books(visit.scope) if len(book.editions) > 1]
     return visit.render(
@@ -22,7 +22,7 @@ def changes(visit: Visit) -> HttpResponse:
     )
 
 
-@compressed_page
+@reference_page
 def diff(visit: Visit, book: str) -> HttpResponse:
     scope, window = of_book(visit, book), window_of(visit, 100)
     renumberings = bool(visit.param("renumberings"))
@@ -42,7 +42,7 @@ def diff(visit: Visit, book: str) -> HttpResponse:
     )
 
 
-@compressed_page
+@reference_page
 def patch_notes(visit: Visit) -> HttpResponse:
     window = window_of(visit, 25)
     found = list_patch_notes(visit.scope, window=window)
@@ -52,7 +52,7 @@ def patch_notes(visit: Visit) -> HttpResponse:
     )
 
 
-@compressed_page
+@reference_page
 def patch_note(visit: Visit, slug: str) -> HttpResponse:
     note = get_patch_note(visit.scope, slug)
     description = preview(note.summary or note.body)

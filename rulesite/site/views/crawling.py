@@ -2,9 +2,10 @@
 
 import datetime
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable
+from typing import Any
 
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -14,24 +15,25 @@ from django.utils.html import escape
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from assistant.lookups.games import list_games
 from assistant.lookups.news import latest_news
 from assistant.lookups.rulings import rulings_in_force
 from assistant.lookups.scope import Scope
 from assistant.lookups.terms import terms_in_force
+from corpus.dates import today
 from corpus.errors import NotFound
 from corpus.models import Game
 from corpus.tree import standing, tree_of
-from rulesite.site.game_pages import compressed_page
+from rulesite.site.game_pages import reference_page
+from rulesite.site.paging import window_of
 from rulesite.site.visits import Visit, absolute
 from rulesite.site.wording import NEWS_KINDS
 
-MAX_ADDRESSES = 50_000  # the sitemap protocol's limit
+MAX_ADDRESSES = 5_000  # in one file. The protocol allows ten times as many.
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-@compressed_page
+@reference_page
 def feed(visit: Visit) -> HttpResponse:
     home = visit.absolute(reverse("site:game", args=[visit.game.slug]))
     atom = Atom1Feed(
@@ -62,29 +64,45 @@ def robots(request: HttpRequest) -> HttpResponse:
 
 def sitemaps(request: HttpRequest) -> HttpResponse:
     """Of the public games, whoever is asking."""
-    addresses = [absolute(request, reverse("site:sitemap", args=[game.slug])) for game in list_games()]
+    addresses = []
+    for game in Game.objects.listed_for(None):
+        pages = -(-sum(size for size, _ in _parts(Scope(game, today()))) // MAX_ADDRESSES)
+        first = absolute(request, reverse("site:sitemap", args=[game.slug]))
+        addresses += [first, *(f"{first}?page={page}" for page in range(2, pages + 1))]
     return render(request, "site/sitemaps.xml", {"addresses": addresses}, content_type="application/xml")
 
 
-@compressed_page
+@reference_page
 def sitemap(visit: Visit) -> HttpResponse:
     if visit.game.visibility != Game.Visibility.PUBLIC:
         raise NotFound(_("Only a public game has a sitemap."))
-    addresses = map(visit.absolute, islice(_addresses(visit.scope), MAX_ADDRESSES))
+    start, addresses = window_of(visit, MAX_ADDRESSES).offset, list[str]()
+    for size, part in _parts(visit.scope):
+        addresses += map(visit.absolute, part(slice(max(start, 0), max(start + MAX_ADDRESSES, 0))))
+        start -= size
     return render(visit.request, "site/sitemap.xml", {"addresses": addresses}, content_type="application/xml")
 
 
-def _addresses(scope: Scope) -> Iterator[str]:
-    links = scope.links
-    yield links.home()
+def _parts(scope: Scope) -> list[tuple[int, Callable[[slice], Iterable[str]]]]:
+    """How many addresses each kind of page has, and how to get a stretch of them."""
+    links, rules = scope.links, [scope.links.home()]
     for edition in scope.editions:
-        yield links.edition(edition)
-        for rule in standing(tree_of(edition).rules):
-            if rule.title or not rule.parent:
-                yield links.section(edition, rule.ref)
-    yield from map(links.ruling, rulings_in_force(scope).values_list("pk", flat=True))
-    yield from map(links.term, terms_in_force(scope).values_list("pk", flat=True))
-    yield from map(links.card, scope.game.cards.values_list("code", flat=True))
+        titled = (rule for rule in standing(tree_of(edition).rules) if rule.title or not rule.parent)
+        rules += [links.edition(edition), *(links.section(edition, rule.ref) for rule in titled)]
+
+    def part(
+        rows: QuerySet[Any], key: str, link: Callable[[Any], str]
+    ) -> tuple[int, Callable[[slice], Iterable[str]]]:
+        return rows.count(), lambda stretch: map(
+            link, rows.order_by("pk").values_list(key, flat=True)[stretch]
+        )
+
+    return [
+        (len(rules), rules.__getitem__),
+        part(terms_in_force(scope), "pk", links.term),
+        part(scope.game.cards.all(), "code", links.card),
+        part(rulings_in_force(scope), "pk", links.ruling),
+    ]
 
 
 def _xml(text: str) -> str:

@@ -17,7 +17,7 @@ from corpus.models import Edition
 from corpus.naming import find_book
 from corpus.tree import tree_of
 from rulesite.site import chapters
-from rulesite.site.game_pages import compressed_page
+from rulesite.site.game_pages import reference_page
 from rulesite.site.paging import Pager, number_in, window_of
 from rulesite.site.visits import Visit
 
@@ -25,7 +25,7 @@ PAGE_CHARS = 70_000
 PEEK_CHARS = 1_500
 
 
-@compressed_page
+@reference_page
 def books(visit: Visit) -> HttpResponse:
     found = list_books(visit.scope)
     if len(found) == 1 and visit.scope.editions:
@@ -36,19 +36,19 @@ def books(visit: Visit) -> HttpResponse:
     return visit.render("books", title=_("Rules"), tab="rules", books=listed)
 
 
-@compressed_page
+@reference_page
 def book(visit: Visit, book: str) -> HttpResponse:
     """Leads to the edition in force, or else to the first that will be."""
     scope = of_book(visit, book)
     return redirect(scope.links.edition((scope.editions or published_editions(scope))[-1]))
 
 
-@compressed_page
+@reference_page
 def edition(visit: Visit, book: str, edition: str) -> HttpResponse:
     return _contents(visit, find_editions(of_book(visit, book), edition)[0])
 
 
-@compressed_page
+@reference_page
 def section(visit: Visit, book: str, edition: str, ref: str) -> HttpResponse:
     scope = of_book(visit, book)
     rule, rules = find_rule(scope, ref, edition)
@@ -80,13 +80,13 @@ def section(visit: Visit, book: str, edition: str, ref: str) -> HttpResponse:
     )
 
 
-@compressed_page
+@reference_page
 def rule(visit: Visit, uid: str) -> HttpResponse:
     found, rules = follow_rule(visit.scope, uid)
     return redirect(visit.scope.links.section(rules.edition_of(found), found.ref))
 
 
-@compressed_page
+@reference_page
 def history(visit: Visit, uid: str) -> HttpResponse:
     found, rules = follow_rule(visit.scope, uid)
     printing = rules.edition_of(found)

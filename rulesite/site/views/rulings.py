@@ -12,14 +12,14 @@ from assistant.lookups.scope import Scope
 from assistant.lookups.terms import get_term, list_terms
 from corpus.errors import NotFound
 from corpus.naming import find_book
-from rulesite.site.game_pages import compressed_page
+from rulesite.site.game_pages import reference_page
 from rulesite.site.paging import Pager, window_of
 from rulesite.site.visits import Visit
 
 MAX_HEADING = 200
 
 
-@compressed_page
+@reference_page
 def rulings(visit: Visit) -> HttpResponse:
     window = window_of(visit, 25)
     filters = {name: visit.param(name) for name in ("section", "card", "authority", "kind", "topic")}
@@ -36,7 +36,7 @@ def rulings(visit: Visit) -> HttpResponse:
     )
 
 
-@compressed_page
+@reference_page
 def ruling(visit: Visit, pk: int) -> HttpResponse:
     found = get_ruling(visit.scope, pk)
     try:
@@ -56,7 +56,7 @@ def ruling(visit: Visit, pk: int) -> HttpResponse:
     )
 
 
-@compressed_page
+@reference_page
 def errata(visit: Visit) -> HttpResponse:
     window = window_of(visit, 25)
     filters = {name: visit.param(name) for name in ("section", "card")}
@@ -71,7 +71,7 @@ def errata(visit: Visit) -> HttpResponse:
     )
 
 
-@compressed_page
+@reference_page
 def erratum(visit: Visit, pk: int) -> HttpResponse:
     found = get_erratum(visit.scope, pk)
     subject = found.card or found.ref or found.cited_as or visit.game.name
@@ -81,7 +81,7 @@ def erratum(visit: Visit, pk: int) -> HttpResponse:
     )
 
 
-@compressed_page
+@reference_page
 def terms(visit: Visit) -> HttpResponse:
     window = window_of(visit, 100)
     found = list_terms(visit.scope, q=visit.param("name"), window=window)
@@ -89,7 +89,7 @@ def terms(visit: Visit) -> HttpResponse:
     return visit.render("terms", title=_("Glossary"), tab="terms", terms=found.results, pager=pager)
 
 
-@compressed_page
+@reference_page
 def term(visit: Visit, pk: int) -> HttpResponse:
     found = get_term(visit.scope, pk)
     template = "parts/term_peek" if visit.wants_fragment else "term"

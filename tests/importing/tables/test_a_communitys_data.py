@@ -10,7 +10,7 @@ from assistant.lookups.errata import list_errata
 from assistant.lookups.list_versions import list_versions
 from assistant.lookups.paging import EVERYTHING
 from corpus.models import Game
-from rulings.review import rulings_to_review
+from rulings.doubtful import rulings_to_review
 from tests.making import command, scope
 
 pytestmark = pytest.mark.slow

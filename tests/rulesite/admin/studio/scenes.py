@@ -6,7 +6,7 @@ from corpus.jobs import drain
 from corpus.models import Edition, Job
 from corpus.tree import tree_of
 from rulings.actions.reviewing import rules_for_review
-from rulings.review import rulings_to_review
+from rulings.doubtful import rulings_to_review
 
 FIRST = """# 1. Setup
 
