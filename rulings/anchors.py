@@ -46,7 +46,7 @@ def _in_page(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _in_json(text: str) -> list[tuple[str, str]]:
-    places = []
+    places: list[tuple[str, str]] = []
 
     def note(node: dict[str, Any]) -> None:
         words = next((node[key] for key in ("title", "heading", "name", "text") if node.get(key)), "")

@@ -1,5 +1,6 @@
 """From the rule numbers and card names that rulings and errata give to the rules and cards they mean."""
 
+import re
 from collections.abc import Iterable, Sequence
 from datetime import date
 
@@ -13,6 +14,11 @@ from rulings.models import Citation, Erratum, Ruling
 from rulings.review import Checker
 
 CHECKED = ["accepted", "checked_wording"]  # the fields of a citation that checking it changes
+
+_AFTER_FAQ = re.compile(
+    r"\bFAQ\b[\s\[(,]*(?:[vV]\.? ?)?(?:\d[\d.]*)?[\s,]*(?:(?i:section|entry|point|item) )?$"
+)
+_BEFORE_FAQ = re.compile(r" (?:in|of) the FAQ\b")
 
 
 class Citer:
@@ -63,6 +69,8 @@ class Citer:
             tree = tree_of(edition)
             for text in (ruling.question, ruling.answer):
                 for found in tree.index.references(text):
+                    if _is_of_an_faq(text, found.start, found.end) and "FAQ" not in edition.book.name.upper():
+                        continue
                     rule = tree.by_ref.get(found.ref or "")
                     known = meant.setdefault(text[found.start : found.end], [])
                     known += [rule] if rule and rule not in known else []
@@ -131,6 +139,11 @@ class Citer:
                     chosen[edition.book_id] = edition
             self._checkers[day] = Checker(RulesInForce(self.game, day, editions=list(chosen.values())))
         return self._checkers[day]
+
+
+def _is_of_an_faq(text: str, start: int, end: int) -> bool:
+    """“FAQ v1.1, section 1.9” is not the rulebook's 1.9."""
+    return bool(_AFTER_FAQ.search(text, max(start - 50, 0), start) or _BEFORE_FAQ.match(text, end))
 
 
 def holder_of(erratum: Erratum, rule: Rule) -> Rule:

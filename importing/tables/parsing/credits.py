@@ -6,7 +6,7 @@ from typing import NamedTuple
 _NAME = (
     r"(?:[A-Z][\w']* ){0,3}(?:FAQ|Q&A)(?:,? (?:v\.? ?|version )?\d+(?:\.\d+)*)?(?:,? [A-Z][a-z]+,? \d{4})?"
 )
-_CLOSING = re.compile(rf"(?<=\S)\s+(?:[-–—] ?({_NAME})|\(({_NAME})\))\.?$")
+_CLOSING = re.compile(rf"(?<=\S)\s+(?:[-–—] ?({_NAME})|\(({_NAME})\))[.:]?$")
 # A publisher issues its FAQ in numbered versions. One with a name before it may be anybody's.
 _OFFICIAL = re.compile(r"Official |FAQ,? (?:v\.? ?|version )\d")
 

@@ -73,7 +73,8 @@ def _rulings_in(
     reader: Reader, row: Row, whole: RulingRecord, question: str, answer: str
 ) -> list[RulingRecord]:
     """`question` and `answer` are the entry as written."""
-    styled, records = Styled(), []
+    styled = Styled()
+    records: list[RulingRecord] = []
     pieces = pieces_of(styled.signed(question), styled.signed(answer))
     for place, piece in enumerate(pieces, 1):
         (asked, phrases), (said, more) = (

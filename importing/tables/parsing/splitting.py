@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from importing.tables.parsing.styled import OMITTED, SIGNS, unsigned
+from importing.tables.parsing.styled import OMITTED, SIGNS, STRONG, unsigned
 
 _S = f"[{SIGNS}]*"
 
@@ -14,8 +14,9 @@ def _marker(words: str) -> str:
 
 _QUESTION, _ANSWER = _marker("Q|Question|Frage|Pregunta"), _marker("A|Answer|Antwort|Réponse|Respuesta")
 _BULLET = re.compile(r"[-*•] +")
-_ASKS = re.compile(rf"(?:[-*•] +|\d{{1,3}}[.)] +|#+ +)?{_QUESTION}\s*")
-_ANSWERS = re.compile(rf"(?:^[-*•] +|(?<!\S)){_ANSWER}\s*", re.MULTILINE)
+_ASKS = re.compile(rf"(?:[-*•] +|\d{{1,3}}[.)] +|#+ +)?(?:{re.escape(OMITTED)}\s*)?{_QUESTION}\s*")
+_BOLD_A = rf"(?<=\? ){'A'.join(STRONG)} "  # with its colon forgotten
+_ANSWERS = re.compile(rf"(?:(?:^[-*•] +|(?<!\S)){_ANSWER}|{_BOLD_A})\s*", re.MULTILINE)
 _ASKS_IN_LINE = re.compile(rf"(?<=[.!?)”\"]) +(?={_QUESTION})")
 _GOES_ON = re.compile(r"[-*•] +(?:(?i:follow[- ]?up\b|(?:for )?example\b)|A(?:nswer)?:)")
 _HTML_BREAK = re.compile(r"\s*(?:</?(?:p|div|ul|ol)>|</li>|<br ?/?>)\s*", re.IGNORECASE)
@@ -82,7 +83,7 @@ def _is_open(block: str) -> bool:
 
 def _lines(text: str) -> list[str]:
     """With a break before each further question that has its answer in the same line."""
-    lines = []
+    lines: list[str] = []
     for line in text.split("\n"):
         first, *others = _ASKS_IN_LINE.split(line)
         is_run_on = bool(others) and all(map(_ANSWERS.search, others))

@@ -36,6 +36,7 @@ _LINKED = re.compile(
     r'(?: "[^"\n]*")?\)'
 )
 _BOLD = re.compile(r"(?<![\w*])\*\*(?=[^\s/])([^*\n]{1,2000})(?<=\S)\*\*(?!\*)")
+_LOOSE_LABEL = re.compile(r"(?<!\S)\*\* (?=\w[^*\n]{0,40}:\*\*)")  # "** Note:**"
 _STARRED = [
     (re.compile(r"(?<![\w*])\*\*\*(?=[^\s/])([^*\n]{1,2000})(?<=\S)\*\*\*(?!\*)"), (STRONG, EM)),
     (_BOLD, (STRONG,)),
@@ -69,6 +70,7 @@ class Styled:
             text = _TAGGED.sub(
                 lambda tag: tag[2].join(STRONG if tag[1].lower() in ("b", "strong") else EM), text
             )
+        text = _LOOSE_LABEL.sub("**", text)
         for pattern, pairs in _STARRED if "*" in text else ():
             opening, closing = ("".join(side) for side in zip(*pairs, strict=True))
             text = pattern.sub(rf"{opening}\1{closing}", text)

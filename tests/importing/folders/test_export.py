@@ -130,7 +130,7 @@ def test_magic_comes_back_whole(data, tmp_path):
 
 
 def test_no_field_of_a_model_is_left_out_by_accident():
-    derived = {"id", "version", "stamp", "keys", "name_key", "question_key", "order"}
+    derived = {"id", "version", "stamp", "keys", "name_key", "question_key", "order", "qualifier"}
     of_this_site = {
         "is_demo",
         "created_at",
