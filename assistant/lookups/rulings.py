@@ -6,6 +6,7 @@ from typing import Literal
 
 from django.db.models import Q, prefetch_related_objects
 from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from assistant.lookups.card_names import card_meant
 from assistant.lookups.paging import FIRST, Listing, Window, listing
@@ -13,6 +14,7 @@ from assistant.lookups.rules import lineages_under
 from assistant.lookups.scope import Scope
 from corpus.errors import InvalidInput, NotFound
 from rulings import models
+from rulings.formatting import Part, Style, located
 from rulings.in_force import RulesInForce
 from rulings.models import Citation
 from rulings.models.rulings import RulingQuerySet
@@ -37,6 +39,17 @@ class Link(BaseModel):
     image_url: str | None = Field(default=None, description="Of a card's picture.")
 
 
+class Styling(BaseModel):
+    """A stretch of the question or the answer that its file emphasised or linked."""
+
+    part: Part
+    start: int
+    end: int
+    style: Style
+    address: str  # of a link, as its file has it
+    url: str  # of our page for that, if there is one
+
+
 class Ruling(BaseModel):
     id: int
     kind: Literal["card", "general", "policy"]
@@ -54,6 +67,7 @@ class Ruling(BaseModel):
     needs_review: bool = Field(description="A text that it cites has changed since it was last checked.")
     superseded_by: int | None = Field(description="The id of the ruling that has replaced it.")
     url: str
+    styling: SkipJsonSchema[list[Styling]] = Field(default=[], exclude=True)  # for the site's pages
 
 
 def rulings_in_force(scope: Scope) -> RulingQuerySet:
@@ -113,6 +127,7 @@ def describe_rulings(
 def _describe(scope: Scope, ruling: models.Ruling, checker: Checker) -> Ruling:
     rules = checker.rules
     cards, cites, links = [], [], []
+    pages: dict[str, str] = {}  # ours, by the address in its file
     for citation in ruling.citations.all():
         rule = rules.locate(citation.lineage_id)
         if citation.kind == Citation.Kind.CARD:
@@ -121,21 +136,16 @@ def _describe(scope: Scope, ruling: models.Ruling, checker: Checker) -> Ruling:
             book = citation.book.slug if citation.book else None
             cites.append(Cite(ref=rule.ref if rule else None, cited_as=citation.cited_as, book=book))
         if card := citation.card:
-            links.append(
-                Link(
-                    kind="card",
-                    text=card.name,
-                    target=card.code,
-                    url=scope.links.card(card.code),
-                    image_url=scope.links.card_picture(card),
-                )
-            )
+            url = pages[citation.link] = scope.links.card(card.code)
+            if citation.kind == Citation.Kind.CARD:
+                picture = scope.links.card_picture(card)
+                links.append(Link(kind="card", text=card.name, target=card.code, url=url, image_url=picture))
         elif rule:
-            url = scope.links.section(rules.edition_of(rule), rule.ref)
-            if citation.kind == Citation.Kind.MENTION:
-                links.append(Link(kind="mention", text=citation.cited_as, target=rule.ref, url=url))
-            else:
+            url = pages[citation.link] = scope.links.section(rules.edition_of(rule), rule.ref)
+            if citation.kind == Citation.Kind.RULE:
                 links.append(Link(kind="rule", text=rule.ref, target=rule.ref, url=url))
+            elif not citation.link:
+                links.append(Link(kind="mention", text=citation.cited_as, target=rule.ref, url=url))
     replacement = ruling.replacement_on(scope.rules.known_day)
     copied = (
         "id",
@@ -157,4 +167,21 @@ def _describe(scope: Scope, ruling: models.Ruling, checker: Checker) -> Ruling:
         needs_review=not all(map(checker.holds, ruling.citations.all())),
         superseded_by=replacement.pk if replacement else None,
         url=scope.links.ruling(ruling.pk),
+        styling=_styling(ruling, pages | {"": ""}),
     )
+
+
+def _styling(ruling: models.Ruling, pages: dict[str, str]) -> list[Styling]:
+    texts: dict[Part, str] = {"question": ruling.question, "answer": ruling.answer}
+    return [
+        Styling(
+            part=part,
+            start=start,
+            end=end,
+            style=phrase["style"],
+            address=phrase["address"],
+            url=pages.get(phrase["address"], ""),
+        )
+        for part, text in texts.items()
+        for start, end, phrase in located(ruling.formatting, part, text)
+    ]

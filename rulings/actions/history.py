@@ -30,6 +30,8 @@ def revert_item(item: Item, history_id: int, *, by: Actor) -> Item:
             setattr(item, field.attname, value)
     if isinstance(item, Section):
         item.figures = past.figures
+    if isinstance(item, Ruling):
+        item.formatting = past.formatting
     reason = f"Reverted to the version of {timezone.localtime(past.history_date):%Y-%m-%d %H:%M}"
     if isinstance(item, Ruling) and past.cited is not None:
         rules = list(Lineage.objects.filter(pk__in=past.cited["rules"]))

@@ -12,7 +12,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
 Range = tuple[int, int]
-Tint = Literal["mark", "ins"]
+Tint = Literal["mark", "ins", "strong", "em"]
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")
 _BULLET = re.compile(r"[-*•▪●◊◦] +(?=\S)")

@@ -26,6 +26,17 @@ def link_addresses(markup: Markup) -> None:
         markup.claim(Span(*found.span(), _leaving_for(found[0]), "</a>"))
 
 
+def link_outward(markup: Markup, start: int, end: int, address: str) -> None:
+    if re.fullmatch(_ADDRESS, address):
+        markup.claim(Span(start, end, _leaving_for(address), "</a>"), *spelt_address(markup, end, address))
+
+
+def spelt_address(markup: Markup, end: int, address: str) -> list[Span]:
+    """Plain text may give a link's address in brackets after its words. This hides it."""
+    spelt = f" ({address})"
+    return [Span(end, end + len(spelt), hidden=True)] if markup.text.startswith(spelt, end) else []
+
+
 def read_markdown(markup: Markup) -> None:
     for found in _LINK.finditer(markup.text):
         markup.claim(

@@ -20,7 +20,14 @@ from corpus.tree import tree_of
 from rulesite.site.text.glossary import Glossary, glossary_of
 from rulesite.site.text.markup import Markup, Range, Span
 from rulesite.site.text.matches import corrected_words
-from rulesite.site.text.notation import link_addresses, read_emphasis, read_markdown
+from rulesite.site.text.notation import (
+    link_addresses,
+    link_outward,
+    read_emphasis,
+    read_markdown,
+    spelt_address,
+)
+from rulings.formatting import Part
 
 
 class Typesetter:
@@ -85,19 +92,14 @@ class Typesetter:
         return self._in_force(Markup(card.text), card.printed_text, set())
 
     def ruling(self, ruling: Ruling, marks: Iterable[Range] = ()) -> SafeString:
-        """A rule number in its prose keeps its wording, and leads to where that rule is today."""
-        markup = Markup(ruling.answer)
-        read_markdown(markup)
-        mentions = [link for link in ruling.links if link.kind == "mention"]
-        for link in sorted(mentions, key=lambda link: -len(link.text)):
-            after = "</a>"
-            if self.is_renumbered(link.text, link.target):
-                after += format_html(
-                    ' <span class="now">({})</span>', _("now %(ref)s") % {"ref": link.target}
-                )
-            for found in re.finditer(rf"(?<![\w.]){re.escape(link.text)}(?!\w|\.\w)", ruling.answer):
-                markup.claim(Span(*found.span(), _peek(*found.span(), link.url).before, after))
-        return self._finish(markup, marks).blocks()
+        """Its answer."""
+        return self._finish(self._of_ruling(ruling, "answer"), marks).blocks()
+
+    def question(self, ruling: Ruling) -> SafeString:
+        return self._finish(self._of_ruling(ruling, "question")).blocks()
+
+    def question_heading(self, ruling: Ruling) -> SafeString:
+        return self._finish(self._of_ruling(ruling, "question")).inline()
 
     def term(self, term: Term) -> SafeString:
         return self.passage(
@@ -133,6 +135,28 @@ class Typesetter:
             for code in sorted(self.symbols, key=len, reverse=True)
         ]
         return re.compile("|".join(codes) or "(?!)")
+
+    def _of_ruling(self, ruling: Ruling, part: Part) -> Markup:
+        """A rule number in its prose keeps its wording, and leads to where that rule is today."""
+        markup = Markup(getattr(ruling, part))
+        for one in (one for one in ruling.styling if one.part == part):
+            if one.style != "link":
+                markup.tint([(one.start, one.end)], one.style)
+            elif one.url:
+                markup.claim(_peek(one.start, one.end, one.url), *spelt_address(markup, one.end, one.address))
+            else:
+                link_outward(markup, one.start, one.end, one.address)
+        read_markdown(markup)
+        mentions = [link for link in ruling.links if link.kind == "mention"]
+        for link in sorted(mentions, key=lambda link: -len(link.text)):
+            after = "</a>"
+            if self.is_renumbered(link.text, link.target):
+                after += format_html(
+                    ' <span class="now">({})</span>', _("now %(ref)s") % {"ref": link.target}
+                )
+            for found in re.finditer(rf"(?<![\w.]){re.escape(link.text)}(?!\w|\.\w)", markup.text):
+                markup.claim(Span(*found.span(), _peek(*found.span(), link.url).before, after))
+        return markup
 
     def _in_force(self, markup: Markup, printed: str | None, explained: set[int] | None) -> SafeString:
         if printed is not None:
