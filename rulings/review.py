@@ -53,7 +53,7 @@ class Checker:
 
     def accept(self, citation: Citation) -> None:
         """Note that the ruling, as it reads now, is right for the wording. The caller saves the citation."""
-        pairs = [f"{self._print(citation, numbers)}:{citation.ruling.statement}" for numbers in (True, False)]
+        pairs = [f"{one}:{citation.ruling.statement}" for one in self.prints(citation)]
         citation.accepted = list(dict.fromkeys([*citation.accepted, *pairs]))
         citation.checked_wording = self.wording(citation)
 
@@ -74,6 +74,10 @@ class Checker:
             return self._card_wording(citation.card)
         rule = self.rules.locate(citation.lineage_id)
         return "\n\n".join(filter(None, map(self._own_wording, _standing(rule))))
+
+    def prints(self, citation: Citation) -> list[str]:
+        """Two wordings that share one differ in their numbers at most."""
+        return [self._print(citation, numbers) for numbers in (True, False)]
 
     def _print(self, citation: Citation, numbers: bool) -> str:
         """With cross-references as printed, or by the identity of their rules, which renumbering keeps."""

@@ -12,6 +12,7 @@ from assistant.lookups.terms import Term, describe_terms
 from corpus.access import require
 from corpus.models import Role
 from rulings.glossary import TermToReview, terms_to_review
+from rulings.guessing import Guess, guesses
 from rulings.review import ErratumToReview, RulingToReview, errata_to_review, rulings_to_review
 
 
@@ -23,7 +24,9 @@ class Doubt(BaseModel):
 
 
 class ReviewItem(BaseModel):
-    kind: Literal["ruling", "erratum", "term"]
+    kind: Literal["ruling", "erratum", "term", "guess"] = Field(
+        description="guess: a ruling that cites no rule, but reads like one that an edition has changed."
+    )
     ruling: EditedRuling | None = None
     erratum: Erratum | None = None
     term: Term | None = None
@@ -31,13 +34,20 @@ class ReviewItem(BaseModel):
 
 
 def list_review(scope: Scope, window: Window = FIRST) -> Listing[ReviewItem]:
-    """Rulings whose cited wording has changed, errata that do not fit, and terms that are outdated."""
+    """Rulings whose cited wording has changed, errata that do not fit, outdated terms, and then guesses."""
     require(scope.reader, Role.CONTRIBUTOR, scope.game)
-    queue = [*rulings_to_review(scope.rules), *errata_to_review(scope.rules), *terms_to_review(scope.rules)]
+    rules = scope.rules
+    queue = [*rulings_to_review(rules), *errata_to_review(rules), *terms_to_review(rules), *guesses(rules)]
     return listing(queue, window, lambda rows: [_describe(scope, row) for row in rows])
 
 
-def _describe(scope: Scope, item: RulingToReview | ErratumToReview | TermToReview) -> ReviewItem:
+def _describe(scope: Scope, item: RulingToReview | ErratumToReview | TermToReview | Guess) -> ReviewItem:
+    if isinstance(item, Guess):
+        changes = [
+            Doubt(cited_as=one.rule.ref, ref=one.rule.ref if one.now else None, was=one.was, now=one.now)
+            for one in item.changes
+        ]
+        return ReviewItem(kind="guess", ruling=describe_edited(scope, [item.ruling])[0], doubts=changes)
     if isinstance(item, TermToReview):
         repeated = [
             Doubt(cited_as=one.rule.ref, ref=one.rule.ref, was=one.was, now=one.now) for one in item.doubts

@@ -17,8 +17,11 @@ from corpus.models import Edition, Game, Job, Section
 from corpus.models.jobs import JobQuerySet
 from corpus.signals import content_changed, game_deleted
 from rulings.models import Citation, Erratum, PreparedQuestion
+from rulings.suggesting import uncited
 
 INDEX_ITEMS, INDEX_GAME, CHECK_ALL = "search.index_items", "search.index_game", "search.check_all"
+SUGGEST_RULES = "search.suggest_rules"
+SUGGESTED_AT_ONCE = 300  # rulings, so that an import need not wait long for the lane
 BULK = 25  # a change to more items than this takes the slow lane
 BULK_QUESTIONS = 200  # A rule has several, and they are indexed together.
 
@@ -62,6 +65,7 @@ def index_game(game_id: int) -> None:
 
     if game := Game.objects.filter(pk=game_id).first():
         indexing.index_game(game)
+        _queue_suggestions(game)
 
 
 @handler(INDEX_ITEMS)
@@ -87,6 +91,23 @@ def index_items(game_id: int, parents: Sequence[int] = (), **touched: list[int])
         queue_game(game)
     if store.is_untidy():
         queue_game(game)
+    if selection["ruling"] or selection["section"]:
+        _queue_suggestions(game)
+
+
+@handler(SUGGEST_RULES, lane=Job.Lane.SLOW)
+def suggest_rules(game_id: int) -> None:
+    from assistant.search.nearest_rules import find_resemblances
+
+    if (game := Game.objects.filter(pk=game_id).first()) and find_resemblances(game, SUGGESTED_AT_ONCE):
+        _queue_suggestions(game)
+
+
+def _queue_suggestions(game: Game) -> None:
+    """After indexing, since they come from the index."""
+    waiting = Job.objects.filter(name=SUGGEST_RULES, game=game, status=Job.Status.QUEUED)
+    if uncited(game).exists() and not waiting.exists():
+        enqueue(SUGGEST_RULES, game=game, game_id=game.pk)
 
 
 @handler(CHECK_ALL, lane=Job.Lane.SLOW, every=timedelta(days=1))

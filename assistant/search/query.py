@@ -52,9 +52,7 @@ class QueryReader:
     def read(self, typed: str) -> Query:
         corrected = self._corrected(typed)
         text = self._translated(corrected)
-        words = _words(text)
-        mentions = [found for found in _phrases(words, self._names.cards) if self._means_card(text, *found)]
-        general = _replaced(text, [(span, "a card") for span, _ in mentions])
+        mentions = self._mentions(text)
         aliases = [
             (span, lineages)
             for said in (typed, text)
@@ -68,7 +66,7 @@ class QueryReader:
         return Query(
             corrected=corrected,
             text=text,
-            general=general,
+            general=_generalised(text, mentions),
             cards=list(dict.fromkeys(card for _, cards in mentions for card in cards)),
             is_only_cards=bool(mentions)
             and not self._languages.keywords(_replaced(text, [(s, "") for s, _ in mentions])),
@@ -77,6 +75,10 @@ class QueryReader:
                 word for word in self._languages.keywords(corrected) if not self._lexicon.forms(word)
             ),
         )
+
+    def without_cards(self, text: str) -> str:
+        """Like `Query.general`, for a text that is spelt as it should be."""
+        return _generalised(text, self._mentions(text))
 
     def terms(self, text: str) -> list[Sequence[str]]:
         """For each keyword, the indexed words that count as it."""
@@ -91,6 +93,10 @@ class QueryReader:
                 if not parts and (word == words[-1] or not self._is_word(word)):
                     terms.append(tuple(self._completions(word)))
         return list(dict.fromkeys(filter(None, terms)))
+
+    def _mentions(self, text: str) -> list[tuple[list[Word], list[int]]]:
+        named = _phrases(_words(text), self._names.cards)
+        return [found for found in named if self._means_card(text, *found)]
 
     def _corrected(self, text: str) -> str:
         words = _words(text)
@@ -183,6 +189,10 @@ def _phrases(words: list[Word], known: Mapping[Phrase, T]) -> Iterator[tuple[lis
                 yield words[start:end], meaning
                 break
         start = end
+
+
+def _generalised(text: str, mentions: list[tuple[list[Word], list[int]]]) -> str:
+    return _replaced(text, [(span, "a card") for span, _ in mentions])
 
 
 def _replaced(text: str, changes: list[tuple[list[Word], str]]) -> str:

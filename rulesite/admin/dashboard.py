@@ -20,6 +20,7 @@ from rulesite.admin import health
 from rulesite.admin.studio.sources import source_tasks
 from rulings.admin.filters import unresolved_citations
 from rulings.admin.review import review_count, review_counts, review_url
+from rulings.admin.suggestions import suggestion_counts
 from rulings.models import Erratum, PreparedQuestion, Ruling, Submission
 
 
@@ -137,6 +138,7 @@ def _tasks(request: HttpRequest, games: list[Game]) -> dict[int, list[Link]]:
         tasks[game.pk] += [
             Link(label, review_url(game), "rule") for label, number in labels.items() if number
         ]
+        tasks[game.pk] += _suggested(game) if acts_as(request, Role.EDITOR, game) else []
     for pk, link in source_tasks([game for game in games if acts_as(request, Role.EDITOR, game)]):
         tasks[pk].append(link)
     by_id = {game.pk: game for game in games}
@@ -165,6 +167,16 @@ def _tasks(request: HttpRequest, games: list[Game]) -> dict[int, list[Link]]:
             url = admin_url(chore.rows.model, chore.view, game=pk, **chore.query)
             tasks[pk].append(Link(counted(number, chore.one, chore.several), url, chore.icon))
     return tasks
+
+
+def _suggested(game: Game) -> list[Link]:
+    suggested, guessed = suggestion_counts(game)
+    guesses = f"{counted(guessed, 'ruling')} may be affected by a new edition"
+    suggestions = counted(suggested, "ruling has suggested rules", "rulings have suggested rules")
+    return [
+        *[Link(guesses, f"{review_url(game)}#guesses", "rule")] * bool(guessed),
+        *[Link(suggestions, admin_url(Ruling, "suggestions", game=game.pk), "add_link")] * bool(suggested),
+    ]
 
 
 def _shortcuts(game: Game) -> list[Link]:

@@ -8,9 +8,12 @@ from django.http import Http404, HttpRequest
 from corpus.admin.pages import admin_url, ids_in
 from corpus.matching.diff import Piece, word_diff
 from corpus.models import Edition, Game, Section, Term
+from corpus.tree import Rule
 from rulings.actions.reviewing import ruling_as_shown, term_as_shown
+from rulings.actions.suggestions import guess_as_shown
 from rulings.glossary import TermToReview
-from rulings.models import Ruling
+from rulings.guessing import Change, Guess
+from rulings.models import Citation, Ruling
 from rulings.review import Doubt
 
 
@@ -28,9 +31,36 @@ class Doubted:
     changes: list[ChangedWording]
     shown: str
 
+    @property
+    def cards(self) -> str:
+        return card_names(self.ruling)
+
 
 def doubted(ruling: Ruling, doubts: Sequence[Doubt]) -> Doubted:
     return Doubted(ruling, [_changed(doubt) for doubt in doubts], ruling_as_shown(ruling, doubts))
+
+
+def guessed(guess: Guess) -> Doubted:
+    return Doubted(
+        guess.ruling, list(map(_guessed, guess.changes)), guess_as_shown(guess.ruling, guess.changes)
+    )
+
+
+def _guessed(change: Change) -> ChangedWording:
+    what = "this rule is gone" if not change.now else "changed" if change.was else "a new rule"
+    url = admin_url(Section(pk=change.rule.id)) if change.now else ""
+    note = f"{change.edition.book.name}: {what}"
+    return ChangedWording(rule_name(change.rule), note, url, word_diff(change.was, change.now))
+
+
+def rule_name(rule: Rule) -> str:
+    return f"{rule.ref} {rule.title}".strip() if rule.label else rule.title or rule.ref
+
+
+def card_names(ruling: Ruling) -> str:
+    """Of the first few that it is about."""
+    cards = [one.card for one in ruling.citations.all() if one.card and one.kind == Citation.Kind.CARD]
+    return ", ".join(card.label for card in cards[:3])
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The review queue: each ruling beside the change to what it cites, errata that do not fit, and terms."""
+"""The review queue: rulings beside the change to what they cite, misfit errata, terms and guesses."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -24,13 +24,21 @@ from rulings.actions.reviewing import (
     keep_as_shown,
     rules_for_review,
 )
-from rulings.admin.doubts import Doubted, chosen_edition, doubted, doubted_term
+from rulings.actions.suggestions import dismiss_guess
+from rulings.admin.doubts import Doubted, chosen_edition, doubted, doubted_term, guessed
 from rulings.glossary import TermToReview, terms_to_review
+from rulings.guessing import Guess, Guesser, guesses
 from rulings.models import Erratum, Ruling
-from rulings.review import ErratumToReview, RulingToReview, errata_to_review, rulings_to_review
+from rulings.review import (
+    WITH_CITATIONS,
+    ErratumToReview,
+    RulingToReview,
+    errata_to_review,
+    rulings_to_review,
+)
 
 PER_PAGE = 50
-_DECISIONS = ("confirm", "withdraw", "supersede", "keep", "revoke", "confirm_term")
+_DECISIONS = ("confirm", "withdraw", "supersede", "keep", "revoke", "confirm_term", "dismiss")
 _MODELS: dict[str, type[Model]] = {"keep": Erratum, "revoke": Erratum, "confirm_term": Term}
 
 
@@ -71,7 +79,7 @@ def review_view(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         return _decide(request, games, edition)
     listed = [game] if game else [one for one in games if not one.archived]
-    waiting: list[RulingToReview | ErratumToReview | TermToReview] = []
+    waiting: list[RulingToReview | ErratumToReview | TermToReview | Guess] = []
     for one in listed:
         if edition or review_count(one):
             rules = rules_for_review(one, edition)
@@ -82,9 +90,14 @@ def review_view(request: HttpRequest) -> HttpResponse:
                 misfit.erratum.game = one
                 waiting.append(misfit)
             waiting += terms_to_review(rules)
+    for one in listed:
+        for guess in guesses(rules_for_review(one, edition)):
+            guess.ruling.game = one
+            waiting.append(guess)
     shown = Paginator(waiting, PER_PAGE).get_page(request.GET.get("page"))
     coming = standings(Edition.objects.filter(book__game__in=listed))
     prefetch_related_objects([one.ruling for one in shown if isinstance(one, RulingToReview)], "created_by")
+    prefetch_related_objects([one.ruling for one in shown if isinstance(one, Guess)], WITH_CITATIONS)
     rulings: list[Doubted] = [
         doubted(one.ruling, one.doubts) for one in shown if isinstance(one, RulingToReview)
     ]
@@ -105,6 +118,7 @@ def review_view(request: HttpRequest) -> HttpResponse:
         rulings=rulings,
         errata=[_misfit(one) for one in shown if isinstance(one, ErratumToReview)],
         terms=[doubted_term(one) for one in shown if isinstance(one, TermToReview)],
+        guesses=[guessed(one) for one in shown if isinstance(one, Guess)],
         here=request.get_full_path(),
     )
 
@@ -152,6 +166,13 @@ def _decide(request: HttpRequest, games: list[Game], edition: Edition | None) ->
             confirm_term_as_shown(term, shown[term.pk], by=by, edition=edition)
 
         run_each(request, items, confirm_term, "Confirmed", "term")
+    elif decision == "dismiss":
+        guessers = {game: Guesser(rules_for_review(game, edition)) for game in {item.game for item in items}}
+
+        def dismiss(ruling: Ruling) -> None:
+            dismiss_guess(ruling, shown[ruling.pk], guessers[ruling.game], by=by)
+
+        run_each(request, items, dismiss, "Dismissed", "guess", "guesses")
     else:
         ids = [item.pk for item in items]
         return HttpResponseRedirect(

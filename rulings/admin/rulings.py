@@ -15,7 +15,7 @@ from corpus.admin.history import Version, describe_fields, versions_of
 from corpus.admin.items import ItemAdmin
 from corpus.admin.merging import was_edited
 from corpus.admin.pages import Link, Panel, Tone, admin_url, badge, ids_in, run_each, shorten
-from corpus.admin.roles import acts_as
+from corpus.admin.roles import acts_as, named_game
 from corpus.admin.rules import rule_names
 from corpus.admin.scoped import View
 from corpus.admin.searching import matching
@@ -37,6 +37,7 @@ from rulings.admin.exporting import download
 from rulings.admin.filters import CardFilter, CitationFilter, RuleFilter
 from rulings.admin.ruling_form import RulingForm, cited_ids, unresolved
 from rulings.admin.states import ruling_link, ruling_state
+from rulings.admin.suggestions import suggestions_view
 from rulings.models import Citation, Ruling, Submission
 from rulings.review import WITH_CITATIONS, Checker
 from rulings.spreadsheets import rulings_csv
@@ -86,7 +87,13 @@ class RulingAdmin(ItemAdmin):
         return super().list_views() | {
             "withdraw": retiring.withdraw_view,
             "supersede": retiring.supersede_view,
+            "suggestions": suggestions_view,
         }
+
+    def list_links(self, request: HttpRequest) -> list[Link]:
+        game = named_game(request, request.GET.get("game"))
+        url = admin_url(Ruling, "suggestions", game=game and game.pk)
+        return [Link("Suggested rules", url, "add_link")] if acts_as(request, Role.EDITOR, game) else []
 
     def choices(self, request: HttpRequest, game: Game, typed: str) -> dict[int, str]:
         standing = game.rulings.exclude(status__in=[Status.SUPERSEDED, Status.WITHDRAWN]).order_by("-pk")

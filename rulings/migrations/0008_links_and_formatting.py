@@ -27,4 +27,23 @@ class Migration(migrations.Migration):
             name="formatting",
             field=models.JSONField(blank=True, default=list, editable=False),
         ),
+        migrations.CreateModel(
+            name="Resemblance",
+            fields=[
+                (
+                    "ruling",
+                    models.OneToOneField(
+                        on_delete=models.CASCADE,
+                        primary_key=True,
+                        related_name="resemblance",
+                        serialize=False,
+                        to="rulings.ruling",
+                    ),
+                ),
+                ("statement", models.CharField(max_length=64)),
+                ("basis", models.CharField(max_length=64)),
+                ("rules", models.JSONField(default=list)),
+                ("found_at", models.DateTimeField()),
+            ],
+        ),
     ]
