@@ -61,7 +61,8 @@ def pair_rulings(target: Target, rows: Sequence[RulingRow], stored: Sequence[Rul
 
     def is_cut_from(new: Known, old: Known) -> bool:
         same_cards = new.cards == old.cards or not new.cards.isdisjoint(old.cards)
-        return same_cards and (new.question or new.answer)[:_OPENING] in f"{old.question} {old.answer}"
+        opening = name_key(new.question or new.answer)[:_OPENING]  # The entry may have kept some markup.
+        return same_cards and opening in name_key(f"{old.question} {old.answer}")
 
     pairing.by(lambda r: r.exported_as)
     pairing.by(lambda r: (r.question, r.answer, r.number, r.cards, r.topic))
