@@ -60,7 +60,8 @@ def measure(slug: str, *, keep_words: bool) -> None:
         [is_right(rule, cited) for rule in best_rules(candidates, rules)]
         for candidates, cited in zip(found, truth.values(), strict=True)
     ]
-    by_score = [one for _, one in sorted(zip(found, marks, strict=True), key=lambda p: -p[0][0].score)]
+    scores = [max((one.score for one in candidates), default=0) for candidates in found]
+    by_score = [marks[at] for at in sorted(range(len(marks)), key=lambda at: -scores[at])]
     for name, part in (("All", marks), ("The best-scoring third", by_score[: len(marks) // 3])):
         first, any_one = sum(any(one[:1]) for one in part), sum(map(any, part))
         print(f"{name}: the first is right for {first} of {len(part)}, and one of those shown for {any_one}")

@@ -9,16 +9,16 @@ from corpus.tree import Rule, tree_of
 from rulings.in_force import RulesInForce
 from rulings.models import Citation, Ruling
 from rulings.review import Checker
-from rulings.suggesting import candidates_of, rule_mark, uncited
+from rulings.suggesting import SHOWN, candidates_of, rule_mark, uncited
 
-CONSIDERED = 2  # of the rules that are most like a ruling
+NEAR = 0.5  # points of search: a rule that is this close to the best one is about as likely
 
 
 @dataclass(frozen=True)
 class Change:
     rule: Rule  # as it last stood, if it is gone
     edition: Edition  # the one under review
-    was: str  # empty if it is new
+    was: str
     now: str  # empty if it is gone
     marks: tuple[str, ...]  # for `Ruling.dismissed`: the ruling is sound under this wording
 
@@ -56,15 +56,19 @@ class Guesser:
         return any(self._earlier.values())
 
     def changes(self, ruling: Ruling) -> list[Change]:
-        """To the rules that are most like it, unless an editor has dismissed them."""
+        """To the rules of its own time that are most like it, unless an editor has dismissed them."""
         spans = [(self._written_under(ruling, edition), edition) for edition in self._earlier]
         nearest = [
-            (then, edition, candidate.lineage_id)
+            (candidate, then, edition)
             for candidate in candidates_of(ruling)
             for then, edition in spans
-            if any(candidate.lineage_id in tree_of(one).by_lineage for one in (then, edition))
+            if candidate.lineage_id in tree_of(then).by_lineage
         ]
-        changes = (self._change(*one) for one in nearest[:CONSIDERED])
+        changes = (
+            self._change(then, edition, candidate.lineage_id)
+            for candidate, then, edition in nearest[:SHOWN]
+            if candidate.score >= nearest[0][0].score - NEAR
+        )
         dismissed = set(ruling.dismissed)
         return [one for one in changes if one and dismissed.isdisjoint([rule_mark(one.rule), *one.marks])]
 

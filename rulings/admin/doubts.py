@@ -47,7 +47,7 @@ def guessed(guess: Guess) -> Doubted:
 
 
 def _guessed(change: Change) -> ChangedWording:
-    what = "this rule is gone" if not change.now else "changed" if change.was else "a new rule"
+    what = "changed" if change.now else "this rule is gone"
     url = admin_url(Section(pk=change.rule.id)) if change.now else ""
     note = f"{change.edition.book.name}: {what}"
     return ChangedWording(rule_name(change.rule), note, url, word_diff(change.was, change.now))

@@ -11,7 +11,7 @@ from importing.tables.planning.exported import deleted_since, disown_copies, edi
 from importing.tables.planning.ruling_citations import Citations
 from importing.tables.planning.ruling_pairs import pair_rulings
 from importing.tables.planning.ruling_rows import RulingRow, ruling_rows
-from importing.tables.planning.whole_entries import READ_IN_FULL, with_entries_kept_whole
+from importing.tables.planning.whole_entries import READ_IN_FULL, supersede_entries, with_entries_kept_whole
 from rulings.models import Ruling
 from rulings.review import WITH_CITATIONS
 from rulings.spreadsheets import Cells, exported_uid
@@ -62,6 +62,7 @@ def plan_rulings(target: Target) -> None:
         planner.update(
             ruling, row, shared=repeat and not pairing.same_list(new, old) and old.list not in row.tokens
         )
+    supersede_entries(target, stored, planner.batch.seen)
     planner.finish()
 
 

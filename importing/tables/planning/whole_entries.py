@@ -24,11 +24,7 @@ def with_entries_kept_whole(target: Target, stored: Sequence[Ruling]) -> list[Ru
     """The rulings to import, with each such entry in the place of its parts."""
     if target.plan.options.overwrite:
         return target.records.rulings
-    wordings = {
-        (fold(one.imported.get("question", "")), fold(one.imported["answer"]))
-        for one in stored
-        if is_whole(one)
-    }
+    wordings = {_as_imported(one) for one in stored if is_whole(one)}
     records: list[RulingRecord] = []
     kept: dict[int, RulingRecord] = {}
     for record in target.records.rulings:
@@ -50,3 +46,24 @@ def with_entries_kept_whole(target: Target, stored: Sequence[Ruling]) -> list[Ru
         )
         target.plan.remedies.append(Remedy("Read them afresh, over editors' changes", {"overwrite": True}))
     return records
+
+
+def supersede_entries(target: Target, stored: Sequence[Ruling], seen: Sequence[Ruling]) -> None:
+    """Those that were read afresh, but whose every part another entry has too, lead to their first part."""
+    standing = {_as_imported(one): one for one in seen if one.status == Ruling.Status.PUBLISHED}
+    firsts = {
+        (fold(record.whole.question), fold(record.whole.answer)): part
+        for record in reversed(target.records.rulings)
+        if record.whole and (part := standing.get((fold(record.question), fold(record.answer))))
+    }
+    taken = {one.uid for one in seen}
+    for entry in stored if target.plan.options.overwrite and not target.plan.options.draft else ():
+        if is_whole(entry) and entry.uid not in taken and (first := firsts.get(_as_imported(entry))):
+            target.plan.put(entry, {"imported": entry.imported | READ_IN_FULL})
+            if entry.status == Ruling.Status.PUBLISHED:
+                target.plan.put(entry, {"status": Ruling.Status.SUPERSEDED.value})
+                target.plan.put(entry, {"superseded_by_id": first}, shown=False)
+
+
+def _as_imported(ruling: Ruling) -> tuple[str, str]:
+    return fold(ruling.imported.get("question", "")), fold(ruling.imported.get("answer", ""))

@@ -74,13 +74,22 @@ def linked(harbour, ingest):
 
 
 @pytest.fixture
-def unsplit(harbour, ingest):
-    """As the first release left it."""
-    with (
-        mock.patch("importing.tables.parsing.rulings._rulings_in", lambda reader, row, whole, *_: [whole]),
-        mock.patch("importing.tables.planning.rulings.READ_IN_FULL", {}),
-    ):
-        ingest("faq.json", FILES["faq.json"])
+def ingest_unsplit(harbour, ingest):
+    """As the first release did."""
+
+    def ingest_unsplit(entries):
+        with (
+            mock.patch("importing.tables.parsing.rulings._rulings_in", lambda reader, row, whole, *_: [whole]),
+            mock.patch("importing.tables.planning.rulings.READ_IN_FULL", {}),
+        ):
+            ingest("faq.json", entries)
+
+    return ingest_unsplit
+
+
+@pytest.fixture
+def unsplit(ingest_unsplit):
+    ingest_unsplit(FILES["faq.json"])
     return Ruling.objects.get()
 
 
@@ -237,6 +246,22 @@ def test_an_entry_that_was_imported_whole_and_deleted_does_not_return_in_parts(u
     ingest("faq.json", FILES["faq.json"])
 
     assert read() == []
+
+
+def test_a_whole_entry_whose_parts_other_entries_have_is_superseded(ingest_unsplit, ingest, game):
+    entries = [*faq("- It sinks."), *faq("- It floats."), {"code": "002", "text": "- It sinks.\n\n- It floats."}]
+    ingest_unsplit(entries)
+    before = read()
+
+    ingest("faq.json", entries, overwrite=True)
+
+    assert sorted(game.rulings.on(today()).values_list("answer", flat=True)) == ["It floats.", "It sinks."]
+    assert Ruling.objects.get(status="superseded").superseded_by.answer == "It sinks."
+    again = ingest("faq.json", entries)
+    assert (counts(again), again.warnings) == ({"rulings": "2 unchanged"}, [])
+    undo()
+    undo()
+    assert (read(), game.rulings.on(today()).count()) == (before, 3)
 
 
 def notes(*sources):

@@ -206,14 +206,17 @@ def test_dismissing_covers_only_the_wording_that_was_shown(rulings, book, settle
     assert ("changed after you opened" in after.messages[0], guessed(after)) == (True, [WIND])
 
 
-def test_a_rule_that_has_gone_or_is_new_brings_a_guess(rulings, book, settled):
+def test_a_rule_that_has_gone_brings_a_guess_and_a_new_one_does_not(rulings, book, settled):
     rules = {ref: rule for ref, rule in FIRST.items() if ref != "3"}
     release(book, rules | {"5": ("Gales", "No wind lets a ship sail further.")})
 
-    assert offered(settled("review/")) == {
-        WIND: ["5 Gales Rules: a new rule"],
-        SLEEP: ["3 Resting Rules: this rule is gone"],
-    }
+    assert offered(settled("review/")) == {SLEEP: ["3 Resting Rules: this rule is gone"]}
+
+
+def test_a_change_to_a_rule_that_is_far_less_like_it_brings_no_guess(rulings, book, settled):
+    release(book, FIRST | {"4": ("Trading", "Swap crates with a merchant for silver.")})
+
+    assert (offered(settled(PAGE))[WIND], guessed(settled("review/"))) == (["2 Sailing", "4 Trading"], [])
 
 
 def test_a_ruling_written_under_the_new_edition_is_no_guess(book, settled):
