@@ -10,7 +10,7 @@ from corpus.actions.games import delete_game
 from corpus.actions.items import delete_item, save_item
 from corpus.actors import OPERATOR
 from corpus.dates import today
-from corpus.models import Game, Import
+from corpus.models import Game
 from rulings.actions.rulings import save_ruling
 from rulings.in_force import RulesInForce
 from rulings.models import Citation, Ruling
@@ -79,7 +79,9 @@ def ingest_unsplit(harbour, ingest):
 
     def ingest_unsplit(entries):
         with (
-            mock.patch("importing.tables.parsing.rulings._rulings_in", lambda reader, row, whole, *_: [whole]),
+            mock.patch(
+                "importing.tables.parsing.rulings._rulings_in", lambda reader, row, whole, *_: [whole]
+            ),
             mock.patch("importing.tables.planning.rulings.READ_IN_FULL", {}),
         ):
             ingest("faq.json", entries)
@@ -191,15 +193,18 @@ def test_an_entry_that_grows_leaves_its_other_rulings_their_dates_and_can_be_und
     assert (Ruling.objects.count(), Citation.objects.count()) == (0, 0)
 
 
-def test_undoing_the_cards_or_rules_that_links_found_later_loses_no_ruling(ingest):
-    for name in ("faq.json", "cards.json", "rules.html"):
-        ingest(name, FILES[name])
-
-    undo(Import.objects.get(name="faq.json"))
-    undo(Import.objects.get(name="cards.json"))
+def test_links_wait_again_when_the_cards_and_rules_that_they_found_are_undone(ingest):
     ingest("faq.json", FILES["faq.json"])
+    before = list(Citation.objects.values())
     ingest("cards.json", CARDS)
+    ingest("rules.html", BOOK)
 
+    undo()
+    undo()
+
+    assert list(Citation.objects.values()) == before
+    ingest("rules.html", BOOK)
+    ingest("cards.json", CARDS)
     assert read() == READ
 
 
@@ -249,7 +254,11 @@ def test_an_entry_that_was_imported_whole_and_deleted_does_not_return_in_parts(u
 
 
 def test_a_whole_entry_whose_parts_other_entries_have_is_superseded(ingest_unsplit, ingest, game):
-    entries = [*faq("- It sinks."), *faq("- It floats."), {"code": "002", "text": "- It sinks.\n\n- It floats."}]
+    entries = [
+        *faq("- It sinks."),
+        *faq("- It floats."),
+        {"code": "002", "text": "- It sinks.\n\n- It floats."},
+    ]
     ingest_unsplit(entries)
     before = read()
 
