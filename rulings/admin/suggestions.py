@@ -73,7 +73,6 @@ def suggestions_view(request: HttpRequest) -> HttpResponse:
         request,
         "suggestions",
         "Suggested rules",
-        opts=Ruling._meta,
         games=games if len(games) > 1 else [],
         game=game,
         shown=shown,

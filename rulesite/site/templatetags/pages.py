@@ -14,7 +14,8 @@ from django.utils.translation import gettext as _
 from assistant.lookups.changes import Words
 from assistant.lookups.errata import Erratum
 from assistant.lookups.legality import Legality
-from assistant.lookups.rulings import Ruling
+from assistant.lookups.rulings import Cite, Ruling
+from assistant.lookups.scope import Scope
 from corpus.matching import word_diff
 from rulesite.site.text.matches import matched_words
 from rulesite.site.wording import WORDS
@@ -59,7 +60,7 @@ def cited_rules(context: Context, ruling: Ruling) -> list[CitedRule]:
     urls = iter(link.url for link in ruling.links if link.kind == "rule")
     return [
         CitedRule(
-            ref=cite.ref or cite.cited_as,
+            ref=_name_of(visit.scope, cite) or cite.cited_as,
             url=next(urls, "") if cite.ref else "",
             book=visit.books[cite.book].name if len(visit.books) > 1 and cite.book in visit.books else "",
             cited_as=cite.cited_as
@@ -68,6 +69,13 @@ def cited_rules(context: Context, ruling: Ruling) -> list[CitedRule]:
         )
         for cite in ruling.cites
     ]
+
+
+def _name_of(scope: Scope, cite: Cite) -> str | None:
+    """Its number today, or its title if it is printed with no number."""
+    books = [edition.book for edition in scope.rules.editions if edition.book.slug == cite.book]
+    rules = scope.rules.find(cite.ref, books) if cite.ref else []
+    return next((rule.title for rule in rules if rule.title and not rule.label), cite.ref)
 
 
 @register.simple_tag(takes_context=True)

@@ -269,7 +269,6 @@ def test_a_whole_entry_whose_parts_other_entries_have_is_superseded(ingest_unspl
     again = ingest("faq.json", entries)
     assert (counts(again), again.warnings) == ({"rulings": "2 unchanged"}, [])
     undo()
-    undo()
     assert (read(), game.rulings.on(today()).count()) == (before, 3)
 
 

@@ -100,3 +100,10 @@ def test_reverting_brings_back_the_emphasis_of_that_version(imported, read):
     revert_item(imported("It is *quick*."), first.history_id, by=OPERATOR)
 
     assert read("rulings/").texts(".prose strong") == ["slow"]
+
+
+def test_a_cited_rule_with_no_number_goes_by_its_title(game, read):
+    ingest("rules.md", "# Harbour\n\n## Setting out\n\nTake a boat.\n\n## Your turn\n\nMove one boat.\n")
+    ingest("faq.json", [{"question": "When?", "answer": "In [order](/rules#Your_turn)."}])
+
+    assert read("rulings/").texts(".ruling .about a") == ["Your turn", "Link"]

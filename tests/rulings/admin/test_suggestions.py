@@ -176,6 +176,7 @@ def test_a_changed_rule_brings_a_guess_that_readers_never_see(rulings, book, set
     queue = settled("").follow("1 ruling may be affected by a new edition")
 
     assert (guessed(queue), queue.texts("//article//ins")) == ([WIND], ["four"])
+    assert "It cites no rule, but reads like one that has changed." in queue.text
     assert "Guess" in queue.of_class("rs-badge")
     assert [one.needs_review for one in list_rulings(scope(book.game)).results] == [False, False]
     assert "has changed since" not in client.get(f"/games/skirmish/rulings/{rulings[0].pk}", follow=True).text
