@@ -33,8 +33,9 @@ def test_netrunner(load, game):
     # Of the 816 different texts, three repeat another but for letter case, a link or an invisible space.
     assert counts(report) == {"cards": "1,988 added", "rulings": "813 added"}
     assert report.warnings == []
-    assert Citation.objects.filter(kind="card").exclude(card=None).count() == 886
-    assert Citation.objects.filter(kind="card", ruling__question="").count() == 168
+    listed = Citation.objects.filter(kind="card", link="")
+    assert (listed.exclude(card=None).count(), listed.filter(ruling__question="").count()) == (886, 168)
+    assert Citation.objects.filter(kind="card").exclude(link="").count() == 372
     shared = game.rulings.get(
         citations__card__code="cookbook", citations__kind="card", pk__in=_on(game, "hivemind")
     )
