@@ -131,7 +131,7 @@ def _describe(scope: Scope, ruling: models.Ruling, checker: Checker) -> Ruling:
     for citation in ruling.citations.all():
         rule = rules.locate(citation.lineage_id)
         if citation.kind == Citation.Kind.CARD:
-            cards.append(citation.card.name if citation.card else citation.cited_as)
+            cards.append(rules.label(citation.card) if citation.card else citation.cited_as)
         if citation.kind == Citation.Kind.RULE:
             book = citation.book.slug if citation.book else None
             cites.append(Cite(ref=rule.ref if rule else None, cited_as=citation.cited_as, book=book))
@@ -139,7 +139,9 @@ def _describe(scope: Scope, ruling: models.Ruling, checker: Checker) -> Ruling:
             url = pages[citation.link] = scope.links.card(card.code)
             if citation.kind == Citation.Kind.CARD:
                 picture = scope.links.card_picture(card)
-                links.append(Link(kind="card", text=card.name, target=card.code, url=url, image_url=picture))
+                links.append(
+                    Link(kind="card", text=rules.label(card), target=card.code, url=url, image_url=picture)
+                )
         elif rule:
             url = pages[citation.link] = scope.links.section(rules.edition_of(rule), rule.ref)
             if citation.kind == Citation.Kind.RULE:

@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from urllib.parse import urljoin
 
+from django.conf import settings
+
 from corpus.errors import InvalidInput
 from corpus.folding import name_key
 from corpus.models import Card, Printing
@@ -31,13 +33,21 @@ class CardPictures:
         self.missing: list[tuple[CardRecord, str]] = []
         for record in records:
             self._look_for(record, run.url)
+        if settings.FETCH_PICTURES and _has_new_addresses(run, records):
+            run.report.warnings.append(
+                "Pictures at an address are fetched in the background, once the cards are saved and while "
+                "the server runs. In the admin, a card’s page says how that went."
+            )
         if self.gallery.files and (game := run.existing_game()):
             kept = set(game.pictures.values_list("digest", flat=True))
             said = game.cards.values_list(f"imported__{IMPORTED_FILE}", flat=True)
             self.gallery.known = {one[0]: one[1] for one in said if one and one[1] in kept}
         codes = {one.code for record in records for one in record.printings} | {one.key for one in records}
         stems = self.names | set(map(name_key, codes))
-        likely = {*self.listed.values(), *(name for name in self.offered if _stem(name) in stems)}
+        likely = {
+            *self.listed.values(),
+            *(name for name in self.offered if not records or _stem(name) in stems),
+        }
         for count, name in enumerate(sorted(likely)):
             run.progress("Reading pictures", count, len(likely))
             self.gallery.open(name)
@@ -131,8 +141,8 @@ def _merge(plan: Plan, card: Card, name: str, opened: Opened) -> None:
     ours, base = card.picture or card.picture_address, card.imported.get(IMPORTED_FILE, ["", ""])[1]
     result, conflict = merged("", base, opened.digest, ours)
     tally = plan.counts.setdefault("pictures", Tally())
+    plan.pictures += filter(None, [opened.picture])  # Even if it loses, since an editor may go back to it.
     if opened.digest != ours and (result != ours or plan.options.overwrite):
-        plan.pictures += filter(None, [opened.picture])
         plan.put(card, {"picture": opened.digest, "picture_address": ""}, shown=False)
         plan.tell(
             "picture",
@@ -148,6 +158,16 @@ def _merge(plan: Plan, card: Card, name: str, opened: Opened) -> None:
         if conflict:
             plan.tell("picture", str(card), "conflict", before="an editor’s choice", after=name)
     plan.put(card, {"imported": card.imported | {IMPORTED_FILE: [opened.sha256, opened.digest]}})
+
+
+def _has_new_addresses(run: ImportRun, records: Sequence[CardRecord]) -> bool:
+    """Only one address of each card is fetched."""
+    given: dict[str, set[str]] = defaultdict(set)
+    for record in records:
+        given[record.name] |= {one.image_url for one in record.printings if is_address(one.image_url)}
+    game = run.existing_game()
+    known = set(game.picture_addresses.values_list("url", flat=True)) if game else set()
+    return any(addresses and addresses.isdisjoint(known) for addresses in given.values())
 
 
 def _key(card: Card) -> str:

@@ -11,12 +11,14 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
+from assistant.lookups.card_facts import Fact
 from assistant.lookups.changes import Words
 from assistant.lookups.errata import Erratum
 from assistant.lookups.legality import Legality
 from assistant.lookups.rulings import Cite, Ruling
 from assistant.lookups.scope import Scope
 from corpus.matching import word_diff
+from corpus.stats import written
 from rulesite.site.text.matches import matched_words
 from rulesite.site.wording import WORDS
 
@@ -133,10 +135,19 @@ def book_language(context: Context, slug: str | None) -> str:
 
 
 @register.filter
-def limits(entries: Iterable[Legality]) -> list[str]:
-    """The ways in which a card is limited today, in any format."""
-    found = {entry.status for entry in entries if entry.state == "in_force"}
-    return sorted(found - {"legal", "not_legal"})
+def limits(entries: Iterable[Legality]) -> list[tuple[str, str]]:
+    """The ways in which a card is limited today, in any format: each a status, and the game's words."""
+    return sorted({(entry.status, entry.standing) for entry in entries if entry.limits})
+
+
+@register.filter
+def for_people(value: str) -> str:
+    return written(value)
+
+
+@register.filter
+def of_kinds(facts: Iterable[Fact], kinds: str) -> list[Fact]:
+    return [fact for fact in facts if fact.kind in kinds.split()]
 
 
 @register.filter
