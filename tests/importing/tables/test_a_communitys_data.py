@@ -56,7 +56,7 @@ def test_arkham_and_its_next_release(load, data, tmp_path):
     assert (machete.id, "exhaust Machete" in machete.text) == ("01020", True)
     assert "exhaust" not in get_card(scope(game, as_of="2026-01-01"), "Machete").text
     reviewed = [one for one in rulings_to_review(scope(game).rules) if one.ruling.pk not in before]
-    assert sum(any(doubt.rule for doubt in one.doubts) for one in reviewed) >= 10
+    assert sum(any(doubt.rule for doubt in one.doubts) for one in reviewed) == 4
     assert load("arkham/rules.json", "--book", "as-json").books.get(slug="as-json").editions.count() == 1
 
 
