@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from django.db.models import Exists, OuterRef
+
 from corpus.models import Game
 from corpus.tree import Rule
 from rulings.in_force import RulesInForce
@@ -11,6 +13,7 @@ from rulings.models.rulings import RulingQuerySet
 from rulings.models.suggestions import Candidate
 
 SHOWN = 3
+MOST_RULINGS = 2000  # at a time, the last added. Nobody decides on more.
 
 
 @dataclass(frozen=True)
@@ -21,9 +24,10 @@ class Suggestion:
 
 def uncited(game: Game) -> RulingQuerySet:
     """Drafts too. A ruling may cite cards, or a rule that was never found."""
-    citing = Citation.objects.filter(ruling__game=game, kind=Citation.Kind.RULE).exclude(lineage=None)
-    rulings = Ruling.objects.filter(game=game).exclude(pk__in=citing.values("ruling"))
-    return rulings.exclude(status=Ruling.Status.WITHDRAWN).select_related("resemblance").defer("imported")
+    citing = Citation.objects.filter(ruling=OuterRef("pk"), kind=Citation.Kind.RULE).exclude(lineage=None)
+    rulings = Ruling.objects.filter(~Exists(citing), game=game).exclude(status=Ruling.Status.WITHDRAWN)
+    newest = rulings.order_by("-pk").values("pk")[:MOST_RULINGS]
+    return Ruling.objects.filter(pk__in=newest).select_related("resemblance").defer("imported")
 
 
 def candidates_of(ruling: Ruling) -> list[Candidate]:

@@ -40,7 +40,7 @@ class NearestRules:
     @cached_property
     def basis(self) -> str:
         """Changes with an edition, an erratum or a mend, but not with a corrected misprint."""
-        entries = (entry for entry in self._index.entries if entry.kind == "section")
+        entries = [self._index.entries[row] for row in self._sections.nonzero()[0].tolist()]
         return fingerprint(*sorted({f"{rule} {entry.start}" for entry in entries for rule in entry.rules}))
 
     def of(self, text: str) -> list[Candidate]:

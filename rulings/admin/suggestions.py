@@ -19,7 +19,7 @@ from rulings.actions.suggestions import accept_rules, turn_down_rules
 from rulings.admin.doubts import card_names, rule_name
 from rulings.guessing import guesses
 from rulings.in_force import RulesInForce
-from rulings.models import Resemblance, Ruling
+from rulings.models import Ruling
 from rulings.review import WITH_CITATIONS, Checker
 from rulings.suggesting import Suggestion, suggestions, uncited
 
@@ -46,7 +46,7 @@ class Offer:
 
 def suggestion_counts(game: Game) -> tuple[int, int]:
     """Of rulings with suggested rules, and of guesses. Worked out once for each state of the game."""
-    found_at = Resemblance.objects.filter(ruling__game=game).aggregate(last=Max("found_at"))["last"]
+    found_at = uncited(game).aggregate(last=Max("resemblance__found_at"))["last"]
     if found_at is None:
         return 0, 0
     key = f"suggested:{game.pk}:{game.stamp}:{today()}:{found_at.timestamp()}"
