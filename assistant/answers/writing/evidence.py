@@ -17,7 +17,6 @@ RULE_ROOM = 2400  # characters, up to which one of the best is given with all it
 SHORT_RULE = 800  # the same for the others
 MAX_STRETCH = 800  # A rule that is longer may be given in the stretches that matched.
 SHORTEST_START = 250
-SHORT_CODE = 12  # A card's id that is longer is not one that players see.
 
 CUT = "This is only its start."
 
@@ -125,12 +124,11 @@ class Evidence:
         return kept
 
     def _told_apart(self, source: Citation) -> Citation:
-        """Two cards may share a name, and so a tag."""
+        """Two terms may share a name, and so a tag."""
         key = source.kind, source.id, source.tag
         if key not in self._tags:
             earlier = sum(tag == source.tag for _, _, tag in self._tags) if source.id else 0
-            code = source.id if source.kind == "card" and len(source.id or "") <= SHORT_CODE else earlier + 1
-            self._tags[key] = f"[{name_of(source)} ({code})]" if earlier else source.tag
+            self._tags[key] = f"[{name_of(source)} ({earlier + 1})]" if earlier else source.tag
         return source.model_copy(update={"tag": self._tags[key]})
 
     def _size(self, sources: list[Citation]) -> int:

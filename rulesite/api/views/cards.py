@@ -1,6 +1,6 @@
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, RootModel
 
 from assistant.lookups import cards, patch_notes
 from assistant.lookups.legality import Legality, list_legality
@@ -33,15 +33,19 @@ class LegalityQuery(CardQuery):
     history: bool = Field(False, description="Add past entries, and those announced for later.")
 
 
+class ListedCard(RootModel[cards.Card | cards.BriefCard]):
+    """In full, unless `brief` was asked for."""
+
+
 class Cards(Endpoint):
     @operation("list_cards")
-    def get(self, query: CardsQuery) -> Listing[cards.Card | cards.BriefCard]:
+    def get(self, query: CardsQuery) -> Listing[ListedCard]:
         """Cards by name, with their text in force"""
         selection = cards.Selection(query.card, query.q, query.where, query.sort)
         found = (cards.list_briefly if query.brief else cards.list_cards)(
             self.scope(query), selection, query.window
         )
-        return Listing(count=found.count, results=[*found.results])
+        return Listing(count=found.count, results=[ListedCard(card) for card in found.results])
 
 
 class Card(Endpoint):

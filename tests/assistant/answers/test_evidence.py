@@ -96,5 +96,7 @@ def test_cards_of_one_name_are_told_apart(skirmish, cards, claude):
 
     answer = ask(scope(skirmish.game), "Can a Sentry block when tapped?")
 
-    assert {"Sentry", "Sentry (2)"} <= sources_of(claude.requests[0]).keys()
+    labels = {card.label for card in skirmish.game.cards.filter(name="Sentry")}
+    assert len(labels) == 2
+    assert labels <= sources_of(claude.requests[0]).keys()
     assert [citation.id for citation in answer.citations] == [UUID.format(3)]
