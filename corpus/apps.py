@@ -7,5 +7,5 @@ class CorpusConfig(AppConfig):
     name = "corpus"
 
     def ready(self) -> None:
-        for receivers in ("corpus.namesakes", "corpus.fetching_pictures"):
+        for receivers in ("corpus.namesakes", "corpus.fetching_pictures", "corpus.statistics"):
             import_module(receivers)

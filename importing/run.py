@@ -1,8 +1,9 @@
 """One import, from its first check to its record."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
-from django.db import IntegrityError, transaction
+from django.db import DatabaseError, IntegrityError, transaction
 
 from corpus.access import holds, may_add_games, require
 from corpus.actions.games import create_game
@@ -14,6 +15,7 @@ from corpus.models import Game, Import, Role, SourceFile
 from corpus.models.base import Origin
 from corpus.naming import display_name, slug_for
 from corpus.progress import Progress, silent
+from corpus.statistics import analyse
 from importing.gallery import Gallery
 from importing.journal import Journal, in_batches
 from importing.options import Options
@@ -22,6 +24,7 @@ from importing.report import Report
 from importing.writer import Writer
 from rulings.models import Citation, Ruling
 
+_LARGE = 5000  # rows
 _MOVED = "The site has changed since that plan was made, so nothing was saved. This is the plan now."
 
 
@@ -120,6 +123,9 @@ class ImportRun:
             transaction.set_rollback(self.report.dry_run)
         if self.report.dry_run:
             self._save_record(self.existing_game(), None)
+        elif len(writer.journal.rows) > _LARGE:
+            with suppress(DatabaseError):  # The import is saved, and this is done daily too.
+                analyse()
 
     def _plan(self, game: Game, planner: Planner) -> Plan:
         plan = Plan(game, self.options, self.by)

@@ -1,15 +1,16 @@
 """Choosing and ordering cards by their type, set, stats and legality."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
-from django.core.cache import cache
 from django.db.models import Q
 
+from assistant.lookups.card_table import SET, TYPE, table_of
 from assistant.lookups.legality import find_format
 from assistant.lookups.scope import Scope
 from corpus import models
@@ -23,14 +24,8 @@ MOST_VALUES = 60  # of a stat that is offered as a choice
 _NUMBER = r"-?\d{1,15}(?:\.\d{1,6})?"
 _RANGE = re.compile(rf"({_NUMBER})?\s*\.\.\s*({_NUMBER})?")
 _PARTS = re.compile(r"\s*(?:[,;]|\.(?!\d)|\s[—–/-]+\s)\s*")
+_FLAGS = {"yes": True, "true": True, "no": False, "false": False}
 _LIMITS = ("banned", "restricted", "suspended")
-
-
-@dataclass(frozen=True, slots=True)
-class _Row:
-    pk: int
-    type_line: str
-    stats: list[dict[str, Any]]  # the card's own, and each face's
 
 
 @dataclass(frozen=True)
@@ -66,38 +61,72 @@ class Catalogue:
     """The cards as they read on the scope's day."""
 
     def __init__(self, scope: Scope) -> None:
-        self.scope = scope
+        self.scope, self._table = scope, table_of(scope)
 
-    def select(self, ids: Sequence[int], where: Iterable[str], sort: str) -> list[int]:
-        """`ids` are in the order of their names, which settles ties."""
-        rows = [self._rows[pk] for pk in ids if pk in self._rows]
+    def select(self, among: set[int] | None, where: Iterable[str], sort: str) -> list[int]:
+        """The order of their names settles ties."""
         for name, value in terms_of(where):
-            rows = list(filter(self._test(name, value), rows))
-        if sort:
-            key = self._sort_key(sort.removeprefix("-"))
-            ranked = sorted((row for row in rows if key(row)), key=key, reverse=sort.startswith("-"))
-            ranked.sort(key=lambda row: key(row)[0])  # "X" comes after the numbers either way.
-            rows = [*ranked, *(row for row in rows if not key(row))]
-        return [row.pk for row in rows]
+            found = self._having(name, value)
+            among = found if among is None else among & found
+        ids = [pk for pk in self._table.order if among is None or pk in among]
+        is_falling, name = sort.startswith("-"), sort.removeprefix("-")
+        if _key(name) in ("", "name"):
+            return ids[::-1] if is_falling else ids
+        places: dict[int, int] = {}
+        values = sorted(
+            self._cells(self._sorted_by(name)), key=lambda cell: _rank(cell[0]), reverse=is_falling
+        )
+        values.sort(key=lambda cell: _rank(cell[0])[0])  # "X" comes after the numbers either way.
+        for place, (_, cards) in reversed(list(enumerate(values))):
+            places |= dict.fromkeys(cards if among is None else cards & among, place)
+        return sorted(ids, key=lambda pk: places.get(pk, len(values)))
 
     def facets(self) -> list[Facet]:
         """Type, set, and then the stats that readers see."""
-        return cache.get_or_set(f"facets:{self.scope.cache_key}", self._facets, 3600) or []
+        types = Counter({written(line): len(cards) for line, cards in self._cells([TYPE])})
+        if len(types) > MOST_VALUES:  # Such lines list several types, of which the commonest are offered.
+            lines, types = types, Counter()
+            for line, count in lines.items():
+                types.update(dict.fromkeys(re.findall(r"[^\W\d]{2,}", line), count))
+        facets = [
+            Facet("type", "Type", sorted(name for name, _ in types.most_common(MOST_VALUES))),
+            Facet("set", "Set", sorted((str(name) for name, _ in self._cells([SET])), key=str.casefold)),
+        ]
+        for name, label in self._labels.items():
+            is_second = re.search(r" \d$", label) and self.stat_names(label[:-2])[:1] != [name]
+            if not (name.startswith(BACK) or is_second):
+                distinct = self._table.columns[name]
+                values = {
+                    part for one in islice(distinct, 2000) for part in _PARTS.split(written(one)) if part
+                }
+                offered = sorted(values, key=_rank) if len(values) <= MOST_VALUES else []
+                facets.append(
+                    Facet(name, label, offered, all(isinstance(one, int | float) for one in distinct))
+                )
+        return facets
 
     def stat_names(self, typed: str) -> list[str]:
         return [name for name, label in self._labels.items() if is_called(typed, name, label)]
 
-    def _test(self, name: str, value: str) -> Callable[[_Row], bool]:
-        key = _key(name)
+    def _cells(self, names: list[str]) -> list[tuple[Any, frozenset[int]]]:
+        return [cell for name in names for cell in self._table.columns.get(name, {}).items()]
+
+    def _having(self, name: str, typed: str) -> set[int]:
+        def those(names: list[str], fits: Callable[[Any], bool]) -> set[int]:
+            return set().union(*(cards for value, cards in self._cells(names) if fits(value)))
+
+        key, wanted = _key(name), _key(typed)
         if key == "type":
-            return lambda row: f" {_key(value)} " in f" {_key(row.type_line)} "
+            return those([TYPE], lambda line: f" {wanted} " in f" {_key(line)} ")
         if key == "set":
-            return lambda row: _key(value) in self._sets.get(row.pk, {})
-        if names := self.stat_names(name):
-            fits = _matcher(value)
-            return lambda row: fits([one[stat] for one in row.stats for stat in names if stat in one])
-        listed = self._listed(key, name, value)
-        return lambda row: row.pk in listed
+            return those([SET], lambda one: wanted == _key(one))
+        if not (names := self.stat_names(name)):
+            return self._listed(key, name, typed)
+        yes = written(True)
+        if {value for value, _ in self._cells(names)} <= {yes, written(False)} and wanted in _FLAGS:
+            flagged = those(names, lambda value: value == yes)
+            return flagged if _FLAGS[wanted] else set(self._table.order) - flagged
+        return those(names, _matcher(typed))
 
     def _listed(self, key: str, name: str, value: str) -> set[int]:
         """ "list:FORMAT", "status:WORD" or "WORD:FORMAT"."""
@@ -128,80 +157,19 @@ class Catalogue:
         except NotFound as error:
             raise InvalidInput(str(error)) from None
 
-    def _sort_key(self, typed: str) -> Callable[[_Row], Any]:
-        """Empty for a card that has none."""
-        if _key(typed) == "name":
-            places = {pk: place for place, pk in enumerate(self._rows, 1)}
-            return lambda row: (False, places[row.pk])
-        if _key(typed) == "type":
-            return lambda row: row.type_line and (False, _key(row.type_line))
-        if _key(typed) == "set":
-            return lambda row: next(((False, name) for name in self._sets.get(row.pk, {})), ())
-        if not (names := self.stat_names(typed)):
-            known = ["name", "type", "set", *sorted({_key(one) for one in self._labels.values()})]
-            raise InvalidInput(
-                f"There is no stat “{typed[:60]}” to sort by. There are: {', '.join(known[:80])}."
-            )
-        return lambda row: next(
-            (_rank(one[n]) for one in row.stats for n in names if one.get(n) is not None), ()
-        )
-
-    @cached_property
-    def _rows(self) -> dict[int, _Row]:
-        cards = models.Card.objects.readable_by(self.scope.reader).filter(game=self.scope.game)
-        rows = {
-            pk: _Row(pk, type_line, [stats, *(face["stats"] for face in faces)])
-            for pk, type_line, stats, faces in cards.values_list("pk", "type_line", "stats", "faces")
-        }
-        changed = cards.filter(~Q(wordings=[]) | Q(pk__in=self.scope.game.errata.values("card")))
-        for one in self.scope.rules.cards(list(changed.defer("imported"))):
-            faces = [face["stats"] for face in one.card.faces]
-            rows[one.card.pk] = _Row(one.card.pk, one.type_line, [one.stats, *faces])
-        return rows
+    def _sorted_by(self, typed: str) -> list[str]:
+        if names := {"type": [TYPE], "set": [SET]}.get(_key(typed)) or self.stat_names(typed):
+            return names
+        known = ["name", "type", "set", *sorted({_key(one) for one in self._labels.values()})]
+        raise InvalidInput(f"There is no stat “{typed[:60]}” to sort by. There are: {', '.join(known[:80])}.")
 
     @cached_property
     def _labels(self) -> dict[str, str]:
         """Of the stats that readers see, in order."""
-        stats = self.scope.rules.stats
-        found = {name for row in self._rows.values() for one in row.stats for name in one}
+        stats, found = self.scope.rules.stats, self._table.columns.keys() - {TYPE, SET}
         stored = {name: one.label for name, one in stats.stored.items() if not (one.hidden or one.is_prose)}
         unstored = {name: label_for(name) for name in sorted(found - stats.stored.keys())}
         return {name: label for name, label in (stored | unstored).items() if name in found}
-
-    @cached_property
-    def _sets(self) -> dict[int, dict[str, str]]:
-        """By card, the names of its sets under their keys."""
-        sets: dict[int, dict[str, str]] = defaultdict(dict)
-        printings = models.Printing.objects.filter(card__game=self.scope.game).exclude(set_name="")
-        keys: dict[str, str] = {}
-        for card, name in printings.values_list("card", "set_name"):
-            sets[card][keys.get(name) or keys.setdefault(name, _key(name))] = name
-        return sets
-
-    def _facets(self) -> list[Facet]:
-        rows = self._rows.values()
-        types = Counter(written(row.type_line) for row in rows if row.type_line)
-        if len(types) > MOST_VALUES:  # Such lines list several types, of which the commonest are offered.
-            types = Counter(word for line in types.elements() for word in re.findall(r"[^\W\d]{2,}", line))
-        sets = {name for own in self._sets.values() for name in own.values()}
-        facets = [
-            Facet("type", "Type", sorted(name for name, _ in types.most_common(MOST_VALUES))),
-            Facet("set", "Set", sorted(sets, key=name_key)),
-        ]
-        found: dict[str, list[Any]] = defaultdict(list)
-        for name, value in (pair for row in rows for one in row.stats for pair in one.items()):
-            found[name] += value if isinstance(value, list) else [value]
-        for name, label in self._labels.items():
-            if name.startswith(BACK) or (
-                re.search(r" \d$", label) and self.stat_names(label[:-2])[:1] != [name]
-            ):
-                continue
-            distinct = {str(one): one for one in found[name] if one not in (None, "") and one is not False}
-            values = {part for one in distinct.values() for part in _PARTS.split(written(one)) if part}
-            is_number = all(isinstance(one, int | float) for one in distinct.values())
-            offered = sorted(values, key=_rank) if len(values) <= MOST_VALUES else []
-            facets.append(Facet(name, label, offered, is_number))
-        return facets
 
 
 def _key(text: str) -> str:
@@ -219,21 +187,9 @@ def _rank(value: Any) -> tuple[bool, float, str]:
     return number is None, number or 0, _key(written(value))
 
 
-def _matcher(typed: str) -> Callable[[list[Any]], bool]:
-    """Of all the values that a card has for the stat."""
-    span = _RANGE.fullmatch(typed)
+def _matcher(typed: str) -> Callable[[Any], bool]:
+    span, key = _RANGE.fullmatch(typed), _key(typed)
     if span or _number(typed) is not None:
         low, high = (span[1] or "-inf", span[2] or "inf") if span else (typed, typed)
-        return lambda values: any(
-            (number := _number(one)) is not None and float(low) <= number <= float(high) for one in values
-        )
-    key = _key(typed)
-    flag = {"yes": True, "true": True, "no": False, "false": False}.get(key)
-
-    def fits(values: list[Any]) -> bool:
-        if flag is not None and all(isinstance(one, bool) for one in values):
-            return any(values) == flag
-        texts = [written(one) for one in values]
-        return any(key == _key(part) for text in texts for part in (text, *_PARTS.split(text)))
-
-    return fits
+        return lambda value: (number := _number(value)) is not None and float(low) <= number <= float(high)
+    return lambda value: any(key == _key(part) for part in (written(value), *_PARTS.split(written(value))))

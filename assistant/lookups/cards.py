@@ -21,6 +21,7 @@ from rulings.card_text import TEXT
 from rulings.models import Citation
 
 MAX_RULINGS = 50
+_FEW = 500  # cards with a name, which are then looked for only once
 
 
 class Printing(BaseModel):
@@ -119,13 +120,17 @@ def _selected(scope: Scope, selection: Selection, window: Window) -> tuple[int, 
     if typed := (selection.q or "").replace("\0", ""):
         words = [Q(keys__contains=word) for word in name_key(typed).split()[:10]]
         renamed = [pk for pk, one in scope.rules.renamed.items() if name_key(typed) in name_key(one.name)]
-        cards = cards.filter(
-            Q(*words) | Q(pk__in=[*renamed, *(one.pk for one in cards_called(scope, typed))])
-        )
+        ids = [*cards.filter(*words).order_by().values_list("pk", flat=True)[:_FEW], *renamed]
+        ids = ids or [one.pk for one in cards_called(scope, typed)]
+        cards = cards.filter(Q(pk__in=ids) if len(ids) < _FEW else Q(*words) | Q(pk__in=renamed))
     page = slice(window.offset, window.offset + window.limit)
     if not (selection.where or selection.sort):
         return cards.count(), list(cards[page])
-    ids = Catalogue(scope).select(list(cards.values_list("pk", flat=True)), selection.where, selection.sort)
+    ids = Catalogue(scope).select(
+        set(cards.order_by().values_list("pk", flat=True)) if selection.card or typed else None,
+        selection.where,
+        selection.sort,
+    )
     found = cards.in_bulk(ids[page])
     return len(ids), [found[pk] for pk in ids[page]]
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from assistant.lookups.paging import FIRST, Listing, Window, listing
 from assistant.lookups.scope import Scope
+from corpus.dates import today
 from corpus.errors import InvalidInput
 from corpus.models import Book, Card, ChangeEvent, Edition, PatchNote, Section
 
@@ -33,7 +34,9 @@ def list_events(
     scope: Scope, *, since: datetime.datetime | None = None, after: int = 0, window: Window = FIRST
 ) -> Listing[Event]:
     """The oldest first. An item dated ahead is listed when it is published, not when it takes effect."""
-    events = ChangeEvent.objects.filter(game=scope.game, pk__gt=after, at__date__lte=scope.day)
+    events = ChangeEvent.objects.filter(game=scope.game, pk__gt=after)
+    if scope.day < today():
+        events = events.filter(at__date__lte=scope.day)
     if since:
         if not datetime.MINYEAR < since.year < datetime.MAXYEAR:  # In UTC it might be in no year at all.
             raise InvalidInput(f"since cannot be in the year {since.year}. Leave it out to get every change.")

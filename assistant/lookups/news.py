@@ -17,6 +17,7 @@ from assistant.lookups.patch_notes import list_patch_notes
 from assistant.lookups.rules import preview
 from assistant.lookups.rulings import rulings_in_force
 from assistant.lookups.scope import Scope
+from corpus.dates import today
 from corpus.matching.diff import describe_change
 from corpus.models import ChangeEvent, Legality
 
@@ -107,8 +108,11 @@ def _errata(scope: Scope, limit: int) -> Iterator[News]:
 
 def _rulings(scope: Scope, limit: int) -> Iterator[News]:
     rulings = rulings_in_force(scope).annotate(day=Coalesce("date", TruncDate("published_at")))
-    newest = rulings.filter(day__lte=scope.day).order_by("-day", "-pk")[:limit]
-    for pk, day, question, answer in newest.values_list("pk", "day", "question", "answer"):
+    rows = rulings.values_list("day", "pk", "question", "answer")
+    dated = rows.filter(date__lte=scope.day).order_by("-date", "-pk")[:limit]
+    undated = rows.filter(date=None, published_at__isnull=False).order_by("-published_at", "-pk")
+    undated = undated.filter(day__lte=scope.day) if scope.day < today() else undated
+    for day, pk, question, answer in sorted([*dated, *undated[:limit]], reverse=True)[:limit]:
         yield News(
             kind="ruling",
             key=str(pk),

@@ -12,7 +12,7 @@ from corpus.folding import name_key
 from corpus.following import Changes, Follower
 from corpus.models import Card, Game, Printing
 from rulings.in_force import RulesInForce
-from rulings.models import Erratum, Ruling
+from rulings.models import Citation, Erratum, Ruling
 
 _FULL, _SHORT, _CODE = range(3)
 
@@ -44,6 +44,8 @@ class _Keyed:
 
 
 class Catalogue(Follower):
+    cited_rules: dict[int, list[int]]  # by published ruling, the lineages
+
     def cards_called(self, words: tuple[str, ...]) -> list[int]:
         """By a name, label or nickname, or else by the short form before a name's comma or colon."""
         return self._cards.get((_FULL, words)) or self._cards.get((_SHORT, words))
@@ -59,6 +61,11 @@ class Catalogue(Follower):
     def update(self, changes: Changes | None, *context: Any) -> None:
         cards = Card.objects.filter(game=self.game_id).order_by()
         rulings = Ruling.objects.filter(game=self.game_id)
+        if changes is None or changes.keys() & {"section", "edition", "book"}:
+            self.cited_rules = _cited(rulings)
+        elif ids := changes.get("ruling"):
+            kept = {ruling: cited for ruling, cited in self.cited_rules.items() if ruling not in ids}
+            self.cited_rules = kept | _cited(rulings.filter(pk__in=ids))
         if changes is None:
             by_card, by_ruling = _Keyed(), _Keyed()
             by_card.replace((), self._card_keys(cards))
@@ -89,6 +96,14 @@ class Catalogue(Follower):
             yield pk, (_CODE, name_key(code))
         for pk, code in Printing.objects.filter(card__in=cards).values_list("card", "code"):
             yield pk, (_CODE, name_key(code))
+
+
+def _cited(rulings: Any) -> dict[int, list[int]]:
+    cited = defaultdict(list)
+    rows = rulings.published().filter(citations__kind=Citation.Kind.RULE, citations__lineage__isnull=False)
+    for ruling, lineage in rows.values_list("pk", "citations__lineage"):
+        cited[ruling].append(lineage)
+    return dict(cited)
 
 
 def _ruling_keys(rulings: Any) -> Iterator[tuple[int, Hashable]]:

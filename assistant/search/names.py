@@ -1,10 +1,9 @@
 """What a game's editors have named and linked. It is read from the database, so a change counts at once."""
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
-
-from django.db.models import Exists, OuterRef
 
 from assistant.search.catalogue import Catalogue
 from assistant.search.gist import Gist, gist_of
@@ -14,7 +13,7 @@ from assistant.search.words import words_of
 from corpus.folding import name_key
 from corpus.models import Game, Lineage, Term, VocabularyEntry
 from corpus.symbols import icon_names
-from rulings.models import Citation, PreparedQuestion, Ruling
+from rulings.models import PreparedQuestion
 
 Phrase = tuple[str, ...]
 
@@ -31,6 +30,7 @@ class Names:
 
     def __init__(self, game_id: int) -> None:
         self._game_id = game_id
+        self._citing: dict[int, set[int]] = {}
 
     @cached_property
     def languages(self) -> Languages:
@@ -95,16 +95,18 @@ class Names:
         ]
         return {phrase: use for use, said in entries for fans in said if (phrase := self._phrase(fans))}
 
-    @cached_property
-    def cited_rules(self) -> dict[int, list[int]]:
+    @property
+    def cited_rules(self) -> Mapping[int, Sequence[int]]:
         """The lineages that each ruling cites."""
-        cited = defaultdict(list)
-        for ruling, lineage, _ in self._citations:
-            cited[ruling].append(lineage)
-        return dict(cited)
+        return self.catalogue.cited_rules
 
     def citing_book(self, book_id: int) -> set[int]:
-        return {ruling for ruling, _, book in self._citations if book == book_id}
+        if book_id not in self._citing:
+            rules = set(Lineage.objects.filter(book=book_id).values_list("pk", flat=True))
+            self._citing[book_id] = {
+                ruling for ruling, cited in self.cited_rules.items() if not rules.isdisjoint(cited)
+            }
+        return self._citing[book_id]
 
     def _phrase(self, text: str) -> Phrase:
         return tuple(self.languages.stems(words_of(text)))
@@ -113,12 +115,6 @@ class Names:
     def _aliases(self) -> list[tuple[int, str]]:
         named = Lineage.objects.filter(book__game=self._game_id).exclude(aliases=[])
         return [(pk, alias) for pk, aliases in named.values_list("pk", "aliases") for alias in aliases]
-
-    @cached_property
-    def _citations(self) -> list[tuple[int, int, int]]:
-        citations = Citation.objects.filter(lineage__book__game=self._game_id, kind=Citation.Kind.RULE)
-        citations = citations.filter(Exists(Ruling.objects.published().filter(pk=OuterRef("ruling"))))
-        return list(citations.values_list("ruling", "lineage", "lineage__book"))
 
 
 def names_of(game: Game) -> Names:

@@ -109,7 +109,11 @@ class Legality(ImportedItem):
     class Meta:
         verbose_name = "legality entry"
         verbose_name_plural = "legality entries"
-        indexes = [models.Index(fields=["format", "card"]), models.Index(fields=["format", "card_name"])]
+        indexes = [
+            models.Index(fields=["card", "format", "card_name"]),
+            models.Index(fields=["game", "effective_date"]),
+            models.Index(fields=["game", "format", "status"]),
+        ]
 
     def __str__(self) -> str:
         return f"{self.card or self.card_name}: {self.standing} in {self.format}"

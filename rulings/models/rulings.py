@@ -132,7 +132,14 @@ class Ruling(ImportedItem):
     history = history("imported", "question_key", "dismissed", base=RulingVersion)
 
     class Meta:
-        indexes = [models.Index(fields=["game", "status"])]
+        indexes = [
+            models.Index(
+                fields=["game", "status", "superseded_by", "date"]
+            ),  # enough to count those in force
+            models.Index(fields=["game", "authority", "date"]),
+            models.Index(fields=["game", "date"]),
+            models.Index(fields=["game", "topic"]),
+        ]
 
     def __str__(self) -> str:
         words = " ".join((self.question or self.answer).split())

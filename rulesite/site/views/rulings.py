@@ -24,7 +24,9 @@ def rulings(visit: Visit) -> HttpResponse:
     window = window_of(visit, 25)
     filters = {name: visit.param(name) for name in ("section", "card", "authority", "kind", "topic")}
     found = list_rulings(_narrowed(visit), window=window, **filters)
-    topics = rulings_in_force(visit.scope).exclude(topic="").order_by("topic").values_list("topic", flat=True)
+    topics = (
+        rulings_in_force(visit.scope).filter(topic__gt="").order_by("topic").values_list("topic", flat=True)
+    )
     return visit.render(
         "rulings",
         title=_("Rulings"),
