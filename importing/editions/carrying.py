@@ -3,6 +3,7 @@
 import re
 
 from importing.editions.merging import merge_outlines
+from importing.merging import Values
 from importing.plan import Sections
 from importing.sections import WORDING, print_of
 
@@ -33,11 +34,14 @@ def carry_mends(base: Sections, theirs: Sections, ours: Sections) -> tuple[Secti
                 kept[uid] |= {name: base[uid][name] for name in WORDING}
             else:
                 del kept[uid]
+    reprinted = {figure["picture"] for values in theirs.values() for figure in values["figures"]}
     for uid in kept.keys() & base.keys():
         # What the new edition changes or drops is its own affair, so nothing is left to conflict.
         new = theirs.get(uid)
         own = [name for name in base[uid] if not new or name in _ITS_OWN or new[name] != base[uid][name]]
         kept[uid] |= {name: base[uid][name] for name in own}
+        if new:
+            kept[uid]["figures"] = _figures(base[uid], new, ours[uid], reprinted)
     for uid, values in kept.items():
         if uid not in base:
             values |= {"page": None, "boxes": []}
@@ -46,6 +50,16 @@ def carry_mends(base: Sections, theirs: Sections, ours: Sections) -> tuple[Secti
     # A section that was deleted and has new words is new to this edition.
     remembered = {uid: values for uid, values in base.items() if uid not in returning}
     return merge_outlines(remembered, theirs, kept).sections, unfit
+
+
+def _figures(was: Values, new: Values, now: Values, reprinted: set[str]) -> list[Values]:
+    """Editors' own pictures carry over, and the old file's only if the new one has them too."""
+    dropped = {figure["picture"] for figure in was["figures"]} - {one["picture"] for one in new["figures"]}
+    return [
+        figure
+        for figure in now["figures"]
+        if figure["picture"] not in dropped and (figure["page"] is None or figure["picture"] in reprinted)
+    ]
 
 
 def _fits(mend: list[str], base: Sections, theirs: Sections, ours: Sections) -> bool:

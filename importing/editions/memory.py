@@ -28,7 +28,7 @@ def last_said(edition: Edition, ours: Sections) -> Sections:
     is_untouched = len(printed) == len(ours) == edition.report.get("sections")
     if is_untouched and not edition.sections.filter(version__gt=1).exists():
         return printed
-    return _read_again(edition, printed) or _with_parents(printed)
+    return _read_again(edition, printed) or _surmised(printed)
 
 
 def settle_wordings(base: Sections, theirs: Sections) -> None:
@@ -58,11 +58,15 @@ def _read_again(edition: Edition, printed: Sections) -> Sections | None:
         return None
     said = sections_from(rows, uids)
     for uid in said.keys() & printed.keys():  # What the reader then could not give is no editor's removal.
-        said[uid] |= {name: printed[uid][name] for name in ("page", "boxes", "doubts")} | {"figures": []}
+        said[uid] |= {name: printed[uid][name] for name in ("page", "boxes", "doubts")}
+        shown = {figure["picture"] for figure in printed[uid]["figures"]}
+        said[uid]["figures"] = [figure for figure in said[uid]["figures"] if figure["picture"] in shown]
     return said
 
 
-def _with_parents(printed: Sections) -> Sections:
+def _surmised(printed: Sections) -> Sections:
+    """From the sections as they stand. Any of their figures may be an editor's."""
     for values in printed.values():
+        values["figures"] = []
         values["parent"] = values["parent"] if values["parent"] in printed else None
     return printed
