@@ -136,7 +136,7 @@ def _misfits(lines: list[Line], candidates: list[Candidate], starts: list[Start]
 
 def _printed_title(roots: list[Draft]) -> str:
     first = roots[0]
-    if first.label or first.children:
+    if first.label or first.children or _heads_a_figure(first, roots):
         return ""
     if first.is_heading:
         page = first.lines[0].page
@@ -168,11 +168,21 @@ def _without_titles(roots: list[Draft]) -> tuple[list[Draft], list[str]]:
             and len(root.lines) == 1
             and (root.is_heading or is_title_case(root.lines[0].text[:200]))
             and could_be_title(root.lines[0].text)
+            and not _heads_a_figure(root, roots)
         ):
             titles.append(root.lines[0].text)
         else:
             kept.append(root)
     return (kept, titles) if kept else (roots, [])
+
+
+def _heads_a_figure(root: Draft, roots: list[Draft]) -> bool:
+    """A heading over only a picture is a section, unless it is on the cover or outranks those of sections."""
+    line = root.lines[0]
+    if not (root.is_heading and len(root.lines) == 1 and line.figures) or (root is roots[0] and line.page):
+        return False
+    sections = [other for other in roots if other.is_heading and (other.children or len(other.lines) > 1)]
+    return any(other.rank >= root.rank and (line.page != 1 or other.lines[0].page == 1) for other in sections)
 
 
 def _dangling(roots: list[Node], index: RefIndex) -> list[DanglingReference]:

@@ -9,14 +9,13 @@ from importing.documents.outline.drafts import Draft
 from importing.documents.outline.nodes import Node
 from importing.documents.readers.lines import FIGURE_NAME, Document, Illustration
 
-_NEARBY = 2  # pages
 _LONGEST_TEXT = 500  # characters of a caption or a description
 
 
 def place_figures(
     nodes: dict[Draft, Node], document: Document, listing_pages: set[int | None]
 ) -> list[Encoded]:
-    """A figure goes to the sections that name it, or else to the one that it is printed in."""
+    """A figure goes to the section that it is printed in, and to those that name it."""
     homes = {id(figure): node for draft, node in nodes.items() for figure in _figures(draft)}
     citing: dict[tuple[str, str], list[Node]] = defaultdict(list)
     figures = [figure for line in document.lines for figure in line.figures]
@@ -32,8 +31,7 @@ def place_figures(
         owners = [
             n for name in _names(figure.caption) for n in citing[name] if _nearest(named[name], n) is figure
         ]
-        is_named_nearby = any(abs((node.page or 0) - (figure.page or 0)) <= _NEARBY for node in owners)
-        if not is_named_nearby and id(figure) in homes:
+        if id(figure) in homes:
             owners.append(homes[id(figure)])
         elif not owners and (figure.page is None or figure.page not in listing_pages):
             owners = [node for node in nodes.values() if (node.page or 0) >= (figure.page or 0)][:1]

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+from typing import NamedTuple
 
 from PIL import Image, ImageOps
 
@@ -24,19 +25,31 @@ class Unusable(Exception):
     """Says why a picture cannot be shown, in words that follow its name."""
 
 
+class Crop(NamedTuple):
+    """The share of a picture that is cut off at each edge."""
+
+    left: float = 0
+    top: float = 0
+    right: float = 0
+    bottom: float = 0
+
+
+WHOLE = Crop()
+
+
 class Album:
     """The pictures of one book, each of which is opened once."""
 
     def __init__(self) -> None:
-        self._opened: dict[bytes, Encoded] = {}
+        self._opened: dict[tuple[bytes, Crop], Encoded] = {}
         self._bytes = 0
 
-    def open(self, data: bytes) -> Encoded:
-        key = hashlib.sha256(data).digest()
+    def open(self, data: bytes, crop: Crop = WHOLE) -> Encoded:
+        key = hashlib.sha256(data).digest(), crop
         if key not in self._opened:
             if is_full(len(self._opened), self._bytes):
                 raise Unusable("is over the limit on a book's pictures")
-            self._opened[key] = _opened(data)
+            self._opened[key] = _opened(data, crop)
             self._bytes += len(self._opened[key].data)
         return self._opened[key]
 
@@ -45,22 +58,32 @@ def is_full(count: int, size: int) -> bool:
     return count >= MAX_FIGURES or size >= MAX_FIGURES_BYTES
 
 
-def _opened(data: bytes) -> Encoded:
+def _opened(data: bytes, crop: Crop) -> Encoded:
     if len(data) > MAX_PICTURE_BYTES:
         raise Unusable(f"is over {MAX_PICTURE_BYTES // 1024**2} MB")
     too_large = Unusable(f"has over {MAX_PICTURE_PIXELS // 1_000_000} million pixels")
     try:
         if is_svg(data):
-            return drawn_svg(data)
+            drawn = drawn_svg(data)
+            return drawn if crop == WHOLE else _opened(drawn.data, crop)
         with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
             if image.width * image.height > MAX_PICTURE_PIXELS:
                 raise too_large
-            image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-            return encode(ImageOps.exif_transpose(image))
+            shown = image if crop == WHOLE else _cropped(image, crop)
+            shown.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+            return encode(ImageOps.exif_transpose(shown))
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise too_large from None
     except (OSError, ValueError, SyntaxError, EOFError):
         raise Unusable("is damaged, or is not a PNG, JPEG, GIF, WebP, SVG, BMP or TIFF picture") from None
+
+
+def _cropped(image: Image.Image, crop: Crop) -> Image.Image:
+    left, right = round(crop.left * image.width), round((1 - crop.right) * image.width)
+    top, bottom = round(crop.top * image.height), round((1 - crop.bottom) * image.height)
+    if left >= right or top >= bottom:
+        raise Unusable("is cropped to nothing")
+    return image.crop((left, top, right, bottom))
 
 
 def is_ornament(width: float, height: float) -> bool:

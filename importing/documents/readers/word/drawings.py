@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from importing.documents.readers.lines import Document, Illustration
-from importing.documents.readers.pictures import Album, Unusable, add_icon, is_ornament, note_unusable
+from importing.documents.readers.pictures import Album, Crop, Unusable, add_icon, is_ornament, note_unusable
 from importing.documents.readers.runs import tidy
 from importing.documents.readers.word.package import Package
 from importing.documents.readers.word.styles import Element, W, integer
@@ -28,9 +28,9 @@ class Drawings:
             return
         if next(drawing.iter("{*}wgp", "{*}wpc", "{*}chart", "{*}relIds"), None) is not None:
             note_unusable(self._document, words, Unusable("is drawn with Word's own shapes"))
-        for source in self._sources(drawing):
+        for source, crop in self._sources(drawing):
             try:
-                picture = self._album.open(self._package.picture(source))
+                picture = self._album.open(self._package.picture(source), crop)
             except Unusable as problem:
                 note_unusable(self._document, words, problem)
                 continue
@@ -41,11 +41,27 @@ class Drawings:
                 yield Illustration(picture, description=words)
 
     @staticmethod
-    def _sources(drawing: Element) -> list[str]:
+    def _sources(drawing: Element) -> list[tuple[str, Crop]]:
         """Not those in its text boxes, which are read with their paragraphs."""
         inner = set(drawing.iterfind(f".//{W}txbxContent//{{*}}blip"))
-        images = [image for image in drawing.iter("{*}blip", "{*}imagedata") if image not in inner]
-        return list(dict.fromkeys(image.get(f"{_R}embed") or image.get(f"{_R}id", "") for image in images))
+        # A file may repeat a picture in the older markup, for older programs.
+        images = [image for image in drawing.iter("{*}blip") if image not in inner]
+        images = images or list(drawing.iter("{*}imagedata"))
+        sources = ((image.get(f"{_R}embed") or image.get(f"{_R}id", ""), _crop(image)) for image in images)
+        return list(dict.fromkeys(sources))
+
+
+def _crop(image: Element) -> Crop:
+    """The file keeps the whole picture, with what its author has cut off."""
+    if (kept := image.find("../{*}srcRect")) is not None:
+        return Crop(*(_share(kept.get(edge[0], ""), 100_000) for edge in Crop._fields))
+    return Crop(*(_share(image.get(f"crop{edge}", ""), 1) for edge in Crop._fields))
+
+
+def _share(stated: str, whole: int) -> float:
+    """`whole` is the bare number that stands for all. One below zero adds a margin, and cuts nothing."""
+    found = re.fullmatch(r"\+?(\d{1,12}(?:\.\d*)?|\.\d+)([%f]?)", stated.strip())
+    return float(found[1]) / {"%": 100, "f": 65_536, "": whole}[found[2]] if found else 0
 
 
 def _points(drawing: Element) -> tuple[float, float] | None:

@@ -36,6 +36,7 @@ _EQUATION = f"{M}oMath"
 _REMOVED = (f"{W}del", f"{W}moveFrom")
 _TRACKED = (*_REMOVED, f"{W}ins", f"{W}moveTo", f"{W}cellIns", f"{W}cellDel")
 _PENDING = "It has a tracked change that is neither accepted nor rejected, and reads as if it were accepted."
+_EMPTY_CELL = "A picture in a table is shown as a figure, and its cell is empty. Say there what it shows."
 _PRIVATE_USE = re.compile("[\ue000-\uf8ff]")
 _CHARACTERS = {f"{W}tab": " ", f"{W}ptab": " ", f"{W}noBreakHyphen": "-", f"{W}br": "\n", f"{W}cr": "\n"}
 _SCRIPTS: dict[str, Callable[[str], str]] = {"superscript": raised, "subscript": lowered}
@@ -142,13 +143,17 @@ class _Reader:
 
     def _table(self, table: Element) -> list[Line]:
         rows: list[list[list[Line]]] = []
+        doubts: list[str] = []
         for row in _nearest(table, f"{W}tr"):
             if row.find(f"{W}trPr/{W}del") is not None:
                 continue
             cells: list[list[Line]] = []
             for cell in _nearest(row, f"{W}tc"):
                 merge = cell.find(f"{W}tcPr/{W}vMerge")
+                waiting = len(self._figures)
                 lines = self._blocks(cell)
+                doubts += [doubt for line in lines for doubt in line.doubts]
+                doubts += [_EMPTY_CELL] * (not lines and len(self._figures) > waiting)
                 continued = merge is not None and merge.get(f"{W}val") != "restart"
                 if continued and not lines and rows and len(cells) < len(rows[-1]):
                     lines = rows[-1][len(cells)]
@@ -157,7 +162,8 @@ class _Reader:
         everything = [cell for row in rows for cell in row]
         if max(map(len, rows), default=0) < 2 or any(len(cell) > 10 for cell in everything):
             return list({id(line): line for cell in everything for line in cell}.values())  # a frame for text
-        return table_lines([[" ".join(line.text for line in cell) for cell in row] for row in rows])
+        lines = table_lines([[" ".join(line.text for line in cell) for cell in row] for row in rows])
+        return [replace(line, doubts=tuple(dict.fromkeys(doubts))) for line in lines]
 
     def _paragraph(self, paragraph: Element) -> list[Line]:
         properties = paragraph.find(f"{W}pPr")
@@ -224,7 +230,10 @@ class _Reader:
                 content.asides.append(Line(f"Note: {words}", starts_block=True))
             return ""
         content.asides += self._blocks(child)
-        drawn = list(self._drawings.read(child, form.size, content.has_words)) if len(child) else []
+        if not len(child):
+            return ""
+        in_cell = next(child.iterancestors(f"{W}tc"), None) is not None
+        drawn = list(self._drawings.read(child, form.size, content.has_words or in_cell))
         self._figures += [figure for figure in drawn if isinstance(figure, Illustration)]
         return "".join(code for code in drawn if isinstance(code, str))
 

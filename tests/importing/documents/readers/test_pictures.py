@@ -123,25 +123,97 @@ def test_an_svg_drawing_is_a_figure_without_the_files_that_it_names(inline, tmp_
     )
 
 
-def drawing(points):
+def drawing(points, crop=""):
     size = f'cx="{points * 12700}" cy="{points * 12700}"'
     return (
         '<w:r><w:drawing xmlns:d="urn:d" xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/'
-        f'relationships"><d:extent {size}/><d:docPr descr="A pond"/><d:blip r:embed="one"/></w:drawing></w:r>'
+        f'relationships"><d:extent {size}/><d:docPr descr="A pond"/><d:blip r:embed="one"/>'
+        f"{crop}</w:drawing></w:r>"
     )
+
+
+def word_outline(body, picture):
+    file = io.BytesIO(docx(body))
+    with zipfile.ZipFile(file, "a") as archive:
+        archive.writestr("word/media/a.png", picture)
+        archive.writestr("word/_rels/document.xml.rels", '<R><L Id="one" Target="media/a.png"/></R>')
+    return build_outline(read_document("rules.docx", file.getvalue()))
 
 
 def test_a_word_file_has_figures_with_captions_and_icons():
     body = f"<w:p>{run('1.1 Pay ')}{drawing(12)}{run(' to sail.')}</w:p><w:p>{drawing(150)}</w:p>"
-    file = io.BytesIO(
-        docx(body + paragraph("The board", '<w:pStyle w:val="Caption"/>') + paragraph("1.2 Go."))
-    )
-    with zipfile.ZipFile(file, "a") as archive:
-        archive.writestr("word/media/a.png", png())
-        archive.writestr("word/_rels/document.xml.rels", '<R><L Id="one" Target="media/a.png"/></R>')
+    body += paragraph("The board", '<w:pStyle w:val="Caption"/>') + paragraph("1.2 Go.")
 
-    outline = build_outline(read_document("rules.docx", file.getvalue()))
+    outline = word_outline(body, png())
     [code] = outline.icons
 
     assert texts(outline) == {"1.1": f"Pay {code} to sail.", "1.2": "Go."}
     assert figures(outline) == {"1.1": [("The board", "A pond")], "1.2": []}
+
+
+OLDER_MARKUP = (
+    '<w:r><w:pict xmlns:v="urn:v" xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/'
+    'relationships"><v:shape><v:imagedata r:id="one" cropleft=".5" cropbottom="16384f"/></v:shape>'
+    "</w:pict></w:r>"
+)
+
+
+@pytest.mark.parametrize(
+    "cropped",
+    [
+        drawing(150, '<d:srcRect l="50000" t="-900" b="25000"/>'),
+        drawing(150, '<d:srcRect l="50%" b="25%"/>'),
+        OLDER_MARKUP,
+    ],
+    ids=["usual", "strict", "older"],
+)
+def test_what_words_crop_hides_is_not_in_the_figure(cropped):
+    picture = Image.new("RGB", (300, 200), "red")
+    picture.paste("blue", (150, 0, 300, 150))
+    picture.save(file := io.BytesIO(), "PNG")
+    body = f"{paragraph('1.1 Sail.')}<w:p>{cropped}</w:p>{paragraph('1.2 Go.')}<w:p>{drawing(150)}</w:p>"
+
+    part, whole = (Image.open(io.BytesIO(one.data)) for one in word_outline(body, file.getvalue()).pictures)
+
+    assert (part.size, whole.size) == ((150, 150), (300, 200))
+    assert part.getchannel("R").getextrema()[1] < 20
+
+
+def test_a_picture_alone_in_a_word_tables_cell_is_an_icon_or_else_a_doubt():
+    def table(points):
+        cells = f"<w:tc><w:p>{drawing(points)}</w:p></w:tc><w:tc>{paragraph('2 points')}</w:tc>"
+        return f"<w:tbl><w:tr>{cells}</w:tr></w:tbl>"
+
+    outline = word_outline(paragraph("1.1 Score.") + table(12) + paragraph("1.2 Sail.") + table(150), png())
+    [code], (small, large) = outline.icons, sections(outline).values()
+
+    assert (small.text, small.doubts) == (f"Score.\n\n| {code} | 2 points |", [])
+    assert (len(large.figures), [doubt[:20] for doubt in large.doubts]) == (1, ["A picture in a table"])
+
+
+@pytest.mark.parametrize("title", ["", "# Pond Race\n\n"])
+@pytest.mark.parametrize("place", [0, 1, 2])
+def test_a_heading_over_only_a_picture_is_a_section(title, place):
+    parts = ["## Setup\n\nLay it out.", "## Play\n\nGo."]
+    parts.insert(place, f"## Scoring\n\n![The track]({embedded(png())})")
+
+    outline = outline_of(title + "\n\n".join(parts), "rules.md")
+
+    assert figures(outline) == {"setup": [], "play": [], "scoring": [("", "The track")]}
+    assert (outline.roots[place].ref, outline.title) == ("scoring", title.strip("# \n"))
+
+
+def test_a_title_over_a_picture_is_still_the_title():
+    book = f"# Pond Race\n\n![]({embedded(png())})\n\n## Setup\n\nLay it out.\n\n## Play\n\nGo."
+
+    outline = outline_of(book, "rules.md")
+
+    assert (outline.title, list(sections(outline))) == ("Pond Race", ["setup", "play"])
+
+
+def test_a_figure_stays_where_it_is_printed_when_another_section_names_it():
+    board = f'![]({embedded(png())} "Figure 1: The board")'
+
+    outline = outline_of(f"## Setup\n\nAs shown below.\n\n{board}\n\n## End\n\nSee Figure 1.", "rules.md")
+
+    assert figures(outline) == {ref: [("Figure 1: The board", "")] for ref in ("setup", "end")}
