@@ -12,9 +12,10 @@ from corpus.folding import fingerprint
 from corpus.tree import Rule
 from rulings.card_text import TEXT, card_in_force, field_of, printed_fields
 from rulings.citations import Citer, holder_of
-from rulings.errata import correct, occurrences, sides
+from rulings.errata import correct, sides
 from rulings.in_force import RulesInForce
 from rulings.models import Erratum
+from rulings.quoting import Quoter
 from rulings.review import fit_in_force
 
 _WHAT_IT_DOES = ("lineage_id", "card_id", "field", "before", "after")
@@ -51,7 +52,10 @@ def keep_erratum_beside(erratum: Erratum, *, by: Actor, rules: RulesInForce | No
 
 
 def check_erratum(erratum: Erratum) -> None:
-    """Raise `InvalidItem` unless "before" is in the text exactly once. Forms call this to validate."""
+    """Raise `InvalidItem` unless "before" is in the text exactly once. Forms call this to validate.
+
+    It gives the icons in "before" and "after" the codes that they have in the text.
+    """
     if bool(erratum.lineage_id) == bool(erratum.card_id):
         raise InvalidItem({"lineage": ["Choose the rule or the card that it corrects, not both."]})
     target = erratum.card or erratum.lineage
@@ -61,11 +65,14 @@ def check_erratum(erratum: Erratum) -> None:
         raise InvalidItem({"before": ["Give the words to replace. To add words, quote those next to them."]})
     if erratum.before.strip() == erratum.after.strip():
         raise InvalidItem({"after": ["It is the same as “before”, so nothing would change."]})
-    text = text_before(erratum)
-    found = occurrences(erratum.before, text)
+    text, quoter = text_before(erratum), Quoter(erratum.game)
+    if erratum.lineage_id:
+        erratum.before, erratum.after = quoter.as_stored(erratum.before, erratum.after, text)
+    found = quoter.find(erratum.before, text)
     before, after = sides(text, erratum)
     if not found:
-        raise InvalidItem({"before": [f"These words are not in the text, which reads: “{text[:600]}”"]})
+        reads = quoter.spelt(text)[:600]
+        raise InvalidItem({"before": [f"These words are not in the text, which reads: “{reads}”"]})
     if len(found) > 1:
         raise InvalidItem({"before": [f"These words are in the text {len(found)} times. Quote more of it."]})
     if not before:

@@ -26,6 +26,7 @@ from rulings.admin.states import erratum_state
 from rulings.errata import Fit, correct
 from rulings.in_force import RulesInForce
 from rulings.models import Erratum
+from rulings.quoting import Quoter
 from rulings.review import fit_in_force
 from rulings.spreadsheets import errata_csv
 
@@ -108,7 +109,8 @@ class ErratumAdmin(ItemAdmin):
             ]
         trial = Erratum(before=erratum.before, after=erratum.after, prior_matches=erratum.prior_matches)
         corrected = text if problems or not trial.before else correct(text, [trial], today()).text
-        return {"pieces": word_diff(text, corrected), "problems": problems, "changed": corrected != text}
+        pieces = word_diff(*map(Quoter(erratum.game).spelt, (text, corrected)))
+        return {"pieces": pieces, "problems": problems, "changed": corrected != text}
 
     def links(self, request: HttpRequest, item: Erratum) -> list[Link]:
         links = [

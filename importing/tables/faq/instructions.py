@@ -93,16 +93,18 @@ class Instruction:
         whole = _ONLY_QUOTED.fullmatch(self.target) and not _ELLIPSIS.search(self.quoted)
         return self.quoted if whole and self.action != "add" else ""
 
-    def change(self, text: str, *, counting: bool) -> tuple[str, str] | None:
+    def change(self, text: str, *, counting: bool, examples_at: int = 0) -> tuple[str, str] | None:
         """The words to take out of `text` and those to put in, if it is certain where.
 
-        `counting` says that `text` is all that "the second paragraph" is counted in.
+        `counting` says that `text` is all that "the second paragraph" is counted in. What is added to
+        the end goes before the examples, which start at the offset `examples_at`.
         """
         span = self._quoted_span(text) if self.quoted else self._counted_span(text) if counting else None
         if not self.action or not span:
             return None
         if self.action == "add" and not self.quoted:
             sentences = _units(text, span, "sentence")
+            sentences = [one for one in sentences if one[0] < examples_at] or sentences
             span = sentences[0 if self.in_front else -1]
         old = text[slice(*span)]
         new = "" if self.action == "delete" else self.new

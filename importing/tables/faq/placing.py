@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from datetime import date
 
 from corpus.folding import name_key
@@ -9,11 +10,12 @@ from corpus.models import Book, Card, Edition, Game
 from corpus.naming import matching_book, matching_cards
 from corpus.tree import Rule, tree_of
 from importing.tables.faq import markers
-from importing.tables.faq.instructions import can_count_in
+from importing.tables.faq.instructions import Instruction, can_count_in
 from importing.tables.faq.reading import InstructionRecord, NamedRuling
-from importing.tables.records import CardRef, Records, RuleRef
+from importing.tables.records import CardRef, Notice, Records, RuleRef
 from rulings.citations import Citer
 from rulings.errata import occurrences
+from rulings.quoting import Quoter
 
 # A page's printed number is often lower than its place in the file, which has a cover and contents.
 _PAGES_ADRIFT = range(-2, 7)
@@ -21,6 +23,7 @@ _DISTINCTIVE = 4  # words: a quotation this long finds its rule wherever that is
 _NAMES_BOOK = re.compile(
     r".*\b(?:errata|changes|corrections) (?:to|for|in) (.+)|(.+) (?:rule ?book|expansion)", re.I
 )
+_ELLIPSIS = re.compile(r"…|\.\.\.")
 _ANY_BOOK = {"the", "rulebook", "rule", "rules", "book", "core", "base", "main", "game", "cards", "printed"}
 
 
@@ -42,6 +45,16 @@ def place_entries(records: Records, game: Game, book: str = "") -> None:
             record.cards = [CardRef(cards[0].name, cards[0].code)]
         elif named and not (cards or record.rules):
             record.rules = [shelf.ref(named)]
+        elif record.subject and not record.rules:
+            records.notices.append(Notice(record.place, _unattached(record, cards, shelf)))
+
+
+def _unattached(record: NamedRuling, cards: list[Card], shelf: "_Shelf") -> str:
+    meanings = [card.code for card in cards] or [
+        rule.ref for rule in shelf.namesakes(record.subject, record.headings)
+    ]
+    why = f"may be {' or '.join(meanings[:6])}" if meanings else f"names no {shelf.game.piece_name} or rule"
+    return f"“{record.subject[:60]}” {why}, so the ruling is not attached by that name."
 
 
 def _cards_named(game: Game, subject: str, *, in_part: bool) -> list[Card]:
@@ -64,13 +77,27 @@ def _place_erratum(record: InstructionRecord, cards: list[Card], named: Rule | N
     if rule:
         record.card, record.rule, record.unplaced = None, shelf.ref(rule), ""
         certain = rule is named and not rule.children and not rule.is_doubtful
-        _word(record, rule.printed, counting=certain and countable)
+        record.instruction = _as_stored(instruction, rule.printed, shelf.quoter)
+        _word(record, rule.printed, counting=certain and countable, examples_at=len(rule.text))
 
 
-def _word(record: InstructionRecord, text: str, *, counting: bool) -> None:
+def _as_stored(instruction: Instruction, text: str, quoter: Quoter) -> Instruction:
+    """With the codes that the text has for its icons."""
+    quoted, new = instruction.quoted, instruction.new
+    if instruction.old and quoter.find(quoted, text):
+        stored, new = quoter.as_stored(quoted, new, text)
+    else:
+        parts = _ELLIPSIS.split(quoted)
+        stored = "…".join(quoter.as_stored(part, "", text)[0] for part in parts)
+        new = quoter.as_stored("", new, text)[1]
+    quotations = tuple(stored if one == quoted else one for one in instruction.quotations)
+    return replace(instruction, new=new, quotations=quotations)
+
+
+def _word(record: InstructionRecord, text: str, *, counting: bool, examples_at: int = 0) -> None:
     """An instruction that cannot be followed for certain keeps no "before", so it shows beside the text."""
     instruction = record.instruction
-    if not (change := instruction.change(text, counting=counting)):
+    if not (change := instruction.change(text, counting=counting, examples_at=examples_at)):
         return
     replaced = change[0] if instruction.action == "replace" else ""
     printed_already = occurrences(instruction.new, text) and not occurrences(instruction.new, replaced)
@@ -82,7 +109,7 @@ class _Shelf:
     """The books of one day."""
 
     def __init__(self, game: Game, editions: list[Edition], book: str) -> None:
-        self.game = game
+        self.game, self.quoter = game, Quoter(game)
         self.editions = {edition.pk: edition for edition in editions}
         self.book = book
         self._titled: dict[str, list[Rule]] = defaultdict(list)
@@ -95,26 +122,30 @@ class _Shelf:
         return RuleRef(rule.ref, self.editions[rule.edition_id].book.slug)
 
     def named(self, subject: str, headings: list[str]) -> Rule | None:
+        found = self.namesakes(subject, headings)
+        return found[0] if len(found) == 1 else None
+
+    def namesakes(self, subject: str, headings: list[str]) -> list[Rule]:
         """By its number or its title, and by its page where the subject gives one."""
         editions = self._meant(headings)
         if number := markers.RULE.search(subject):
-            found = [rule for edition in editions if (rule := tree_of(edition).find(number[1]))]
-            return found[0] if len(found) == 1 else None
+            return [rule for edition in editions if (rule := tree_of(edition).find(number[1]))]
         ids = {edition.pk for edition in editions}
         for title in _titles(subject):
             found = [rule for rule in self._titled.get(title, []) if rule.edition_id in ids]
             if found := _nearest(found, subject):
-                return found[0] if len(found) == 1 else None
-        return None
+                return found
+        return []
 
     def quoting(self, quoted: str, named: Rule | None, subject: str, headings: list[str]) -> Rule | None:
         """The one rule that has the quoted words: under the named rule, on the page, or anywhere."""
-        words = max(re.split(r"…|\.\.\.", quoted), key=len).strip()
+        words = max(_ELLIPSIS.split(quoted), key=len).strip()
         # Under a name that the game lacks, the words may be those of a card that is yet to be imported.
         if not words or not (named or not subject or markers.PAGE.search(subject)):
             return None
         everywhere = (rule for edition in self._meant(headings) for rule in tree_of(edition).rules)
-        found = [rule for rule in (named.walk() if named else everywhere) if occurrences(words, rule.printed)]
+        searched = named.walk() if named else everywhere
+        found = [rule for rule in searched if self.quoter.find(words, rule.printed)]
         if not named:
             paged = markers.PAGE.search(subject) and all(rule.page for rule in found)
             near = _nearest(found, subject) if paged else []

@@ -115,7 +115,9 @@ def _erratum(place: Place, entry: Entry, document: Document, options: TableOptio
         instruction.new if worded else text,
         key=fingerprint(subject, text),  # the same before and after its rule is found
         date=options.effective,
-        note=": ".join(filter(None, [subject, instruction.said])) if worded else "",
+        note=": ".join(filter(None, [subject, instruction.said and " ".join(text.split())]))
+        if worded
+        else "",
         source_name=document.title,
         subject=subject,
         headings=entry.headings,

@@ -7,6 +7,7 @@ from corpus.dates import today
 from corpus.folding import name_key, plain
 from corpus.models import Lineage
 from corpus.naming import matching_book
+from corpus.tree import Rule
 from importing.merging import Values, as_json
 from importing.tables.planning.batch import Batch, Target, last_imported
 from importing.tables.planning.exported import deleted_since, disown_copies, edits_in
@@ -17,6 +18,7 @@ from rulings.card_text import card_in_force
 from rulings.citations import holder_of
 from rulings.errata import Fit, correct
 from rulings.models import Erratum
+from rulings.quoting import Quoter
 from rulings.spreadsheets import Cells, exported_uid
 
 _COLUMNS = {
@@ -166,9 +168,10 @@ def _pair(new: list[_Known], old: list[_Known]) -> Pairing[_Known]:
 def _rows(target: Target, uids: dict[int, str]) -> dict[_Known, _Row]:
     """An erratum that is listed for each printing of its card is kept once, and so applied once."""
     rows: dict[_Known, _Row] = {}
-    seen = set()
-    for record in target.records.errata:
-        for row in _aimed(target, record):
+    seen, quoter = set(), Quoter(target.game)
+    for given in target.records.errata:
+        for row in _aimed(target, given, quoter):
+            record = row.record
             aimed, exported = row.aimed, exported_uid(record.key)
             subject = _subject(aimed, uids)
             written = f"card {aimed.card.code}" if aimed.card else subject
@@ -189,7 +192,7 @@ def _rows(target: Target, uids: dict[int, str]) -> dict[_Known, _Row]:
     return rows
 
 
-def _aimed(target: Target, record: ErratumRecord) -> list[_Row]:
+def _aimed(target: Target, record: ErratumRecord, quoter: Quoter) -> list[_Row]:
     rows, game = [], target.game
     if record.card:
         found_cards = target.cards.find(record.card)
@@ -200,16 +203,17 @@ def _aimed(target: Target, record: ErratumRecord) -> list[_Row]:
             rows.append(_Row(record, erratum, found.problem and f"{found.problem}. {_LATER}"))
     elif record.rule:
         for one in target.rules.find(record.rule, record.date):
+            stored = _as_stored(record, one.rule, quoter) if one.rule else record
             erratum = Erratum(
                 game=game,
                 cited_as=one.cited_as[:300],
                 book=one.book,
-                before=record.before,
-                after=record.after,
+                before=stored.before,
+                after=stored.after,
             )
             erratum.lineage_id = holder_of(erratum, one.rule).lineage_id if one.rule else None
             remark = one.remark and (f"{one.remark}." if one.rule else f"{one.remark}. {_LATER}")
-            rows.append(_Row(record, erratum, remark))
+            rows.append(_Row(stored, erratum, remark))
     elif record.unplaced:
         books, named = target.rules.books, target.plan.options.book
         book = matching_book(books, named) if named else next(iter(books), None)
@@ -217,6 +221,11 @@ def _aimed(target: Target, record: ErratumRecord) -> list[_Row]:
         remark += "" if book else " Import the rulebook and then this file again, to have it placed."
         rows.append(_Row(record, Erratum(game=game, cited_as=record.unplaced[:300], book=book), remark))
     return rows
+
+
+def _as_stored(record: ErratumRecord, rule: Rule, quoter: Quoter) -> ErratumRecord:
+    before, after = quoter.as_stored(record.before, record.after, rule.printed)
+    return replace(record, before=before, after=after)
 
 
 def _subject(erratum: Erratum, uids: dict[int, str]) -> str:

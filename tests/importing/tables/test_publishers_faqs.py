@@ -143,6 +143,29 @@ def test_a_card_may_be_named_with_its_set_or_its_page(ingest, game, cards):
     assert (card_text(game, "A-1"), cards_of(game.rulings.get())) == ("Deal 2 damage.", ["A-2"])
 
 
+def test_an_entry_whose_name_is_of_two_things_or_of_none_is_reported(ingest, game, book, cards):
+    publish(book, "2025", {"1": ("Rest", "Draw."), "2": ("Rest", "Heal."), "3": ("Flight", "Run.")})
+    names = ("Flight", "Rest", "Strike", "Wombat")
+
+    report = ingest("faq.md", "# FAQ\n\n" + "".join(f"**{name}** — It is allowed.\n\n" for name in names))
+
+    assert [line.partition("“")[2] for line in report.lines() if "not attached" in line] == [
+        f"{why}, so the ruling is not attached by that name."
+        for why in ("Rest” may be 1 or 2", "Strike” may be A-4 or A-5", "Wombat” names no card or rule")
+    ]
+
+
+def test_the_end_of_a_rule_is_before_its_examples_and_the_note_is_whole(ingest, game, printed):
+    edition = printed.editions.get()
+    edition.sections.filter(ref="2").update(examples=["Example: Ann discards."])
+    edition.touch()
+
+    ingest("errata.md", "# Errata\n\nRule 2: Add the following to the end: “Then stop.”\n")
+
+    assert rule_text(game, "2") == "Discard three cards. Then stop.\n\nExample: Ann discards."
+    assert game.errata.get().note == "Rule 2: Add the following to the end: “Then stop.”"
+
+
 def test_a_printing_that_has_the_change_already_is_left_alone(ingest, game, printed):
     ingest(
         "errata.md", "# Errata\n\nRule 1: Add the following to the end: “A failed charge moves 2 hexes.”\n"
