@@ -182,7 +182,10 @@ def _against_the_grain(book: _Book) -> Iterator[Finding]:
         is_prose = before.size == after.size and not (before.table or after.table)
         steps_back = before.drawn.start - after.drawn.stop > _STRAY_WORDS and bool(after.drawn)
         if steps_back and is_prose and before.page == after.page and len(before.text + after.text) > 40:
-            doubt = f"The file has {_quoted(after)} before the text that it was read after."
+            doubt = (
+                f"Text may be out of order. Check that {_quoted(after)} comes after "
+                f"“{_words(before, end=True)}”, and is under the right heading."
+            )
             findings[after.page] += [Finding(draft, doubt), Finding(following, doubt)]
     if len(findings) <= _HABITUAL * len({line.page for line, _ in book.printed}):
         for found in findings.values():
@@ -236,9 +239,12 @@ def _unlisted_contents(book: _Book) -> Iterator[Finding]:
 
 
 def _quoted(line: Line, end: bool = False) -> str:
+    return f"“{_words(line, end)}” on page {line.page}"
+
+
+def _words(line: Line, end: bool) -> str:
     words = line.text.split()
-    shown = " ".join(words[-6:] if end else words[:6])
-    return f"“{shown}” on page {line.page}"
+    return " ".join(words[-6:] if end else words[:6])
 
 
 _CHECKS = (

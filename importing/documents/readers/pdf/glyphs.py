@@ -15,6 +15,7 @@ from importing.documents.readers.pdf.fonts import UNKNOWN, Font, describe, is_ic
 from importing.documents.readers.pdf.geometry import Word
 
 SPACE = 0.13  # the narrowest gap, in ems, that parts two words where the file has no space
+_PADDING = 0.6  # of the way from a ligature to the next letter; a real space starts further on
 _BLANKS = [9, 10, 13, 32, 0xA0, *range(0x2000, 0x200B), 0x2028, 0x2029, 0x202F, 0x205F, 0x3000]
 _LINE_END_HYPHEN = 2  # what PDFium reports in its place
 _STROKED = (raw.FPDF_TEXTRENDERMODE_STROKE, raw.FPDF_TEXTRENDERMODE_FILL_STROKE)
@@ -77,9 +78,10 @@ def read_words(page: pdfium.PdfPage) -> tuple[list[Word], dict[int, Ink]]:
             handle, places, codes[places], np.array(list(map(names.index, names)), np.int64)[style]
         )
         boxes, origins = _positions(handle, places)
-    spaced = np.diff(np.cumsum(typed)[places], prepend=0) > 0
-    guessed = np.diff(places, prepend=places[0]) > 1
-    return _words(letters, objects, styles, style, boxes, origins, spaced, guessed), inks
+        spaced = np.diff(np.cumsum(typed)[places], prepend=0) > 0
+        guessed = np.diff(places, prepend=places[0]) > 1
+        padded = _padded(handle, places, codes[places], origins, spaced)
+    return _words(letters, objects, styles, style, boxes, origins, spaced, guessed, padded), inks
 
 
 def _ink(text: pdfium.PdfTextPage, drawn: int, index: int, fonts: dict[int, Font]) -> Ink:
@@ -135,6 +137,20 @@ def _positions(handle: int, places: list[int]) -> tuple[np.ndarray, np.ndarray]:
     return np.nan_to_num(boxes.astype(float)), np.nan_to_num(origins)
 
 
+def _padded(
+    handle: int, places: list[int], codes: np.ndarray, origins: np.ndarray, spaced: np.ndarray
+) -> list[int]:
+    """The ligatures that have a space drawn inside them, as some programs do for each letter but one."""
+    is_ligature = (codes >= 0xFB00) & (codes <= 0xFB06)
+    is_ligature[1:] |= (origins[1:] == origins[:-1]).all(axis=1)
+    ats = np.flatnonzero(is_ligature[:-1] & spaced[1:])
+    if not len(ats):
+        return []
+    spaces = _positions(handle, [places[at] + 1 for at in ats.tolist()])[1]
+    to_space, to_next = (np.linalg.norm(end - origins[ats], axis=1) for end in (spaces, origins[ats + 1]))
+    return list(ats[to_space < _PADDING * to_next])
+
+
 def _words(
     letters: str,
     objects: list[int],
@@ -144,6 +160,7 @@ def _words(
     origins: np.ndarray,
     spaced: np.ndarray,
     guessed: np.ndarray,
+    padded: list[int],
 ) -> list[Word]:
     """`style` has each letter's place among the `styles`."""
     angle = np.array([ink.angle for ink in styles])[style]
@@ -161,6 +178,7 @@ def _words(
     # Some programs pad a ligature with a space that takes no room. An "f" may hang over a real one.
     is_f = np.frombuffer(letters.encode("utf-32-le", "surrogatepass"), np.uint32) == ord("f")
     overhangs = np.array([ink.font.italic for ink in styles])[style] | is_f
+    overhangs[padded] = False
     spaced[1:] &= apart | (gap > 0.04) | overhangs[:-1]
     tracking = _tracking(letters, gap, apart, spaced[1:])
     spaced[1:] |= overhangs[:-1] & guessed[1:] & (gap > 0) & (tracking == 0)

@@ -87,8 +87,11 @@ def corrupt_pages(pdf: pdfium.PdfDocument) -> list[int]:
     return found
 
 
-def render_page(data: bytes, page: int, width: int = 1200) -> bytes:
-    """A page, counted from 1, as a PNG `width` pixels wide (less if a side would pass `MAX_PICTURE_SIDE`)."""
+def render_page(data: bytes, page: int, width: int = 1200, *, lossy: bool = False) -> bytes:
+    """A page, counted from 1, `width` pixels wide (less if a side would pass `MAX_PICTURE_SIDE`).
+
+    It is a PNG, or with `lossy` a WebP picture, which for a page of artwork is a tenth of the size.
+    """
     with opened("The source file", data) as pdf, PDFIUM_LOCK:
         if not 1 <= page <= len(pdf):
             raise NotFound(f"There is no page {page}: the PDF has pages 1 to {len(pdf)}.")
@@ -100,9 +103,12 @@ def render_page(data: bytes, page: int, width: int = 1200) -> bytes:
                     picture = bitmap.to_pil().convert("RGB")
         except pdfium.PdfiumError:
             raise NotFound(f"Page {page} of the PDF is damaged and cannot be shown.") from None
-    png = io.BytesIO()
-    picture.save(png, "PNG", compress_level=3)
-    return png.getvalue()
+    file = io.BytesIO()
+    if lossy:
+        picture.save(file, "WEBP", quality=70, method=1)
+    else:
+        picture.save(file, "PNG", compress_level=3)
+    return file.getvalue()
 
 
 def joined(files: Sequence[tuple[str, bytes]]) -> bytes:

@@ -14,6 +14,7 @@ from importing.documents.readers.pdf.bookmarks import follow_bookmarks, read_boo
 from importing.documents.readers.pdf.flow import book_lines
 from importing.documents.readers.pdf.fonts import UNKNOWN
 from importing.documents.readers.pdf.geometry import Sheet
+from importing.documents.readers.pdf.gutters import join_halves
 from importing.documents.readers.pdf.icons import IconCodes
 from importing.documents.readers.pdf.margins import strip_margins
 from importing.documents.readers.pdf.opening import (
@@ -55,6 +56,7 @@ def read_pdf(name: str, data: bytes, progress: Progress = silent, language: str 
     for number in corrupt:
         sheets[number - 1].damaged = True
     drop_ornaments(sheets)
+    join_halves(sheets)
     if not any(sheet.pieces or sheet.turned for sheet in sheets):
         raise _no_text(name, sheets)
     strip_margins(sheets, _body_size(sheets))

@@ -117,3 +117,22 @@ def test_few_sections_of_a_good_book_are_doubted(data, file):
 @pytest.mark.slow
 def test_nine_tenths_of_seeded_damage_is_flagged(data):
     assert share_flagged(outcomes((data / "nba/2025-26.pdf").read_bytes(), range(9, 69), seeds=4)) >= 0.9
+
+
+def test_text_that_is_read_in_another_order_than_it_is_drawn_says_what_to_check():
+    def turned_round(canvas):
+        write(canvas, BARGE, top=300)
+        write(canvas, ["# Sailing", *SLOOP])
+
+    plain = [
+        lambda canvas, n=n: write(canvas, [f"# {n.title()}", *prose(n, 6)])
+        for n in ("yawl", "ketch", "punt", "raft", "dhow")
+    ]
+
+    first, last = " ".join(BARGE[0].split()[:6]), " ".join(SLOOP[-1].split()[-6:])
+    assert doubts(read(draw_pdf(turned_round, *plain))) == {
+        "sailing": [
+            f"Text may be out of order. Check that “{first}” on page 1 comes after “{last}”, "
+            "and is under the right heading."
+        ]
+    }

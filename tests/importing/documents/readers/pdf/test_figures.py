@@ -62,13 +62,31 @@ def test_a_diagrams_labels_describe_it():
     assert figure["description"] == "North quay · Buoy · Canal · Reef"
 
 
-def test_a_figure_goes_to_the_rule_that_names_it():
+def test_a_figure_goes_to_the_rule_that_names_it_too():
     outline = read(
         chapters(photo, lambda canvas: put(canvas, "Illustration C", 72, 305)),
         lambda canvas: write(canvas, ["# Storms", "Move every boat as Illustration C shows."]),
     )
 
-    assert captions(outline) == {"sailing": [], "trading": [], "storms": ["Illustration C"]}
+    assert captions(outline) == {"sailing": ["Illustration C"], "trading": [], "storms": ["Illustration C"]}
+
+
+@pytest.mark.parametrize(("colour", "shapes"), [("teal", [[3], [], []]), ("red", [[1.5], [], [1.5]])])
+def test_a_figure_that_goes_on_across_the_fold_is_one(colour, shapes):
+    def half(left, colour):
+        picture = Image.new("RGB", (210, 140), colour)
+        for across in range(-140, 210, 10):
+            ImageDraw.Draw(picture).line((across, 0, across + 140, 140), "black", 2)
+        return lambda canvas: canvas.drawImage(ImageReader(picture), left, HEIGHT - 310, 210, 140)
+
+    def storms(canvas):
+        half(0, colour)(canvas)
+        write(canvas, ["# Storms", *prose("ketch", 5)])
+
+    outline = read(chapters(half(WIDTH - 210, "teal")), storms)
+
+    shape = {picture.digest: round(2 * picture.width / picture.height) / 2 for picture in outline.pictures}
+    assert [[shape[one["picture"]] for one in node.figures] for node in outline.roots] == shapes
 
 
 def test_a_picture_that_is_part_of_the_background_is_found_and_the_background_is_not():

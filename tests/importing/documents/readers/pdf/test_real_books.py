@@ -32,6 +32,13 @@ def test_no_sentence_mixes_columns_captions_or_boxes(data):
     assert trains.warnings == miners.warnings == []
 
 
+def test_no_word_is_parted_after_a_ligature(data):
+    words = re.findall(r"\w*ff\w*", text_of(read(data, "faqs/dune-imperium.pdf")))
+
+    assert {"affects", "unaffected", "different"} <= set(words)
+    assert not {"aff", "unaff", "diff"} & set(words)
+
+
 def test_a_ruled_glossary_is_one_table_over_two_pages(data):
     rows = [line for line in read(data, "ultimate/wfdf-2021-2024.pdf").lines if line.table]
 

@@ -76,6 +76,16 @@ def test_ligatures_are_spelled_out_and_line_end_hyphens_stay():
     ]
 
 
+def test_a_space_drawn_inside_a_ligature_parts_no_word():
+    def page(canvas):
+        canvas.skew(0, 12)  # letters that lean may hang over a real space
+        put(canvas, "The \ufb01 rst sci-\ufb01 boat is off course.", 72, 200, font=EMBEDDED)
+        padded = r"[(\1) 315 ( ) 3 (rst\2)] TJ"  # back half the ligature's width, and on again
+        canvas._code[-1] = re.sub(r"\((The \S+) rst(.*?)\) Tj", padded, canvas._code[-1])
+
+    assert texts(page) == ["The first sci-fi boat is off course."]
+
+
 def test_raised_and_lowered_characters_do_not_change_a_number():
     def page(canvas):
         x = 72
