@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 
+from django.core.cache import cache
+
 from assistant.lookups.scope import Scope
 from corpus.errors import NotFound
 from corpus.folding import fingerprint
 from corpus.models import Edition
 from corpus.printed import Box
 from corpus.tree import Rule, tree_of
+from importing.editions.carrying import regrouped_in
 from rulings.in_force import RulesInForce
 
 MAX_RULES = 24
@@ -15,8 +18,25 @@ BY_ERRATUM = "An erratum has changed these words since they were printed."
 BY_EDITOR = "An editor has changed these words since they were read from the page."
 
 
+def as_printed(edition: Edition, parts: Sequence[Rule]) -> tuple[Edition, Sequence[Rule]]:
+    """The edition whose file has these rules, and the rules as that has them.
+
+    An edition that was copied has no file. It shows its original's print of the rules that it has not
+    reworded, and of those whose doubts it still has.
+    """
+    shown = _with_their_items(parts)
+    if edition.source_id or not any(rule.imported for rule in shown) or not edition.last_printed:
+        return edition, parts
+    earlier = tree_of(edition.last_printed).by_uid
+    is_same = all(rule.uid in earlier and _is_copy(rule, earlier[rule.uid]) for rule in shown)
+    if is_same or any(rule.is_doubtful for rule in shown):
+        return edition.last_printed, [earlier[rule.uid] for rule in parts if rule.uid in earlier]
+    return edition, []
+
+
 def excerpt_url(scope: Scope, edition: Edition, parts: Sequence[Rule]) -> str | None:
     """None unless the rules were read from a PDF."""
+    edition, parts = as_printed(edition, parts)
     if not edition.source_id:
         return None
     uids = [rule.uid for rule in parts[:MAX_RULES] if _boxes([rule])]
@@ -27,7 +47,7 @@ def excerpt_note(rules: RulesInForce, parts: Sequence[Rule]) -> str:
     """Why the excerpt's words are not the words in force, if they are not."""
     shown = _with_their_items(parts)
     corrected = any(rules.wording(rule).text != rule.printed for rule in shown)
-    edited = any(rule.imported != fingerprint(rule.title, rule.text, *rule.examples) for rule in shown)
+    edited = any(_is_edited(rules.edition_of(rule), rule) for rule in shown)
     return " ".join([BY_ERRATUM] * corrected + [BY_EDITOR] * edited)
 
 
@@ -37,6 +57,21 @@ def excerpt_boxes(edition: Edition, uids: Sequence[str]) -> list[Box]:
     if not boxes or not edition.source_id:
         raise NotFound("This rule has no printed excerpt.")
     return boxes
+
+
+def _is_copy(rule: Rule, original: Rule) -> bool:
+    return f"{rule.title} {rule.printed}".split() == f"{original.title} {original.printed}".split()
+
+
+def _is_edited(edition: Edition, rule: Rule) -> bool:
+    """A split or a merge changes no words."""
+    if rule.imported == fingerprint(rule.title, rule.text, *rule.examples):
+        return False
+    if not edition.source_id and edition.last_printed:
+        original = tree_of(edition.last_printed).by_uid.get(rule.uid)
+        return not (original and _is_copy(rule, original)) or _is_edited(edition.last_printed, original)
+    regrouped = cache.get_or_set(f"regrouped:{edition.pk}:{edition.stamp}", lambda: regrouped_in(edition))
+    return rule.uid not in (regrouped or ())
 
 
 def _boxes(parts: Sequence[Rule]) -> list[Box]:

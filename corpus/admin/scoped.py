@@ -48,6 +48,7 @@ class ScopedAdmin(ModelAdmin):
 
     view_role = Role.CONTRIBUTOR
     by_game = True  # whether its list can be narrowed to one game
+    cacheable_views: tuple[str, ...] = ()  # those that say for themselves how long a browser may keep them
     introduction = ""  # a sentence above the list
     list_before_template = "admin/rulesite/list_introduction.html"
     list_per_page = 50
@@ -149,7 +150,10 @@ class ScopedAdmin(ModelAdmin):
         views += [
             (f"<int:pk>/{name}/", name, self._given_row(view)) for name, view in self.row_views().items()
         ]
-        own = [path(route, guard(view), name=f"{prefix}_{name}") for route, name, view in views]
+        own = [
+            path(route, guard(view, name in self.cacheable_views), name=f"{prefix}_{name}")
+            for route, name, view in views
+        ]
         return [*own, *super().get_urls()]
 
     def row_or_404(self, request: HttpRequest, pk: object) -> Any:

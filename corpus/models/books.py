@@ -1,5 +1,6 @@
 import hashlib
 from datetime import date
+from functools import cached_property
 from typing import Any, Self
 
 from django.core.exceptions import ValidationError
@@ -172,6 +173,12 @@ class Edition(Item):
     def open_to_contributors(self) -> bool:
         return not self.is_public
 
+    @cached_property
+    def last_printed(self) -> "Edition | None":
+        """The latest published edition of its book that came from a file, of those made before it."""
+        earlier = Edition.objects.published().filter(book=self.book_id, pk__lt=self.pk).exclude(source=None)
+        return earlier.select_related("book").defer("report", "manuscript").newest_first().first()
+
     @property
     def exported_as(self) -> str:
         return f"edition {self.book.slug} {self.slug}"
@@ -259,6 +266,8 @@ class Section(Item):
         ]
 
     def __str__(self) -> str:
+        if not self.label and self.ref == slugify(self.title, allow_unicode=True):
+            return self.title
         return f"{self.ref} {(self.title or self.text)[:70]}".strip()
 
     def save(self, *args: Any, **kwargs: Any) -> None:

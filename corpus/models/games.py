@@ -186,6 +186,10 @@ class Symbol(Item):
     def __str__(self) -> str:
         return self.code
 
+    def derive(self) -> None:
+        if self.picture:  # An icon's name is put in brackets where it is read.
+            self.meaning = self.meaning.replace("[", "").replace("]", "").strip()
+
 
 class ChangeEvent(models.Model):
     """An entry in the feed of changes. It holds no text: readers fetch the item, and see it if they may."""

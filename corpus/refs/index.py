@@ -18,8 +18,12 @@ class RefIndex:
 
     def resolve(self, typed: str) -> str | None:
         """The one ref that `typed` names. Never a guess."""
-        found = self._lookup.find(typed)
+        found = self.meanings(typed)
         return found[0] if len(found) == 1 else None
+
+    def meanings(self, typed: str) -> list[str]:
+        """Every ref that `typed` could name."""
+        return self._lookup.find(typed)
 
     def suggest(self, typed: str, limit: int = 5) -> list[str]:
         """Refs near one that does not exist: those it could mean, its nearest relatives, then look-alikes."""

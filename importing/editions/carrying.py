@@ -1,11 +1,16 @@
-"""Carrying an edition's mends over to the next one, where its text still fits them."""
+"""An edition's mends: which of them change no words, and carrying them over to the next edition."""
 
 import re
+from collections import Counter
 
+from rapidfuzz.distance import Indel
+
+from corpus.models import Edition
+from importing.editions.memory import last_said
 from importing.editions.merging import merge_outlines
 from importing.merging import Values
 from importing.plan import Sections
-from importing.sections import WORDING, print_of
+from importing.sections import WORDING, print_of, sections_of, wording
 
 # A new edition says these for itself.
 _ITS_OWN = ("page", "boxes", "deprecated", "deprecation_note", "imported")
@@ -50,6 +55,29 @@ def carry_mends(base: Sections, theirs: Sections, ours: Sections) -> tuple[Secti
     # A section that was deleted and has new words is new to this edition.
     remembered = {uid: values for uid, values in base.items() if uid not in returning}
     return merge_outlines(remembered, theirs, kept).sections, unfit
+
+
+def regrouped_in(edition: Edition) -> set[str]:
+    """The sections that editors have split or merged, and that between them still have the file's words."""
+    if not edition.reading_id:
+        return set()
+    ours = sections_of(edition)
+    base = last_said(edition, ours)
+    found: set[str] = set()
+    for mend in _mends(base, ours):
+        was, now = (
+            [word.rstrip(".):") for uid in mend if uid in side for word in wording(side[uid]).split()]
+            for side in (base, ours)
+        )
+        # A merge puts a number into the text, and a split takes one out and may add a title.
+        headings = [(base.get(uid) or ours[uid])["label"] for uid in mend[1:]]
+        headings += [ours[uid]["title"] for uid in mend[1:] if uid in ours]
+        spare = Counter(word.rstrip(".):") for heading in headings for word in heading.split())
+        steps = Indel.editops(was, now)
+        changed = Counter(was[one.src_pos] if one.tag == "delete" else now[one.dest_pos] for one in steps)
+        if changed <= spare:
+            found.update(mend)
+    return found
 
 
 def _figures(was: Values, new: Values, now: Values, reprinted: set[str]) -> list[Values]:

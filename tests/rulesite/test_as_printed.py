@@ -11,15 +11,18 @@ from assistant.clippings import TALLEST, clip
 from assistant.lookups.excerpts import BY_EDITOR, BY_ERRATUM
 from assistant.lookups.terms import find_terms
 from corpus.actions.authoring import mark_of, save_manuscript, start_next_edition
+from corpus.actions.editions import publish_edition
 from corpus.actions.figures import remove_figure
 from corpus.actions.items import save_item
 from corpus.actors import OPERATOR
 from corpus.authoring.decompiling import manuscript_of
+from corpus.models import Edition
 from mcp_bridge.server import build_server
 from mcp_bridge.visits import Visit
 from rulings.actions.mending import merge_sections, split_section
 from tests.agents import agents  # noqa: F401
 from tests.editing import desk
+from tests.importing.scenes import change
 from tests.making import add_book, add_erratum, add_game, command, lineage, publish, scope
 from tests.pdf_making import make_pdf, scan
 from tests.picturing import ICON, SAILING, add_icon, doubt, figure_on, opened, printed_edition
@@ -185,6 +188,43 @@ def test_an_excerpt_says_when_its_words_have_been_changed(book, client):
     ]
 
 
+@pytest.fixture
+def imported(db, tmp_path):
+    rules = ["# 1. Sailing", "", f"1.1 {SAILING}", "", "1.2 Rest.", "", "1.3 Pay 2 coins.", "", "1.4 Row."]
+    (tmp_path / "rules.pdf").write_bytes(make_pdf([rules]))
+    command("ingest", tmp_path / "rules.pdf", "--game", "skirmish")
+    return Edition.objects.get()
+
+
+def test_a_split_or_a_merge_changes_no_printed_words(imported, client):
+    sections = imported.sections
+    split_section(sections.get(ref="1.1"), SAILING.index("They"), by=OPERATOR, ref="1.1a", title="Return")
+    merged = merge_sections(sections.get(ref="1.4"), sections.get(ref="1.3"), by=OPERATOR)
+    assert [section(client, ref)["excerpt_note"] for ref in ("1.1", "1.1a", "1.3")] == ["", "", ""]
+
+    change(merged, text=merged.text.replace("2 coins", "coins"))
+    assert [section(client, ref)["excerpt_note"] for ref in ("1.1", "1.3")] == ["", BY_EDITOR]
+
+
+def test_the_next_edition_keeps_the_excerpts_of_what_it_has_not_reworded_or_still_doubts(imported, client):
+    printed = [section(client, ref)["excerpt_url"] for ref in ("1.1", "1.3")]
+    doubt(imported, "1.3")
+    draft = start_next_edition(imported, "2026", by=OPERATOR)
+    for ref in ("1.2", "1.3"):
+        change(draft.sections.get(ref=ref), text="Drift.")
+    draft.refresh_from_db()
+    publish_edition(draft, by=OPERATOR)
+
+    given = [section(client, ref) for ref in ("1.1", "1.2", "1.3")]
+
+    assert [(one["text"], one["excerpt_url"], one["excerpt_note"]) for one in given] == [
+        (SAILING, printed[0], ""),
+        ("Drift.", None, ""),
+        ("Drift.", printed[1], BY_EDITOR),
+    ]
+    assert client.get(printed[0])["Content-Type"] == "image/webp"
+
+
 def test_a_doubtful_rule_says_so_and_shows_its_print_unasked(book, client):
     doubt(printed_edition(book), "1.2")
 
@@ -201,7 +241,8 @@ def test_a_rule_that_is_not_from_a_pdf_has_no_excerpt(book, client):
     assert client.get(url).status_code == 404
 
 
-def test_an_icon_shows_as_printed_and_is_read_by_the_name_that_an_editor_gives_it(book, client):
+@pytest.mark.parametrize("typed", ["gold", "[gold]"])
+def test_an_icon_shows_as_printed_and_is_read_by_the_name_that_an_editor_gives_it(book, client, typed):
     printed_edition(book, last=f"Pay one {ICON}, as rule 1.1 says.")
     icon, editor = add_icon(book.game), desk(book.game)
     [image] = visit(client, f"{RULES}1.2").all(".prose img")
@@ -209,7 +250,7 @@ def test_an_icon_shows_as_printed_and_is_read_by_the_name_that_an_editor_gives_i
 
     assert "as 1.2 does" in editor.edit(icon, "delete").text
     naming = editor.open("").follow("1 icon needs a name")
-    assert "Every icon has a name" in naming.press("Save the names", **{str(icon.pk): "gold"}).text
+    assert "Every icon has a name" in naming.press("Save the names", **{str(icon.pk): typed}).text
 
     page, given = visit(client, f"{RULES}1.2"), section(client, "1.2")
     assert page.all(".prose img")[0].get("alt") == "gold"

@@ -36,6 +36,7 @@ class EditionAdmin(ItemAdmin):
     fields = ["label", "effective_date"]
     actions = ()
     deletion_note = "Its sections and its glossary go with it."
+    cacheable_views = ("page",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         return super().get_queryset(request).select_related("book__game").defer("report", "manuscript")

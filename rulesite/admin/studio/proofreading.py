@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 
+from assistant.lookups.excerpts import as_printed
 from assistant.lookups.sources import count_pages, source_data
 from corpus.actions.items import EditConflict, save_item
 from corpus.actions.sections import mark_proofread
@@ -22,6 +23,7 @@ from corpus.tree import Rule, tree_of
 from rulesite.admin.studio.frame import edition_page, may_change
 
 PAGE_WIDTH = 1800  # pixels
+PAGE_KEPT = 24 * 3600  # seconds in the browser; its address names the file, so a corrected one has another
 MAX_PAGES = 6
 MAX_ZOOM = 3
 
@@ -128,9 +130,10 @@ def page_view(request: HttpRequest, edition: Edition) -> HttpResponse:
     if not 1 <= number <= count_pages(edition):
         raise Http404
     try:
-        return HttpResponse(render_page(source_data(edition), number, PAGE_WIDTH), "image/png")
+        picture = render_page(source_data(edition), number, PAGE_WIDTH, lossy=True)
     except RulesiteError as error:
         raise Http404(str(error)) from None
+    return HttpResponse(picture, "image/webp", headers={"Cache-Control": f"private, max-age={PAGE_KEPT}"})
 
 
 def _url(edition: Edition, rule: Rule | None) -> str:
@@ -138,9 +141,17 @@ def _url(edition: Edition, rule: Rule | None) -> str:
 
 
 def _sheets(edition: Edition, rule: Rule) -> list[Sheet]:
+    edition, originals = as_printed(edition, [rule])
+    if not originals:
+        return []
+    [rule], file = originals, (edition.source_id or "")[:12]
     pages = sorted({box["page"] for box in rule.boxes} or {rule.page or 0})
     return [
-        Sheet(number, admin_url(edition, "page", page=number), [b for b in rule.boxes if b["page"] == number])
+        Sheet(
+            number,
+            admin_url(edition, "page", page=number, file=file),
+            [b for b in rule.boxes if b["page"] == number],
+        )
         for number in pages[:MAX_PAGES]
         if 1 <= number <= count_pages(edition)
     ]
