@@ -1,7 +1,6 @@
 """Joins the halves of a figure that runs across the fold between two pages."""
 
 import io
-from dataclasses import replace
 from itertools import pairwise, product
 
 import numpy as np
@@ -9,63 +8,63 @@ from PIL import Image
 
 from corpus.pictures import encode
 from importing.documents.readers.pdf.geometry import Box, Figure, Sheet, around
+from importing.documents.readers.pdf.opening import render_page
 
 _AT_FOLD = 3.0  # points
 _LEVEL = 0.6  # the share of the taller half that is beside the other
-_SEAM = 2.0  # points on either side of the fold, which are compared
+_PAGE_WIDTH = 1400  # pixels
+_SEAM = 4  # pixels on either side of the fold, which are compared
 _BANDS = 32  # into which the seam is cut, from top to bottom
 _ALIKE = 20  # of 255; how far the bands on the two sides may differ, on average
 
 
-def join_halves(sheets: list[Sheet]) -> None:
-    """The whole goes where its left half was."""
+def join_halves(sheets: list[Sheet], data: bytes) -> None:
+    """The whole is cut from the two pages side by side, and goes where its left half was."""
     for left, right in pairwise(sheets):
-        if left.rotation or left.angle or right.rotation or right.angle:
+        is_turned = left.rotation or left.angle or right.rotation or right.angle
+        if is_turned or abs(left.box.width - right.box.width) > _AT_FOLD:
             continue
         ending = [one for one in left.figures if one.place.right > left.box.right - _AT_FOLD]
         starting = [one for one in right.figures if one.place.left < right.box.left + _AT_FOLD]
+        if not (ending and starting):
+            continue
+        spread = _spread(data, left.number)
         for first, second in product(ending, starting):
-            across, down = left.box.right - right.box.left, left.box.top - right.box.top
-            at = second.place
-            beside = Box(at.left + across, at.top + down, at.right + across, at.bottom + down)
-            is_free = first in left.figures and second in right.figures
-            if is_free and (whole := _joined(first, replace(second, place=beside), left.box.right)):
-                left.figures[left.figures.index(first)] = whole
+            one, other = _on_spread(first, left, 0), _on_spread(second, right, _PAGE_WIDTH)
+            if first in left.figures and second in right.figures and _goes_on(spread, one, other):
+                whole = around([one, other])
+                first.picture = encode(spread.crop((whole.left, whole.top, whole.right, whole.bottom)))
+                first.caption = " · ".join(filter(None, [first.caption, second.caption]))
+                first.description = " · ".join(filter(None, [first.description, second.description]))
                 right.figures.remove(second)
 
 
-def _joined(first: Figure, second: Figure, fold: float) -> Figure | None:
-    """None unless the picture goes on across the fold. Both places are in the left page's frame."""
-    one, other = first.place, second.place
+def _spread(data: bytes, number: int) -> Image.Image:
+    pages = [Image.open(io.BytesIO(render_page(data, page, _PAGE_WIDTH))) for page in (number, number + 1)]
+    spread = Image.new("RGB", (2 * _PAGE_WIDTH, max(page.height for page in pages)), "white")
+    for at, page in enumerate(pages):
+        spread.paste(page, (at * _PAGE_WIDTH, 0))
+    return spread
+
+
+def _on_spread(figure: Figure, sheet: Sheet, start: int) -> Box:
+    """In pixels. `start` is where its page begins."""
+    place, paper, scale = figure.place, sheet.box, _PAGE_WIDTH / sheet.box.width
+    return Box(
+        start + scale * (place.left - paper.left),
+        scale * (place.top - paper.top),
+        start + scale * (place.right - paper.left),
+        scale * (place.bottom - paper.top),
+    )
+
+
+def _goes_on(spread: Image.Image, one: Box, other: Box) -> bool:
+    """Whether the two are level, and their colours meet at the fold."""
     top, bottom = max(one.top, other.top), min(one.bottom, other.bottom)
     if bottom - top < _LEVEL * max(one.height, other.height):
-        return None
-    before, after = min(one.right, fold), max(other.left, fold)
-    seams = [
-        _part(first, Box(before - _SEAM, top, before, bottom), (1, _BANDS)),
-        _part(second, Box(after, top, after + _SEAM, bottom), (1, _BANDS)),
-    ]
-    if np.abs(np.subtract(*(np.asarray(seam, int) for seam in seams))).mean() > _ALIKE:
-        return None
-    whole, scale = around([one, other]), first.picture.width / one.width
-    picture = Image.new("RGBA", (round(whole.width * scale), round(whole.height * scale)))
-    for half, box in ((first, one._replace(right=before)), (second, other._replace(left=after))):
-        corner = round((box.left - whole.left) * scale), round((box.top - whole.top) * scale)
-        picture.paste(_part(half, box, (round(box.width * scale) + 1, round(box.height * scale))), corner)
-    return Figure(
-        one,
-        encode(picture),
-        " · ".join(filter(None, [first.caption, second.caption])),
-        " · ".join(filter(None, [first.description, second.description])),
-        first.taken,
+        return False
+    before, after = (
+        np.asarray(spread.crop((edge, top, edge + _SEAM, bottom)).resize((1, _BANDS)), int)
+        for edge in (_PAGE_WIDTH - _SEAM, _PAGE_WIDTH)
     )
-
-
-def _part(figure: Figure, box: Box, size: tuple[int, int]) -> Image.Image:
-    at, scale = figure.place, figure.picture.width / figure.place.width
-    left, top, right, bottom = (
-        round(scale * edge)
-        for edge in (box.left - at.left, box.top - at.top, box.right - at.left, box.bottom - at.top)
-    )
-    with Image.open(io.BytesIO(figure.picture.data)) as picture:
-        return picture.convert("RGB").crop((left, top, right, bottom)).resize(size)
+    return bool(np.abs(before - after).mean() <= _ALIKE)

@@ -56,7 +56,7 @@ def read_pdf(name: str, data: bytes, progress: Progress = silent, language: str 
     for number in corrupt:
         sheets[number - 1].damaged = True
     drop_ornaments(sheets)
-    join_halves(sheets)
+    join_halves(sheets, data)
     if not any(sheet.pieces or sheet.turned for sheet in sheets):
         raise _no_text(name, sheets)
     strip_margins(sheets, _body_size(sheets))
