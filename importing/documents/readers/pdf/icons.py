@@ -103,10 +103,18 @@ def _visible(picture: Image.Image, is_letter: bool) -> Image.Image:
 
 
 def _likeness(picture: Image.Image) -> bytes:
-    side = max(picture.size)
-    square = Image.new("RGB", (side, side), "white")
-    square.paste(picture, ((side - picture.width) // 2, (side - picture.height) // 2), picture)
-    small = square.resize((_LIKENESS_SIDE, _LIKENESS_SIDE), Image.Resampling.BILINEAR)
+    """The same for a drawing wherever it falls between pixels: its faint rim is no part of its size."""
+    solid = np.asarray(picture.getchannel("A")) / 255
+    solid = solid / solid.max()
+    across, down = solid.max(axis=0), solid.max(axis=1)
+    left, top = 1 - across[0], 1 - down[0]
+    right, bottom = picture.width - 1 + across[-1], picture.height - 1 + down[-1]
+    margin, half = max(picture.size), max(right - left, bottom - top, 1) / 2
+    sheet = Image.new("RGB", (3 * margin, 3 * margin), "white")
+    sheet.paste(picture, (margin, margin), picture)
+    x, y = margin + (left + right) / 2, margin + (top + bottom) / 2
+    square = x - half, y - half, x + half, y + half
+    small = sheet.resize((_LIKENESS_SIDE, _LIKENESS_SIDE), Image.Resampling.BILINEAR, square)
     return small.filter(ImageFilter.GaussianBlur(0.8)).tobytes()
 
 
