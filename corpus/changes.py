@@ -26,7 +26,7 @@ def announce(
         changed["is_unopened"] = game.is_unopened = False
     Game.objects.filter(pk=game.pk).update(**changed)
     ChangeEvent.objects.bulk_create(
-        ChangeEvent(game=game, kind=item.item_kind(), object_id=item.pk, action=action)
+        ChangeEvent(game_id=game.pk, kind=item.item_kind(), object_id=item.pk, action=action)
         for item in items
         if (item.is_public if public is None else public)
     )

@@ -1,8 +1,9 @@
 """The rules and cards of a game as they stand on one day. Every read of a wording goes through here."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import Any, TypeVar
 
 from django.db.models.functions import Length
 
@@ -17,6 +18,8 @@ from rulings.card_text import NAME, CardInForce, card_in_force, field_of
 from rulings.errata import Corrected, correct
 from rulings.models import Erratum
 
+T = TypeVar("T")
+
 _LONGEST_NAME = 80
 
 
@@ -29,6 +32,13 @@ class RulesInForce:
         self.game, self.day, self.reader = game, day, reader
         self._editions = editions
         self._card_errata: dict[int, list[Erratum]] = {}
+        self._kept: dict[Hashable, Any] = {}
+
+    def kept(self, key: Hashable, read: Callable[[], T]) -> T:
+        """For whatever else depends only on the game, the day and the reader. Nobody may change it."""
+        if key not in self._kept:
+            self._kept[key] = read()
+        return self._kept[key]
 
     @cached_property
     def editions(self) -> list[Edition]:
@@ -54,6 +64,8 @@ class RulesInForce:
 
     def with_edition(self, edition: Edition) -> "RulesInForce":
         """As things stood, or will, under this edition, on the day of its term nearest to this one."""
+        if self._editions is None and edition in self.editions:
+            return self
         term = [period for period in periods(edition.book) if period.edition == edition]
         day = term[0].nearest(self.day) if term else max(self.day, edition.effective_date or self.day)
         others = [
@@ -132,6 +144,16 @@ class RulesInForce:
             for erratum in errata.filter(card__in=list(unread)) if len(unread) < 500 else errata:
                 unread.get(erratum.card_id or 0, []).append(erratum)
             self._card_errata |= unread
+
+
+def public_rules(game: Game, day: date) -> RulesInForce:
+    """Anonymous readers share one, until the game changes."""
+    return _public_rules(game, game.stamp, day, today())
+
+
+@lru_cache(maxsize=32)
+def _public_rules(game: Game, stamp: str, day: date, asked_on: date) -> RulesInForce:
+    return RulesInForce(game, day, None)
 
 
 def has_undisclosed(game: Game) -> bool:

@@ -37,7 +37,9 @@ _MARK = 6  # hexadecimal digits for each cell
 def rulings_csv(game: Game, rulings: QuerySet[Ruling] | None = None) -> str:
     """All the game's, drafts included, unless `rulings` narrows them. Write it as UTF-8 with `newline=""`."""
     chosen = (Ruling.objects.all() if rulings is None else rulings).filter(game=game).order_by("pk")
-    return _csv("rulings", Cells(game), chosen.prefetch_related(None).prefetch_related(WITH_CITATIONS))
+    return _csv(
+        "rulings", Cells(game), chosen.prefetch_related(None).prefetch_related(WITH_CITATIONS).iterator(500)
+    )
 
 
 def errata_csv(game: Game, errata: QuerySet[Erratum] | None = None) -> str:

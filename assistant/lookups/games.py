@@ -88,14 +88,17 @@ def contents(games: QuerySet[models.Game]) -> set[Content]:
 
 
 def contents_of(scope: Scope) -> set[Content]:
-    return contents(models.Game.objects.filter(pk=scope.game.pk))
+    return scope.rules.kept("contents", lambda: contents(models.Game.objects.filter(pk=scope.game.pk)))
 
 
 def published_editions(scope: Scope) -> list[models.Edition]:
     """Of the scope's books, the newest first."""
-    editions = models.Edition.objects.published().readable_by(scope.reader).filter(book__game=scope.game)
-    found = editions.select_related("book").defer("report", "manuscript").newest_first()
-    return [edition for edition in found if scope.includes(edition.book)]
+
+    def read() -> list[models.Edition]:
+        editions = models.Edition.objects.published().readable_by(scope.reader).filter(book__game=scope.game)
+        return list(editions.select_related("book").defer("report", "manuscript").newest_first())
+
+    return [edition for edition in scope.rules.kept("editions", read) if scope.includes(edition.book)]
 
 
 def find_editions(scope: Scope, typed: str) -> list[models.Edition]:

@@ -14,7 +14,7 @@ from assistant.lookups.scope import Scope
 from corpus import models
 from corpus.errors import InvalidInput, NotFound
 from corpus.folding import name_key
-from corpus.models.legality import LegalityQuerySet, standing
+from corpus.models.legality import NEWSWORTHY, LegalityQuerySet, standing
 
 
 class Legality(BaseModel):
@@ -82,8 +82,8 @@ def list_legality(
     if status:
         entries = entries.filter(status=status)
     allowed = Q(status__in=["legal", "not_legal"])
-    if not card and not status:  # A card list states every card's standing in every format, which is no news.
-        entries = entries.exclude(allowed, effective_date=None, announced_date=None, reason="")
+    if not card and not status:
+        entries = entries.filter(NEWSWORTHY)
     ordered = entries.alias(allowed=allowed).order_by(
         "allowed", "format__name", *_NEWEST_FIRST, "card__name_key", "pk"
     )

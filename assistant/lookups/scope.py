@@ -11,7 +11,7 @@ from corpus.dates import parse_day, today
 from corpus.models import Book, Edition, Game
 from corpus.models.disclosure import sees_ahead
 from corpus.naming import find_book, find_game
-from rulings.in_force import RulesInForce, has_undisclosed
+from rulings.in_force import RulesInForce, has_undisclosed, public_rules
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,13 @@ class Scope:
     @cached_property
     def rules(self) -> RulesInForce:
         """Of all the game's books."""
+        if self.is_anonymous:
+            return public_rules(self.game, self.day)
         return RulesInForce(self.game, self.day, self.reader)
+
+    @property
+    def is_anonymous(self) -> bool:
+        return self.reader is None or not self.reader.is_authenticated
 
     @cached_property
     def editions(self) -> list[Edition]:
@@ -47,7 +53,7 @@ class Scope:
     @cached_property
     def sees_undisclosed(self) -> bool:
         """The only way in which two readers of a game see different things."""
-        return sees_ahead(self.game, self.reader) and has_undisclosed(self.game)
+        return not self.is_anonymous and sees_ahead(self.game, self.reader) and has_undisclosed(self.game)
 
     @property
     def cache_key(self) -> str:

@@ -209,7 +209,8 @@ class _Builder:
         self.scope, self.rules, self.shown, self.max_rulings = scope, rules, shown, max_rulings
         lineages = [rule.lineage_id for rule in shown]
         cited = Citation.objects.filter(kind=Citation.Kind.RULE, lineage__in=lineages)
-        rulings = list(rulings_in_force(scope).filter(pk__in=cited.values("ruling")))
+        is_cited = cited.exists()  # Most rules have none, and this is the cheaper question.
+        rulings = list(rulings_in_force(scope).filter(pk__in=cited.values("ruling"))) if is_cited else []
         self.rulings: dict[int | None, list[Ruling]] = {}
         # A ruling is described as it stands today, even under an old edition: it gives today's numbers.
         for ruling, described in zip(rulings, describe_rulings(scope, rulings), strict=True):

@@ -20,6 +20,7 @@ from corpus.tree import Rule, standing, tree_of
 
 MAX_TYPED = 100
 _OF_A_KIND = 4
+_LOOKED_AT = 200  # rulings that have the words
 
 
 class Suggestion(BaseModel):
@@ -108,7 +109,10 @@ def _terms(scope: Scope, key: str) -> list[Suggestion]:
 
 
 def _questions(scope: Scope, key: str) -> list[Suggestion]:
-    rulings = rulings_in_force(scope).filter(*(Q(question_key__contains=word) for word in key.split()[:12]))
+    having = scope.game.rulings.filter(*(Q(question_key__contains=word) for word in key.split()[:12]))
+    rulings = rulings_in_force(scope).filter(
+        pk__in=list(having.published().values_list("pk", flat=True)[:_LOOKED_AT])
+    )
     return [
         Suggestion(kind="ruling", text=preview(question), url=scope.links.ruling(pk))
         for pk, question in rulings.values_list("pk", "question")[:_OF_A_KIND]

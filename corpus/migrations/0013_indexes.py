@@ -28,4 +28,8 @@ class Migration(migrations.Migration):
             model_name='legality',
             index=models.Index(fields=['game', 'format', 'status'], name='corpus_lega_game_id_53f6bc_idx'),
         ),
+        migrations.AddIndex(
+            model_name='legality',
+            index=models.Index(condition=models.Q(('announced_date', None), ('effective_date', None), ('reason', ''), ('status__in', ['legal', 'not_legal']), _negated=True), fields=['game'], name='newsworthy_legality'),
+        ),
     ]

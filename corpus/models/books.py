@@ -193,6 +193,8 @@ class Edition(Item):
         """Call after writing sections in bulk, so that no process goes on reading its cached tree."""
         self.stamp = new_stamp()
         Edition.objects.filter(pk=self.pk).update(stamp=self.stamp)
+        if self.is_public:
+            Game.objects.filter(books=self.book_id).update(stamp=new_stamp())
 
 
 class Lineage(Item):

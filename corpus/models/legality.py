@@ -34,6 +34,10 @@ def standing(word: str, amount: str) -> str:
     return word if not amount else f"{word} {amount}" if amount.startswith("to ") else f"{word} ({amount})"
 
 
+# A card list states every card's standing in every format, most of which is no news.
+NEWSWORTHY = ~Q(status__in=["legal", "not_legal"], effective_date=None, announced_date=None, reason="")
+
+
 def _announced(day: date) -> Q:
     return ~Q(announced_date__gt=day, effective_date__gt=day)
 
@@ -113,6 +117,7 @@ class Legality(ImportedItem):
             models.Index(fields=["card", "format", "card_name"]),
             models.Index(fields=["game", "effective_date"]),
             models.Index(fields=["game", "format", "status"]),
+            models.Index(fields=["game"], condition=NEWSWORTHY, name="newsworthy_legality"),
         ]
 
     def __str__(self) -> str:

@@ -1,5 +1,6 @@
 """Short fingerprints of what a row says, by which a later file is known to continue the same list."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from corpus.folding import fingerprint, fold
@@ -96,5 +97,6 @@ def number_mark(number: str) -> str:
     return _mark("number", number)
 
 
+@lru_cache(maxsize=32)  # Planning a row asks for each of its marks several times.
 def _mark(*parts: str) -> str:
     return fingerprint(*map(fold, parts))[:12]

@@ -5,10 +5,10 @@ Each request asks the database for the game's state, so an edit is seen at once 
 
 import asyncio
 from collections import OrderedDict
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
-from django.db import Error, connection
+from django.db import Error, connection, connections
 from django.utils.http import parse_etags
 from starlette.datastructures import Headers
 from starlette.requests import cookie_parser
@@ -40,7 +40,7 @@ class PageCache:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             await self.app(scope, receive, send)
-            return await asyncio.wrap_future(self._asker.submit(lambda: connection.close()))
+            return await asyncio.wrap_future(self.close())
         if scope["type"] != "http" or not scope["path"].startswith("/games/"):
             return await self.app(scope, receive, send)
         asked = Headers(scope=scope)
@@ -61,6 +61,9 @@ class PageCache:
             self._keep(key, page)
             return await _serve(page, asked, send)
         return await self.app(scope, receive, self._keeping(key if is_shared else None, send))
+
+    def close(self) -> Future[None]:
+        return self._asker.submit(connections.close_all)
 
     def _keeping(self, key: tuple[object, ...] | None, send: Send) -> Send:
         page: _Page | None = None

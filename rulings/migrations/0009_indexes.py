@@ -21,7 +21,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='ruling',
-            index=models.Index(fields=['game', 'authority', 'date'], name='rulings_rul_game_id_6c51f5_idx'),
+            index=models.Index(fields=['game', 'authority', 'date', 'status', 'superseded_by'], name='rulings_rul_game_id_078d3c_idx'),
         ),
         migrations.AddIndex(
             model_name='ruling',

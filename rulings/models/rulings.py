@@ -31,7 +31,7 @@ _REPLACED = """
 
 
 def _begun(day: date) -> Q:
-    return Q(date=None) | Q(date__lte=day)
+    return ~Q(date__gt=day)  # As an OR, it would have SQLite sort all of a game's rulings for any page.
 
 
 def _standing(day: date) -> Q:
@@ -41,8 +41,8 @@ def _standing(day: date) -> Q:
 class RulingQuerySet(ItemQuerySet["Ruling"]):
     def published(self) -> Self:
         """Past, present and upcoming."""
-        replaced = Q(status=Ruling.Status.SUPERSEDED, superseded_by__isnull=False)
-        return self.filter(Q(status=Ruling.Status.PUBLISHED) | replaced)
+        public = self.filter(status__in=[Ruling.Status.PUBLISHED, Ruling.Status.SUPERSEDED])
+        return public.exclude(status=Ruling.Status.SUPERSEDED, superseded_by__isnull=True)
 
     def begun(self, day: date, reader: Actor) -> Self:
         """In force, or replaced since."""
@@ -63,9 +63,6 @@ class RulingQuerySet(ItemQuerySet["Ruling"]):
     def citing(self, lineage_ids: Iterable[int]) -> Self:
         cited = Citation.objects.filter(kind=Citation.Kind.RULE, lineage__in=list(lineage_ids))
         return self.filter(pk__in=cited.values("ruling"))
-
-    def asking(self, question: str) -> Self:
-        return self.filter(question_key=name_key(question)).exclude(question_key="")
 
     def by_authority(self) -> Self:
         """Official before community, then the newest first."""
@@ -136,7 +133,7 @@ class Ruling(ImportedItem):
             models.Index(
                 fields=["game", "status", "superseded_by", "date"]
             ),  # enough to count those in force
-            models.Index(fields=["game", "authority", "date"]),
+            models.Index(fields=["game", "authority", "date", "status", "superseded_by"]),
             models.Index(fields=["game", "date"]),
             models.Index(fields=["game", "topic"]),
         ]

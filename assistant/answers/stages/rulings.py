@@ -17,7 +17,9 @@ from assistant.citations.citing import CHANGED_SINCE, cite_rule, cite_ruling
 from assistant.lookups.paging import Listing, Window
 from assistant.lookups.rulings import Ruling, describe_rulings, list_rulings, rulings_in_force
 from assistant.lookups.scope import Scope
+from assistant.search.catalogue import Catalogue
 from corpus.errors import Ambiguous, NotFound
+from corpus.folding import name_key
 
 MAX_LISTED = 12
 MAX_RULES = 3
@@ -35,8 +37,11 @@ _FORMS = forms(
 def own_question(inquiry: Inquiry) -> Answer | None:
     """Only the very same words: a ruling that resembles the question is evidence, and no more."""
     scope, key = inquiry.scope, question_key(inquiry.question)
+    ids = Catalogue.of(scope.game.pk).rulings_keyed(name_key(inquiry.question))
     rows = [
-        row for row in rulings_in_force(scope).asking(inquiry.question) if question_key(row.question) == key
+        row
+        for row in (rulings_in_force(scope).filter(pk__in=ids) if ids else ())
+        if question_key(row.question) == key
     ]
     rows = [row for row in rows if row.pk not in inquiry.without_rulings]
     found = [ruling for ruling in describe_rulings(scope, rows) if _applies(scope, ruling)]

@@ -131,7 +131,7 @@ class _Dumper:
             _entry(
                 schema.Card, card, printings=[_entry(schema.Printing, row) for row in card.printings.all()]
             )
-            for card in self.game.cards.prefetch_related("printings").order_by("pk")
+            for card in self.game.cards.prefetch_related("printings").order_by("pk").iterator(500)
         ]
 
     def _terms(self) -> list[schema.Term]:
@@ -177,7 +177,9 @@ class _Dumper:
         ]
 
     def _rulings(self) -> list[schema.Ruling]:
-        rulings = list(self.game.rulings.prefetch_related("citations", "superseded_by").order_by("pk"))
+        rulings = list(
+            self.game.rulings.prefetch_related("citations", "superseded_by").order_by("pk").iterator(500)
+        )
         ids = _names((ruling.pk, ruling.uid) for ruling in rulings)
         return [
             _entry(

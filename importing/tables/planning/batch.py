@@ -97,7 +97,7 @@ class Batch(Generic[T]):
         values = self._fitted(record.place, values)
         for name, value in values.items():
             setattr(item, name, value)
-        if not self.plan.options.overwrite and self._stays_deleted(item, record):
+        if self._deleted and not self.plan.options.overwrite and self._stays_deleted(item, record):
             return False
         item.imported = {name: as_json(value) for name, value in values.items()} | about
         if item.open_to_contributors:

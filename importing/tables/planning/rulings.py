@@ -37,7 +37,8 @@ _ENDED = (Ruling.Status.WITHDRAWN, Ruling.Status.SUPERSEDED)
 def plan_rulings(target: Target) -> None:
     disown_copies(target.records.rulings)
     recognise_publisher(target)
-    stored = list(Ruling.objects.filter(game=target.game).order_by("pk").prefetch_related(WITH_CITATIONS))
+    rulings = Ruling.objects.filter(game=target.game).order_by("pk").prefetch_related(WITH_CITATIONS)
+    stored = list(rulings.iterator(500))  # SQLite takes only so many ids in one query.
     rows = ruling_rows(target, with_entries_kept_whole(target, stored))
     pairing = pair_rulings(target, rows, stored)
     planner = _Planner(target, stored)

@@ -36,7 +36,8 @@ class Typesetter:
 
     @cached_property
     def symbols(self) -> dict[str, Symbol]:
-        return {symbol.code: symbol for symbol in self.scope.game.symbols.all() if symbol.code.strip()}
+        symbols = self.scope.rules.kept("symbols", lambda: list(self.scope.game.symbols.all()))
+        return {symbol.code: symbol for symbol in symbols if symbol.code.strip()}
 
     def symbols_in(self, *texts: str) -> list[Symbol]:
         codes = [found[0] for text in texts for found in self._symbol_pattern.finditer(text)]

@@ -97,7 +97,7 @@ def history(visit: Visit, uid: str) -> HttpResponse:
 
 def of_book(visit: Visit, slug: str) -> Scope:
     try:
-        return replace(visit.scope, book=find_book(visit.game, slug))
+        return replace(visit.scope, book=visit.books.get(slug) or find_book(visit.game, slug))
     except NotFound:
         raise NotFound(_("%(game)s has no such book.") % {"game": visit.game.name}) from None
 
