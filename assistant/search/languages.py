@@ -1,7 +1,7 @@
 """What a game's languages decide: how its words are read, and which models read them."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from assistant.search.words import STOP_WORDS, stems_of, words_of
 from corpus.folding import fold
 from corpus.language import ENGLISH, base_language
-from corpus.models import Book, Edition
+from corpus.models import Book, Edition, Game
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,13 @@ class Languages:
 
 def languages_of(game_id: int) -> Languages:
     return Languages.of(_published().filter(game=game_id).values_list("language", flat=True))
+
+
+def languages_by_game(games: Sequence[Game]) -> dict[int, Languages]:
+    codes: dict[int, list[str]] = {game.pk: [] for game in games}
+    for game, code in _published().filter(game__in=games).values_list("game", "language"):
+        codes[game].append(code)
+    return {game: Languages.of(own) for game, own in codes.items()}
 
 
 def languages_in_use() -> list[Languages]:

@@ -1,5 +1,7 @@
 """What state the index and the models are in. Every process imports this, so it leaves NumPy until asked."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
@@ -10,7 +12,7 @@ from django.utils import timezone
 from assistant.search import jobs
 from assistant.search.encoders import loading
 from assistant.search.encoders.cache import ModelUnavailable
-from assistant.search.languages import Languages, languages_in_use, languages_of
+from assistant.search.languages import Languages, languages_by_game, languages_in_use, languages_of
 from corpus.errors import RulesiteError
 from corpus.jobs import drain
 from corpus.models import Game, Job
@@ -30,11 +32,22 @@ class IndexState:
 
 
 def index_state(game: Game) -> IndexState:
+    return index_states([game])[game]
+
+
+def index_states(games: Sequence[Game]) -> dict[Game, IndexState]:
     """Loads no model."""
+    languages, queues = languages_by_game(games), defaultdict(list)
+    indexing = Job.objects.filter(game__in=games, name__in=[jobs.INDEX_ITEMS, jobs.INDEX_GAME])
+    for game_id, status in indexing.values_list("game", "status"):
+        queues[game_id].append(status)
+    return {game: _state(game, languages[game.pk], queues[game.pk]) for game in games}
+
+
+def _state(game: Game, languages: Languages, queue: list[str]) -> IndexState:
     from assistant.search.stores import NoIndex, store_of
 
-    store, languages = store_of(game.pk), languages_of(game.pk)
-    queue = list(jobs.jobs_of(game).values_list("status", flat=True))
+    store = store_of(game.pk)
     pending = sum(status != Job.Status.FAILED for status in queue)
     try:
         index = store.read()

@@ -121,7 +121,7 @@ def dashboard(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
         context["readings"] = [
             health.database(),
             health.queue(),
-            *(health.index(game) for game in games if acts_as(request, Role.EDITOR, game)),
+            *health.indexes([game for game in games if acts_as(request, Role.EDITOR, game)]),
         ]
     return context
 
@@ -138,7 +138,10 @@ def _tasks(request: HttpRequest, games: list[Game]) -> dict[int, list[Link]]:
         tasks[game.pk] += [
             Link(label, review_url(game), "rule") for label, number in labels.items() if number
         ]
-        tasks[game.pk] += _suggested(game) if acts_as(request, Role.EDITOR, game) else []
+    for game, counts in suggestion_counts(
+        [game for game in games if acts_as(request, Role.EDITOR, game)]
+    ).items():
+        tasks[game.pk] += _suggested(game, *counts)
     for pk, link in source_tasks([game for game in games if acts_as(request, Role.EDITOR, game)]):
         tasks[pk].append(link)
     by_id = {game.pk: game for game in games}
@@ -169,8 +172,7 @@ def _tasks(request: HttpRequest, games: list[Game]) -> dict[int, list[Link]]:
     return tasks
 
 
-def _suggested(game: Game) -> list[Link]:
-    suggested, guessed = suggestion_counts(game)
+def _suggested(game: Game, suggested: int, guessed: int) -> list[Link]:
     guesses = f"{counted(guessed, 'ruling')} may be affected by a new edition"
     suggestions = counted(suggested, "ruling has suggested rules", "rulings have suggested rules")
     return [

@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from assistant.search.jobs import queue_game
-from assistant.search.state import index_state
+from assistant.search.state import IndexState, index_states
 from corpus.admin.pages import Tone, counted
 from corpus.admin.roles import named_game
 from corpus.models import Game, Role
@@ -58,8 +58,11 @@ def queue() -> Reading:
     return Reading("Job queue", "Busy", "info", detail)
 
 
-def index(game: Game) -> Reading:
-    state = index_state(game)
+def indexes(games: list[Game]) -> list[Reading]:
+    return [_index(game, state) for game, state in index_states(games).items()]
+
+
+def _index(game: Game, state: IndexState) -> Reading:
     meaning = state.notice or f"{state.embedded:,} can be found by meaning."
     detail = f"{counted(state.passages, 'passage')}. {meaning}"
     if state.status == "missing":

@@ -1,6 +1,7 @@
 """The page on which editors accept or turn down the rules suggested for rulings that cite none."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.contrib import messages
 from django.core.cache import cache
@@ -19,7 +20,7 @@ from rulings.actions.suggestions import accept_rules, turn_down_rules
 from rulings.admin.doubts import card_names, rule_name
 from rulings.guessing import guesses
 from rulings.in_force import RulesInForce
-from rulings.models import Ruling
+from rulings.models import Resemblance, Ruling
 from rulings.review import WITH_CITATIONS, Checker
 from rulings.suggesting import Suggestion, suggestions, uncited
 
@@ -44,11 +45,14 @@ class Offer:
     options: list[Option]
 
 
-def suggestion_counts(game: Game) -> tuple[int, int]:
-    """Of rulings with suggested rules, and of guesses. Worked out once for each state of the game."""
-    found_at = uncited(game).aggregate(last=Max("resemblance__found_at"))["last"]
-    if found_at is None:
-        return 0, 0
+def suggestion_counts(games: list[Game]) -> dict[Game, tuple[int, int]]:
+    """Of rulings with suggested rules, and of guesses. Worked out once for each state of a game."""
+    found = Resemblance.objects.filter(ruling__game__in=games).values_list("ruling__game")
+    last = dict(found.annotate(Max("found_at")))
+    return {game: _counts(game, last[game.pk]) for game in games if game.pk in last}
+
+
+def _counts(game: Game, found_at: datetime) -> tuple[int, int]:
     key = f"suggested:{game.pk}:{game.stamp}:{today()}:{found_at.timestamp()}"
     if (counts := cache.get(key)) is None:
         rules = rules_for_review(game)

@@ -1,4 +1,4 @@
-"""What must not grow with a game's size, or wait for an import. By counts of queries and rows, never by time."""
+"""What must not grow with a game's size, or wait for an import. By counts, and never by time."""
 
 import json
 import sqlite3
@@ -25,7 +25,9 @@ from tests.making import add_book, add_card, add_game, add_ruling, command, publ
 from tests.rulesite.site.conftest import read  # noqa: F401
 from tests.servers import eventually
 
-on_sqlite = pytest.mark.skipif(connection.vendor != "sqlite", reason="SQLite's own limits and plans")
+on_sqlite = pytest.mark.skipif(
+    connection.vendor != "sqlite", reason="SQLite's own limits, plans and index files"
+)
 
 
 @pytest.fixture
@@ -138,7 +140,7 @@ def test_no_query_has_more_variables_than_sqlite_allows(game, fill, tmp_path):
     finally:
         connection.connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, allowed)
 
-    assert len(json.loads((tmp_path / "out/rulings.json").read_text())) == 1300
+    assert len(json.loads((tmp_path / "out/rulings.json").read_text())["items"]) == 1300
     assert game.rulings.count() == 1200
 
 
@@ -155,7 +157,8 @@ def test_saving_a_card_does_not_look_up_each_name_that_is_waiting(game, tmp_path
     assert queries_to_add("Boat", 1) == queries_to_add("Net", 30)
 
 
-def test_the_dashboard_asks_little_more_for_each_game(db):
+@on_sqlite
+def test_the_dashboard_asks_no_more_for_more_games(db):
     root = administrator()
 
     def queries_with(*slugs):
