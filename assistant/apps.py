@@ -10,6 +10,7 @@ class AssistantConfig(AppConfig):
     def ready(self) -> None:
         import_module("assistant.questions.expiry")  # These register their jobs and receivers.
         import_module("assistant.questions.answering")
+        import_module("assistant.proposals.following")
         import_module("assistant.preparing.jobs")
         import_module("assistant.evaluation.jobs")
         # A mistake in either setting stops the site now, and not at some reader's question.

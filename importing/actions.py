@@ -95,9 +95,9 @@ def drafts_of(record: Import) -> list[Model]:
     ]
 
 
-def publish_draft(item: Model, *, by: Actor) -> None:
+def publish_draft(item: Model, *, by: Actor, reason: str = "") -> None:
     if isinstance(item, Ruling):
-        publish_ruling(item, by=by)
+        publish_ruling(item, by=by, reason=reason)
     elif isinstance(item, Erratum):
         item.is_draft = False
-        save_erratum(item, by=by, reason="Published")
+        save_erratum(item, by=by, reason=reason or "Published")

@@ -1,6 +1,5 @@
-"""The editors' tools for rulings. Whatever the caller's role, they make only drafts."""
+"""Which tools an editor's agent has, and the review queue."""
 
-import datetime
 from typing import Annotated, Literal
 
 from django.urls import reverse
@@ -8,22 +7,15 @@ from pydantic import Field
 
 from assistant.editing import review, rulings
 from assistant.lookups.paging import Window
-from assistant.lookups.rulings import Authority, Cite
 from assistant.tools import Call, Tool, tool
 from assistant.tools.replies import MOST_ITEMS, Compact, Limit, Offset, Reply, fitting, page_hint
 from mcp_bridge.importing import get_imports, ingest_local, ingest_remote
+from mcp_bridge.inbox import list_inbox
 from mcp_bridge.preparing import list_unprepared_passages, save_prepared_questions
+from mcp_bridge.proposing import propose_changes, propose_ruling
 from mcp_bridge.visits import Visit
 
-WRITING = {"ingest_rulebook", "propose_ruling", "save_prepared_questions"}
-
-
-class Proposal(Reply):
-    id: int
-    status: str
-    cites: list[Cite] = []
-    cards: list[str] = []
-    admin_url: str = Field(description="Where an editor reads and publishes it.")
+WRITING = {"ingest_rulebook", "propose_ruling", "propose_changes", "save_prepared_questions"}
 
 
 class Waiting(Compact):
@@ -41,57 +33,21 @@ class Queue(Reply):
     results: list[Waiting]
 
 
-@tool("Proposing a ruling", takes=("game", "book"))
-def propose_ruling(
+@tool("Reading the review queue", takes=("game", "book"))
+def list_review_queue(
     call: Call,
-    answer: Annotated[str, Field(min_length=1, max_length=50_000, description="The ruling itself.")],
-    question: Annotated[str, Field(max_length=5000, description="The question that it answers.")] = "",
-    rules: Annotated[
-        list[str] | None, Field(max_length=100, description="The refs of the rules that it interprets.")
-    ] = None,
-    cards: Annotated[
-        list[str] | None, Field(max_length=100, description="The cards that it concerns, by name or id.")
-    ] = None,
-    authority: Annotated[
-        Authority, Field(description="official only if the publisher or league said it.")
-    ] = "community",
-    topic: Annotated[str, Field(description="A heading to file it under.")] = "",
-    source_name: Annotated[str, Field(description="Who said it, or where.")] = "",
-    source_url: Annotated[str, Field(description="Where it can be read.")] = "",
-    date: Annotated[
-        datetime.date | None, Field(description="When it was made. Its refs mean that day's editions.")
-    ] = None,
-    submit: Annotated[bool, Field(description="Mark the draft as ready for an editor's review.")] = False,
-) -> Proposal:
-    """Use this to record a ruling that the user gives or approves, after search_rules has shown that it is
-    new. Saves a draft, hidden from the public until an editor publishes it, and returns its id and address in
-    the admin. An unknown rule or card is an error that suggests near ones, and nothing is saved.
-    """
-    proposed = rulings.NewRuling(
-        question=question,
-        answer=answer,
-        rules=rules or [],
-        cards=cards or [],
-        authority=authority,
-        topic=topic,
-        source_name=source_name,
-        source_url=source_url,
-        date=date,
-        status="in_review" if submit else "draft",
-        reason="Proposed over MCP",
-    )
-    saved = rulings.write_ruling(call.scope, proposed)
-    return Proposal.of(saved, admin_url=_admin_url(call, "ruling", saved.id))
-
-
-@tool("Reading the review queue", takes=("game",))
-def list_review_queue(call: Call, offset: Offset = 0, limit: Limit = 20) -> Queue:
+    edition: Annotated[
+        str, Field(description="A draft or upcoming edition's label, to review against it.")
+    ] = "",
+    offset: Offset = 0,
+    limit: Limit = 20,
+) -> Queue:
     """Use this for what waits for an editor. Returns rulings whose cited text has changed, with the wording
     then and now; errata that do not fit their text; terms that an erratum has outdated; and then unpublished
-    rulings. An editor settles each in the admin. With nothing waiting, the list is empty.
+    rulings.
     """
     window = Window(offset, min(limit, MOST_ITEMS))
-    doubted = review.list_review(call.scope, window)
+    doubted = review.list_review(call.scope, window, edition)
     drafts = rulings.list_unpublished(call.scope, Window(max(offset - doubted.count, 0), window.limit))
     waiting = [_doubted(call, item) for item in doubted.results] + [
         Waiting.of(one, kind="ruling", why=one.status, admin_url=_admin_url(call, "ruling", one.id))
@@ -105,7 +61,8 @@ def editors_tools(visit: Visit) -> list[Tool]:
     if not visit.editing:
         return []
     importing = [ingest_local if visit.local else ingest_remote, get_imports]
-    return [*importing, propose_ruling, list_review_queue, list_unprepared_passages, save_prepared_questions]
+    proposing = [propose_ruling, propose_changes, list_review_queue, list_inbox]
+    return [*importing, *proposing, list_unprepared_passages, save_prepared_questions]
 
 
 def _doubted(call: Call, item: review.ReviewItem) -> Waiting:

@@ -1,4 +1,4 @@
-"""The editors' tools for importing rulebooks as drafts."""
+"""The editors' tools for importing files, as drafts or plans that wait for a person."""
 
 import base64
 import datetime
@@ -9,39 +9,46 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
+from django.conf import settings
 from django.db import transaction
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from assistant.editing.imports import ImportState, describe_import, find_import
+from assistant.models import Proposal
+from assistant.proposals.imports import propose_import
 from assistant.tools import Call, tool
 from assistant.tools.replies import MAX_REPLY, Compact, Reply, fitting
+from corpus.admin.pages import admin_url
 from corpus.errors import InvalidInput, Remedy
+from corpus.models import Import as StoredImport
 from corpus.naming import find_game
 from importing.options import Kind, Options, Upload
 from importing.paths import read_file
 from importing.queueing import queue_import
+from importing.report import Change
 from importing.sorting import pasted
+from mcp_bridge.proposing import Standing, Why, standing_of
 from mcp_bridge.visits import Visit
 
 MAX_BOOKS = 20
 POLL_SECONDS = 0.25
 _CHANGES = 20  # of a plan, in one reply
-_ARGUMENTS = {"kind": "holds"} | {
-    name: name for name in ("game", "book", "edition", "effective")
-}  # by option
+_OPTIONS = {"book", "edition", "effective", "sha256", "official", "format", "mapping", "date_order"}
+_OPTIONS |= {"whole_list", "source"}
+_ARGUMENTS = {"kind": "holds", "game": "game"} | {name: name for name in _OPTIONS}  # by option
 
-Wait = Annotated[int, Field(ge=0, le=50, description="How many seconds to wait for the imports to finish.")]
-DryRun = Annotated[bool, Field(description="Save nothing, and report each change that it would make.")]
+Wait = Annotated[int, Field(ge=0, le=50, description="Seconds to wait for them.")]
+DryRun = Annotated[bool, Field(description="Only report the changes, and propose nothing.")]
 
 
 class Rulebook(BaseModel):
-    """One rulebook, from exactly one source."""
+    """One file, from exactly one source."""
 
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
-    url: str = Field("", max_length=2000, description="A public http or https address of the file.")
-    text: str = Field("", description="The whole rulebook, as Markdown, HTML or plain text.")
-    base64: str = Field("", description="The file's bytes, for a PDF or DOCX.")
+    url: str = Field("", max_length=2000, description="Its public address.")
+    text: str = Field("", description="All of a text file.")
+    base64: str = Field("", description="Any other file's bytes.")
     filename: str = Field("", max_length=200, description="For `text` or `base64`, such as rules.pdf.")
     book: str = Field("", description="Its slug or name; made if it is new. By default, the main book.")
     kind: Literal["core", "expansion", "tournament"] | None = Field(None, description="Of a new book.")
@@ -49,6 +56,12 @@ class Rulebook(BaseModel):
     effective: datetime.date | None = Field(None, description="The day that it takes effect.")
     sha256: str = Field("", description="Refuse the file unless it has this checksum.")
     holds: Kind | None = Field(None, description="Only where the file's kind is not recognised.")
+    official: bool | None = Field(None, description="Its rulings are the publisher's.")
+    format: str = Field("", description="Of a ban list.")
+    whole_list: bool | None = Field(None, description="A ban list lifts what it omits.")
+    mapping: dict[str, str] = Field({}, description="A table's column for each field.")
+    date_order: Literal["dmy", "mdy"] | None = Field(None, description="If a remedy asks.")
+    source: str = Field("", description="If a remedy asks.")
 
     def sources(self) -> dict[str, object]:
         return {"url": self.url, "text": self.text, "base64": self.base64}
@@ -73,7 +86,7 @@ class Rulebook(BaseModel):
 
 
 class LocalRulebook(Rulebook):
-    """One rulebook, from exactly one source."""
+    """One file, from exactly one source."""
 
     path: str | list[str] = Field(
         "", description="A file's full path on this machine, or a list of those of one book's chapters."
@@ -99,28 +112,39 @@ class Import(Compact):
     code: str = ""
     remedies: list[str] = []
     report: list[str] = []
+    proposal: Standing | None = None
+    admin_url: str
 
 
 class Imports(Reply):
     results: list[Import]
 
 
-@tool("Importing rulebooks", outside=True, takes=("game",))
-def ingest_rulebook(call: Call, books: list[Rulebook], wait: Wait = 30, dry_run: DryRun = False) -> Imports:
-    """Use this to add rulebooks, new editions or FAQs, from PDF, DOCX, Markdown, HTML, text or JSON. Each
-    becomes a job that makes a draft edition or draft rulings, hidden until an editor publishes them; a table
-    waits as a plan. Returns each job's id and status, with its report once it is done; follow the rest with
-    get_imports. A file that is refused fails alone, with an `error` and its `remedies`.
+@tool("Importing files", outside=True, takes=("game",))
+def ingest_rulebook(
+    call: Call, books: list[Rulebook], wait: Wait = 30, dry_run: DryRun = False, why: Why = ""
+) -> Imports:
+    """Use this to propose any file: a rulebook or edition, an FAQ, or a table of cards, bans, errata, rulings
+    or terms. A document becomes drafts, and a table a plan. Returns each job's status and report; follow the
+    rest with get_imports. A file that is refused fails alone, with an `error` and its `remedies`.
     """
     reader = call.caller.reader
     game = call.game or find_game(None, reader).slug
     files = [_files_of(book, place) for place, book in enumerate(books, 1)]
+    ids, repeated = [], []
     with transaction.atomic():
-        records = [
-            queue_import(_options(game, book).but(dry_run=dry_run), by=reader, files=its_files, url=book.url)
-            for book, its_files in zip(books, files, strict=True)
-        ]
-    return _follow(call, [record.pk for record in records], wait)
+        for book, its_files in zip(books, files, strict=True):
+            options = _options(game, book).but(dry_run=dry_run)
+            if dry_run:
+                record = queue_import(options, by=reader, files=its_files, url=book.url)
+            else:
+                record, outcome = propose_import(options, by=reader, files=its_files, url=book.url, why=why)
+                repeated += [record.name] * (outcome.how == "repeated")
+            ids.append(record.pk)
+    reply = _follow(call, ids, wait)
+    return (
+        reply.add_hint(f"Sent before, and not imported again: {', '.join(repeated)}.") if repeated else reply
+    )
 
 
 @tool("Following imports", takes=())
@@ -132,14 +156,12 @@ def get_imports(
         int | None, Field(ge=0, description="Give its plan's changes from this one on.")
     ] = None,
 ) -> Imports:
-    """Use this for imports that were still queued or running. Returns each one's status and progress, and
-    then its report or its error. An id that is unknown, or of a game that is not yours, is an error.
-    """
+    """Use this to follow imports, or to read a plan. Returns each one's progress, report or error."""
     return _follow(call, ids, wait, offset)
 
 
 def _arguments(source: type[Rulebook]) -> type[BaseModel]:
-    books = Field(min_length=1, max_length=MAX_BOOKS, description="One entry for each rulebook.")
+    books = Field(min_length=1, max_length=MAX_BOOKS, description="One entry for each file.")
     game = Field(None, description="The game's slug or name. A new game is made, if you may add games.")
     return create_model(
         "ingest_rulebook_arguments",
@@ -161,7 +183,7 @@ def _files_of(book: Rulebook, place: int) -> list[Upload]:
 
 
 def _options(game: str, book: Rulebook) -> Options:
-    named = book.model_dump(include={"book", "edition", "effective", "sha256"})
+    named = book.model_dump(include=_OPTIONS)
     return Options(game=game, book_kind=book.kind, kind=book.holds, draft=True, for_review=True, **named)
 
 
@@ -176,7 +198,7 @@ def _follow(call: Call, ids: Sequence[int], wait: int, offset: int | None = None
         if (news := f"{unfinished[0].name}: {_progress(unfinished[0])}") != told:
             call.caller.tell(told := news)
         time.sleep(POLL_SECONDS)
-    shown = fitting((_shown(state, offset) for state in states), 2 * MAX_REPLY)
+    shown = fitting((_shown(call, state, offset) for state in states), 2 * MAX_REPLY)
     reply = Imports(results=shown)
     if rest := sorted({state.id for state in [*unfinished, *states[len(shown) :]]}):
         reply.add_hint(f"Call get_imports with ids={rest} for the rest.")
@@ -187,21 +209,29 @@ def _follow(call: Call, ids: Sequence[int], wait: int, offset: int | None = None
     return reply
 
 
-def _shown(state: ImportState, offset: int | None) -> Import:
+def _shown(call: Call, state: ImportState, offset: int | None) -> Import:
     report, lines = state.report, []
     if report and offset is not None:
         total, shown = sum(report.outcomes.values()), report.changes[:_CHANGES]
-        lines = [*map(str, shown), f"Changes {offset} to {offset + len(shown)}, of {total}."]
+        lines = [*map(_change, shown), f"Changes {offset} to {offset + len(shown)}, of {total}."]
     elif report:
         lines = list(report.lines())
     remedies = state.refusal.remedies if state.refusal else report.remedies if report else []
+    proposal = Proposal.objects.filter(run=state.id).first()
     return Import.of(
         state,
+        proposal=proposal and standing_of(proposal),
+        admin_url=(settings.PUBLIC_URL or call.caller.origin) + admin_url(StoredImport(pk=state.id)),
         progress=_progress(state) if state.status == "running" else "",
         code=state.refusal.code if state.refusal else "",
         remedies=list(map(_worded, remedies)),
         report=[line[:1000] for line in lines],
     )
+
+
+def _change(change: Change) -> str:
+    """With the words of what is added, which no read tool shows yet."""
+    return f"{change}: {change.after}" if change.after and not change.field else str(change)
 
 
 def _worded(remedy: Remedy) -> str:

@@ -48,6 +48,23 @@ PROMPT = types.Prompt(
     ],
 )
 
+_GAME = types.PromptArgument(name="game", description="Leave it out if the site has only one.")
+# Each has the guide of its name.
+JOBS = [
+    types.Prompt(
+        name="release_day",
+        title="Release day",
+        description="Import a release, and propose its errata, its bans and what becomes of each ruling.",
+        arguments=[_GAME, types.PromptArgument(name="release", description="Its files, links or notes.")],
+    ),
+    types.Prompt(
+        name="weekly_inbox",
+        title="The weekly inbox",
+        description="Propose what to do with readers' questions and submissions, and doubtful sections.",
+        arguments=[_GAME],
+    ),
+]
+
 _SECTIONS = re.compile(r"rulesite://games/([^/]+)(?:/books/([^/]+))?/sections(?:/(.+))?", re.DOTALL)
 
 
@@ -86,7 +103,7 @@ def read_resource(visit: Visit, uri: str) -> types.TextResourceContents:
 
 
 def list_prompts(visit: Visit) -> list[types.Prompt]:
-    return [PROMPT, preparing.PROMPT] if visit.editing else [PROMPT]
+    return [PROMPT, preparing.PROMPT, *JOBS] if visit.editing else [PROMPT]
 
 
 def get_prompt(visit: Visit, name: str, arguments: dict[str, str]) -> types.GetPromptResult:
@@ -96,6 +113,9 @@ def get_prompt(visit: Visit, name: str, arguments: dict[str, str]) -> types.GetP
     game = f"The game is {arguments['game']}.\n" if arguments.get("game") else ""
     if prompts[name] is preparing.PROMPT:
         text = f"{preparing.LOOP}\n{game}"
+    elif prompts[name] in JOBS:
+        release = f"The release: {arguments['release']}\n" if arguments.get("release") else ""
+        text = f"{guide(name.replace('_', '-'))}\n{game}{release}"
     elif question := arguments.get("question", "").strip():
         text = f"{guide('answering')}\n{game}The question: {question}"
     else:

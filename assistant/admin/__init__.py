@@ -1,3 +1,3 @@
-"""The admin of what readers send in and ask, and of the sites that the assistant may read."""
+"""The admin of what readers and agents send in, and of the sites that the assistant may read."""
 
-from assistant.admin import evaluation, prepared, questions, reference_sites, submissions  # noqa: F401
+from assistant.admin import evaluation, prepared, proposals, questions, reference_sites, submissions  # noqa: F401

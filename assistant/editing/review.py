@@ -10,8 +10,12 @@ from assistant.lookups.paging import FIRST, Listing, Window, listing
 from assistant.lookups.scope import Scope
 from assistant.lookups.terms import Term, describe_terms
 from corpus.access import require
-from corpus.models import Role
+from corpus.errors import Ambiguous, Choice, NotFound
+from corpus.folding import name_key
+from corpus.models import Edition, Role
+from rulings.actions.reviewing import rules_for_review
 from rulings.glossary import TermToReview, terms_to_review
+from rulings.in_force import RulesInForce
 from rulings.review import ErratumToReview, RulingToReview, errata_to_review, rulings_to_review
 
 
@@ -30,21 +34,42 @@ class ReviewItem(BaseModel):
     doubts: list[Doubt]
 
 
-def list_review(scope: Scope, window: Window = FIRST) -> Listing[ReviewItem]:
+def list_review(scope: Scope, window: Window = FIRST, edition: str = "") -> Listing[ReviewItem]:
     """Rulings whose cited wording has changed, errata that do not fit, and terms that are outdated."""
     require(scope.reader, Role.CONTRIBUTOR, scope.game)
-    queue = [*rulings_to_review(scope.rules), *errata_to_review(scope.rules), *terms_to_review(scope.rules)]
-    return listing(queue, window, lambda rows: [_describe(scope, row) for row in rows])
+    coming = edition_to_review(scope, edition)
+    rules = rules_for_review(scope.game, coming) if coming else scope.rules
+    queue = [*rulings_to_review(rules), *errata_to_review(rules), *terms_to_review(rules)]
+    return listing(queue, window, lambda rows: [_describe(scope, rules, row) for row in rows])
 
 
-def _describe(scope: Scope, item: RulingToReview | ErratumToReview | TermToReview) -> ReviewItem:
+def edition_to_review(scope: Scope, label: str) -> Edition | None:
+    """By its label, drafts included. Only members may ask."""
+    if not label:
+        return None
+    editions = (
+        Edition.objects.filter(book__game=scope.game).select_related("book").defer("report", "manuscript")
+    )
+    ours = [one for one in editions if scope.includes(one.book)]
+    found = [one for one in ours if name_key(label) in (name_key(one.label), name_key(one.slug))]
+    if not found:
+        raise NotFound(f"There is no edition “{label[:80]}”.", [one.label for one in ours][-10:])
+    if len(found) > 1:
+        choices = [Choice("book", one.book.slug, str(one)) for one in found]
+        raise Ambiguous(f"{len(found)} books have an edition {label}.", choices)
+    return found[0]
+
+
+def _describe(
+    scope: Scope, rules: RulesInForce, item: RulingToReview | ErratumToReview | TermToReview
+) -> ReviewItem:
     if isinstance(item, TermToReview):
         repeated = [
             Doubt(cited_as=one.rule.ref, ref=one.rule.ref, was=one.was, now=one.now) for one in item.doubts
         ]
         return ReviewItem(kind="term", term=describe_terms(scope, [item.term])[0], doubts=repeated)
     if isinstance(item, ErratumToReview):
-        [erratum] = describe_errata(scope, [item.erratum])
+        [erratum] = describe_errata(scope, [item.erratum], rules)
         named = erratum.cited_as or erratum.ref or erratum.card or ""
         doubt = Doubt(cited_as=named, ref=erratum.ref, was=erratum.before, now=item.text)
         return ReviewItem(kind="erratum", erratum=erratum, doubts=[doubt])

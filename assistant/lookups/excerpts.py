@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from assistant.lookups.scope import Scope
+from assistant.lookups.sources import source_data
 from corpus.errors import NotFound
 from corpus.folding import fingerprint
 from corpus.models import Edition
@@ -37,6 +38,14 @@ def excerpt_boxes(edition: Edition, uids: Sequence[str]) -> list[Box]:
     if not boxes or not edition.source_id:
         raise NotFound("This rule has no printed excerpt.")
     return boxes
+
+
+def excerpt_picture(edition: Edition, uid: str) -> bytes:
+    """Of one rule, in WebP. The caller has checked that the reader may see the edition."""
+    from assistant.clippings import clip  # PDFium is slow to load.
+
+    boxes = excerpt_boxes(edition, [uid])
+    return clip(source_data(edition), boxes)
 
 
 def _boxes(parts: Sequence[Rule]) -> list[Box]:

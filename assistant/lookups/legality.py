@@ -16,6 +16,8 @@ from corpus.errors import InvalidInput, NotFound
 from corpus.folding import name_key
 from corpus.models.legality import LegalityQuerySet, standing
 
+Status = Literal["legal", "banned", "restricted", "suspended", "not_legal"]
+
 
 class Legality(BaseModel):
     card: str
@@ -23,7 +25,7 @@ class Legality(BaseModel):
     card_id: str | None = Field(description="Null for a card that is not in the game's card list.")
     format: str
     format_slug: str
-    status: Literal["legal", "banned", "restricted", "suspended", "not_legal"]
+    status: Status
     label: str = Field(description="The game's own word for the status.")
     amount: str = Field(description="Such as “+2 xp” or “to 1”.")
     announced_date: datetime.date | None

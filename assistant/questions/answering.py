@@ -29,9 +29,11 @@ Place = tuple[str | None, str | None, str | None]  # a book's slug, an edition's
 
 
 @transaction.atomic
-def answer_with_rule(game: Game, ids: Iterable[int], text: str, rule: Lineage, *, by: Actor) -> None:
+def answer_with_rule(
+    game: Game, ids: Iterable[int], text: str, rule: Lineage, *, by: Actor, reason: str = ""
+) -> None:
     question = PreparedQuestion(game=game, text=text, lineage=rule, written_by=PreparedQuestion.Writer.EDITOR)
-    add_question(question, by=by, reason="From readers’ questions")
+    add_question(question, by=by, reason=reason or "From readers’ questions")
     dismiss_questions(game, ids, by=by)
 
 

@@ -25,7 +25,7 @@ BUILT_IN = [
     games.compare_editions,
 ]
 # These are not in the list above, but an owner's tool of the same name would collide with them.
-RESERVED = {"read_reference", "ingest_rulebook", "propose_ruling"}
+RESERVED = {"read_reference", "ingest_rulebook", "propose_ruling", "propose_changes", "list_inbox"}
 
 
 def with_own_tools(built_in: Sequence[Tool]) -> list[Tool]:

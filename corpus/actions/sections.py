@@ -52,10 +52,10 @@ def refuse_if_cited(section: Section) -> None:
         raise Conflict(f"“{section}” cannot be deleted: {cited_by(holders)}")
 
 
-def mark_proofread(section: Section, *, by: Actor) -> Section:
+def mark_proofread(section: Section, *, by: Actor, reason: str = "") -> Section:
     """With whatever corrections it has been given."""
     section.needs_proofreading, section.doubts = False, []
-    return save_item(section, by=by, reason="Proofread")
+    return save_item(section, by=by, reason=reason or "Proofread")
 
 
 @transaction.atomic

@@ -8,7 +8,7 @@ from django.db.models import Count, QuerySet
 from django.http import HttpRequest
 from django.utils.formats import date_format
 
-from assistant.models import Question, TestQuestion
+from assistant.models import Proposal, Question, TestQuestion
 from corpus.access import may_add_games
 from corpus.admin.editions import standings
 from corpus.admin.pages import Link, admin_url, counted
@@ -48,6 +48,13 @@ class GameCard:
 def chores() -> list[Chore]:
     unresolved = Ruling.objects.filter(pk__in=unresolved_citations().values("ruling"))
     return [
+        Chore(
+            Proposal.objects.waiting(),
+            "proposal from an agent is waiting",
+            "proposals from agents are waiting",
+            "smart_toy",
+            {},
+        ),
         Chore(
             Ruling.objects.filter(status=Ruling.Status.IN_REVIEW),
             "ruling is ready to publish",

@@ -8,7 +8,7 @@ from django.db.models import Model
 from django.http import HttpRequest
 from django.urls import reverse
 
-from assistant.models import Question, ReferenceSite, TestQuestion
+from assistant.models import Proposal, Question, ReferenceSite, TestQuestion
 from corpus import models
 from corpus.admin.pages import admin_url
 from corpus.admin.roles import acts_as, games_of
@@ -65,6 +65,10 @@ def navigation(request: HttpRequest) -> list[dict[str, Any]]:
         review = {"title": "Review queue", "icon": "rule", "link": review_url()}
         submissions, questions = _items(request, _INBOX)
         inbox += [review | _badge(sum(map(review_count, games))), submissions | _badge(waiting), questions]
+        proposed = Proposal.objects.waiting().filter(game__in=games).count()
+        inbox.append(
+            {"title": "Proposals", "icon": "smart_toy", "link": admin_url(Proposal)} | _badge(proposed)
+        )
     groups = [
         {"title": title, "collapsible": title != _ALWAYS_OPEN, "items": _items(request, entries)}
         for title, entries in _GROUPS.items()

@@ -51,10 +51,12 @@ def require_as_shown(ruling: Ruling, shown: str, edition: Edition | None = None)
 
 
 @transaction.atomic
-def confirm_as_shown(ruling: Ruling, shown: str, *, by: Actor, edition: Edition | None = None) -> Ruling:
+def confirm_as_shown(
+    ruling: Ruling, shown: str, *, by: Actor, edition: Edition | None = None, reason: str = ""
+) -> Ruling:
     rules = require_as_shown(ruling, shown, edition)
     return confirm_ruling(
-        ruling, by=by, rules=rules, reason=f"Still correct under {edition}" if edition else ""
+        ruling, by=by, rules=rules, reason=reason or (f"Still correct under {edition}" if edition else "")
     )
 
 

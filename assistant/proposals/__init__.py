@@ -1,0 +1,1 @@
+"""What an editor's agent asks for, and what an editor does with it."""
