@@ -57,7 +57,7 @@ def input_schema(arguments: type[BaseModel]) -> dict[str, Any]:
 
 @cache
 def _output_schema(reply: type[BaseModel]) -> dict[str, Any]:
-    schema = reply.model_json_schema(mode="serialization", schema_generator=_Untitled)
+    schema = reply.model_json_schema(mode="serialization", schema_generator=_WithoutDefaults)
     return {"type": "object"} | schema  # A recursive model's schema is a bare reference.
 
 
@@ -81,11 +81,19 @@ class _Untitled(GenerateJsonSchema):
         return {key: value for key, value in super().model_schema(schema).items() if key != "title"}
 
 
+class _WithoutDefaults(_Untitled):
+    """A reply leaves out what is empty, so its defaults say nothing."""
+
+    def default_schema(self, schema: Any) -> JsonSchemaValue:
+        return self.generate_inner(schema["schema"])
+
+
 class _WithoutNulls(_Untitled):
-    """An optional argument gets its plain type, which more clients can show and fill in."""
+    """An optional argument gets its plain type, which more clients can show, and no empty default."""
 
     def nullable_schema(self, schema: Any) -> JsonSchemaValue:
         return self.generate_inner(schema["schema"])
 
     def default_schema(self, schema: Any) -> JsonSchemaValue:
-        return {key: value for key, value in super().default_schema(schema).items() if value is not None}
+        described = super().default_schema(schema)
+        return {key: value for key, value in described.items() if key != "default" or value}

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 MAX_QUERY = 1000
 MAX_K = 50
-MAX_RULING = 2000  # of a longer answer, a hit shows the part that matched
+MAX_RULING = 2000  # of a longer answer, a hit shows the start, the part that matched and the end
 
 Kind = Literal["section", "ruling", "erratum", "card", "term"]
 
@@ -51,6 +51,7 @@ class Hit(BaseModel):
     edition: str | None = None
     title: str = Field(description="The headings above a passage, a ruling's question, or a name.")
     text: str = Field(description="In force, with errata applied.")
+    truncated: bool = Field(False, description="A long ruling is cut where its text has […].")
     parts: list[Part] = Field([], description="A section hit's text, rule by rule.")
     page: int | None = None
     url: str
@@ -167,7 +168,8 @@ def describe_matches(scope: Scope, matches: Sequence["Match"]) -> list[Hit]:
             fields["title"] = (
                 f"{item.number} {item.question or item.topic or ', '.join(ruling.cards)}".strip()
             )
-            fields["text"] = item.answer if len(item.answer) <= MAX_RULING else passage.body
+            fields["text"] = _abridged(item.answer, passage.body)
+            fields["truncated"] = fields["text"] != item.answer
         elif isinstance(item, Erratum):
             fields |= _placed(scope, scope.rules.locate(item.lineage_id))
             fields |= {"id": str(item.pk), "url": links.erratum(item.pk), "source_name": item.source_name}
@@ -177,7 +179,7 @@ def describe_matches(scope: Scope, matches: Sequence["Match"]) -> list[Hit]:
             boxes = [
                 written(item.type_line),
                 item.text,
-                *(text for box, text in shown if box.kind != "flavour"),
+                *(f"{box.label}: {text}" for box, text in shown if box.kind != "flavour"),
             ]
             fields |= {"id": item.card.code, "url": links.card(item.card.code), "title": item.label}
             fields["text"] = "\n".join(filter(None, boxes))
@@ -186,6 +188,21 @@ def describe_matches(scope: Scope, matches: Sequence["Match"]) -> list[Hit]:
             fields |= _term(scope, item) | {"needs_review": bool(glossary.doubts(item))}
         hits.append(Hit(**fields))
     return hits
+
+
+def _abridged(answer: str, matched: str) -> str:
+    """A verdict comes first or last, so both ends stay."""
+    from assistant.search.passages import cut
+
+    if len(answer) <= MAX_RULING:
+        return answer
+    stretches = cut(answer)
+    kept = sorted({0, len(stretches) - 1, stretches.index(matched) if matched in stretches else 0})
+    if len(kept) == len(stretches):
+        return answer
+    return "\n\n".join(
+        stretches[at] if at - 1 in kept or not at else f"[…]\n\n{stretches[at]}" for at in kept
+    )
 
 
 def _placed(scope: Scope, rule: Rule | None) -> dict[str, Any]:

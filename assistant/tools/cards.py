@@ -1,7 +1,6 @@
 """Cards and their legality."""
 
-import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -13,7 +12,17 @@ from assistant.lookups.card_names import card_meant, cards_called, cards_like
 from assistant.lookups.paging import Window
 from assistant.lookups.scope import Scope
 from assistant.tools.definition import Call, tool
-from assistant.tools.replies import MAX_REPLY, MOST_ITEMS, Compact, Limit, Offset, Reply, fitting, page_hint
+from assistant.tools.replies import (
+    MAX_REPLY,
+    MOST_ITEMS,
+    Compact,
+    Limit,
+    Offset,
+    Reply,
+    fitting,
+    page_hint,
+    part_of,
+)
 from assistant.tools.rulings import Erratum, OnCard, Ruling, shown_erratum, shown_ruling
 from corpus import models
 from corpus.errors import InvalidInput, NotFound
@@ -24,43 +33,28 @@ MAX_CARDS = 20
 MAX_RULINGS = 10
 MAX_IN_FULL = 5  # A longer list is brief, unless the caller says otherwise.
 
-Status = Literal["legal", "banned", "restricted", "suspended", "not_legal"]
 
-
+@part_of(legality.Legality, always="format status", given="card amount effective_date reason source_url")
 class Legality(Compact):
-    card: str = ""
-    format: str
-    status: Status
     label: str = Field(default="", description="The game's own word for it, if it has one.")
-    amount: str = ""
-    effective_date: datetime.date | None = None
     state: Literal["upcoming", "past"] | None = Field(
         default=None, description="Given if it is not in force."
     )
-    reason: str = ""
-    source_url: str = ""
 
 
+@part_of(cards.Face, always="name", given="type_line")
 class Face(Compact):
-    name: str
-    type_line: str = ""
     stats: dict[str, str] = {}
 
 
+@part_of(cards.Card, always="id name url", given="type_line extra_text stats image_url")
 class Card(Compact):
-    id: str
-    name: str
     label: str = Field(default="", description="What tells it from its namesakes. Call it by this.")
-    type_line: str = ""
     text: str = Field(default="", description="With errata applied.")
-    extra_text: list[cards.TextBox] = []
-    stats: dict[str, Any] = {}
     faces: list[Face] = []
     legality: list[Legality] = Field(default=[], description="A format with no entry is unknown, not legal.")
     errata: list[Erratum] = []
     rulings: list[Ruling] = Field(default=[], description="Official ones first.")
-    image_url: str | None = None
-    url: str
 
 
 class Cards(Reply):
@@ -125,7 +119,7 @@ def get_cards(
     reply = Cards(results=shown, more=" ".join(map(str, misses)))
     for card, full in zip(shown, described, strict=False):
         if len(card.rulings) < full.ruling_count:
-            reply.add_hint(f"list_rulings with card={card.id} has all {full.ruling_count} of its rulings.")
+            reply.add_hint(f"list_rulings with card={full.id} has all {full.ruling_count} of its rulings.")
     if rest := [card.code for card in found[len(shown) :]]:
         reply.add_hint(
             f"There was no room for the others. Ask for them by id: {', '.join(rest[:MAX_CARDS])}."
@@ -138,7 +132,7 @@ def list_banlist(
     call: Call,
     card: OnCard = None,
     format: Annotated[str | None, Field(description="Only this format, by name.")] = None,
-    status: Annotated[Status | None, Field(description="Only entries with this status.")] = None,
+    status: Annotated[legality.Status | None, Field(description="Only entries with this status.")] = None,
     history: Annotated[bool, Field(description="Include lifted and announced entries.")] = False,
     offset: Offset = 0,
     limit: Limit = 50,

@@ -13,26 +13,20 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from assistant.lookups.games import Content
 from assistant.lookups.icons import with_icons_named
 from assistant.lookups.scope import Scope, open_scope
-from assistant.tools.replies import MAX_TEXT, Reply, cut_long_texts
+from assistant.tools.replies import Reply, cut_long_texts
 from corpus.actors import Actor
 from corpus.errors import InvalidInput
 from corpus.naming import find_book
 
 _SHARED: dict[str, Any] = {
-    "game": Annotated[
-        str | None, Field(description="The game's slug or name. Leave it out if the site has only one.")
-    ],
+    "game": Annotated[str | None, Field(description="Its slug or name, if there are several.")],
     "book": Annotated[
         str | None,
-        Field(description="One rulebook's slug or name, to read it alone. By default, all of them."),
+        Field(description="Only this rulebook, by slug or name."),
     ],
-    "as_of": Annotated[
-        str | None, Field(description="Read what was in force on this day, as YYYY-MM-DD. By default, today.")
-    ],
+    "as_of": Annotated[str | None, Field(description="In force on this day, as YYYY-MM-DD.")],
 }
-_TEXT_OFFSET = Annotated[
-    int, Field(ge=0, description=f"Where to start each text of over {MAX_TEXT} characters, to read on in it.")
-]
+_TEXT_OFFSET = Annotated[int, Field(ge=0, description="To read on in a text that was cut.")]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Games, their books, and how those have changed."""
 
-import datetime
 from dataclasses import replace
 from typing import Annotated
 
@@ -12,20 +11,26 @@ from assistant.lookups import changes, games, patch_notes
 from assistant.lookups.paging import Window
 from assistant.lookups.scope import Scope
 from assistant.tools.definition import Call, tool
-from assistant.tools.replies import MAX_REPLY, MOST_ITEMS, Compact, Limit, Offset, Reply, fitting, page_hint
+from assistant.tools.replies import (
+    MAX_REPLY,
+    MOST_ITEMS,
+    Compact,
+    Limit,
+    Offset,
+    Reply,
+    fitting,
+    page_hint,
+    part_of,
+)
 from assistant.tools.rulings import OnCard, OnSection
-from corpus.comparing import ChangeKind
 from corpus.naming import find_book
 from corpus.tree import standing
 from rulings.in_force import RulesInForce
 
 
+@part_of(games.Game, always="name url", given="description is_demo")
 class Game(Compact):
     slug: str = Field(description="Pass this as `game`.")
-    name: str
-    description: str = ""
-    is_demo: bool = False
-    url: str
 
 
 class Games(Reply):
@@ -33,16 +38,14 @@ class Games(Reply):
     results: list[Game]
 
 
+@part_of(games.Edition, always="label", given="effective_date")
 class Edition(Compact):
-    label: str
     state: str = Field(description="past, in_force or upcoming.")
-    effective_date: datetime.date | None = None
 
 
+@part_of(games.Book, always="name kind")
 class Book(Compact):
     slug: str = Field(description="Pass this as `book`.")
-    name: str
-    kind: games.BookKind
     editions: list[Edition] = Field(description="The newest first.")
 
 
@@ -54,15 +57,10 @@ class Sources(Reply):
     formats: list[str] = []
 
 
+@part_of(patch_notes.PatchNote, always="title url", given="release date summary body")
 class PatchNote(Compact):
-    title: str
-    release: str = ""
-    date: datetime.date | None = None
-    summary: str = ""
-    body: str = ""
     rules: list[str] = []
     cards: list[str] = []
-    url: str
 
 
 class PatchNotes(Reply):
@@ -70,20 +68,14 @@ class PatchNotes(Reply):
     results: list[PatchNote]
 
 
+@part_of(changes.Change, always="change", given="old_ref new_ref title old_text new_text")
 class Change(Compact):
-    change: ChangeKind
-    old_ref: str | None = None
-    new_ref: str | None = None
-    title: str = ""
-    old_text: str | None = None
-    new_text: str | None = None
+    """To one rule."""
 
 
+@part_of(changes.TermChange, always="change name", given="old_text new_text")
 class TermChange(Compact):
-    change: ChangeKind
-    name: str
-    old_text: str | None = None
-    new_text: str | None = None
+    """To one term of the glossary."""
 
 
 class Changes(Reply):

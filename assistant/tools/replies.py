@@ -1,22 +1,29 @@
 """Replies that are short, bounded, and say how to get the rest."""
 
-from collections.abc import Iterable, Iterator
-from typing import Annotated, Any, Self, TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from typing import Annotated, Any, Self, TypeVar, get_origin
 
-from pydantic import BaseModel, Field, PrivateAttr, SerializerFunctionWrapHandler, model_serializer
+from pydantic import (
+    BaseModel,
+    Field,
+    PrivateAttr,
+    SerializerFunctionWrapHandler,
+    create_model,
+    model_serializer,
+)
 
 from assistant.citations import Citation
 
 MAX_REPLY = 16_000  # characters of JSON, give or take one item
 MAX_TEXT = 6_000
 
-Offset = Annotated[
-    int, Field(ge=0, le=10**9, description="How many to skip, to read on where a reply ended.")
-]
-Limit = Annotated[int, Field(ge=1, le=10**9, description="At most this many. Fewer come if they are long.")]
+Offset = Annotated[int, Field(ge=0, le=10**9, description="How many to skip.")]
+Limit = Annotated[int, Field(ge=1, le=10**9, description="At most this many.")]
 MOST_ITEMS = 200
 
 T = TypeVar("T", bound=BaseModel)
+
+_NOTHING: dict[object, object] = {str: "", int: 0, bool: False, list: [], dict: {}}
 
 
 class Compact(BaseModel):
@@ -42,7 +49,7 @@ class Compact(BaseModel):
 
 
 class Reply(Compact):
-    more: str = Field(default="", description="What was left out or not found, and what to do about it.")
+    more: str = Field(default="", description="What is left out, and what to do.")
     _pictures: list[bytes] = PrivateAttr(default_factory=list)
 
     @property
@@ -53,6 +60,24 @@ class Reply(Compact):
     def add_hint(self, hint: str) -> Self:
         self.more = f"{self.more} {hint}".strip()
         return self
+
+
+def part_of(lookup: type[BaseModel], always: str = "", given: str = "") -> Callable[[type[T]], type[T]]:
+    """Gives a class these fields of a lookup's model. Those in `given` are left out when they are empty.
+
+    The class itself declares only what differs from the lookup, or needs a word for agents.
+    """
+
+    def extend(own: type[T]) -> type[T]:
+        fields: dict[str, Any] = {}
+        for name in [*always.split(), *given.split()]:
+            kind = lookup.model_fields[name].annotation
+            fields[name] = kind, ... if name in always.split() else _NOTHING.get(get_origin(kind) or kind)
+        fields |= {name: (field.annotation, field) for name, field in own.model_fields.items()}
+        in_order = {name: fields[name] for name in [*lookup.model_fields, *fields] if name in fields}
+        return create_model(own.__name__, __base__=own.__bases__, __module__=own.__module__, **in_order)
+
+    return extend
 
 
 def fitting(items: Iterable[T], room: int = MAX_REPLY) -> list[T]:

@@ -7,14 +7,23 @@ from typing import Annotated
 from pydantic import Field
 
 from assistant.citations.citing import MAY_BE_MISREAD, cite_rule, cite_term
-from assistant.lookups import sections, terms
-from assistant.lookups.figures import picture_at
+from assistant.lookups import figures, sections, terms
 from assistant.lookups.paging import EVERYTHING, Window, listing
 from assistant.lookups.rules import RuleLink, find_rule
 from assistant.lookups.rulings import describe_rulings, rulings_in_force
 from assistant.lookups.scope import Scope
 from assistant.tools.definition import Call, tool
-from assistant.tools.replies import MAX_REPLY, MOST_ITEMS, Compact, Limit, Offset, Reply, fitting, page_hint
+from assistant.tools.replies import (
+    MAX_REPLY,
+    MOST_ITEMS,
+    Compact,
+    Limit,
+    Offset,
+    Reply,
+    fitting,
+    page_hint,
+    part_of,
+)
 from assistant.tools.rulings import Erratum, Ruling, shown_erratum, shown_ruling
 from corpus.errors import Ambiguous, NotFound
 from corpus.tree import Rule
@@ -32,15 +41,13 @@ InEdition = Annotated[
 ]
 
 
+@part_of(RuleLink, always="ref", given="title")
 class Neighbour(Compact):
-    ref: str
-    title: str = ""
+    """A rule near this one, or one that it points to."""
 
 
+@part_of(figures.Figure, given="caption description page")
 class Figure(Compact):
-    caption: str = ""
-    description: str = ""
-    page: int | None = None
     url: str
 
 
@@ -76,13 +83,11 @@ class Sections(Section, Reply):
     others: list[Section] = Field(default=[], description="The rest, where several were asked for.")
 
 
+@part_of(sections.Entry, always="ref", given="page child_count")
 class Entry(Compact):
-    ref: str
     title: str = Field(default="", description="Its heading, or else its first words.")
     book: str | None = Field(default=None, description="Given where the game has several.")
     parent: str | None = None
-    page: int | None = None
-    child_count: int = 0
 
 
 class Contents(Reply):
@@ -90,15 +95,10 @@ class Contents(Reply):
     results: list[Entry]
 
 
+@part_of(terms.Term, always="name url", given="definition aliases category book")
 class Term(Compact):
-    name: str
-    definition: str = ""
-    aliases: list[str] = []
-    category: str = ""
-    book: str | None = None
     ref: str | None = Field(default=None, description="The rule that defines it, for get_section.")
     needs_review: bool = Field(default=False, description="An erratum has changed its rule: trust the rule.")
-    url: str
 
 
 class Terms(Reply):
@@ -151,7 +151,7 @@ def _attach_figures(scope: Scope, reply: Reply, found: list[Section], start: int
         return [*item.figures, *(figure for child in item.children for figure in figures_in(child))]
 
     urls = list(dict.fromkeys(figure.url for section in found for figure in figures_in(section)))
-    reply.pictures.extend(picture_at(scope, url) for url in urls[start : start + MAX_PICTURES])
+    reply.pictures.extend(figures.picture_at(scope, url) for url in urls[start : start + MAX_PICTURES])
     if len(urls) > (end := start + MAX_PICTURES):
         reply.add_hint(
             f"The images are figures {start + 1} to {end} of {len(urls)}. Repeat with figure_offset={end}."
@@ -269,9 +269,9 @@ def _item(scope: Scope, rules: RulesInForce, section: sections.Section, page: in
     for child in section.children:
         children.append(_item(scope, rules, child, before))
         before = child.page
-    figures = [Figure.of(figure) for figure in section.figures]
+    shown = [Figure.of(figure) for figure in section.figures]
     item = Item.of(
-        section, children=children, figures=figures, page=section.page if section.page != page else None
+        section, children=children, figures=shown, page=section.page if section.page != page else None
     )
     rule = _rule_of(rules, section)
     return item if rule.deprecated else item.citing(cite_rule(scope, rule, rules=rules))

@@ -1,6 +1,5 @@
 """Rulings and errata."""
 
-import datetime
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -10,7 +9,7 @@ from assistant.lookups import errata, rulings
 from assistant.lookups.paging import Window
 from assistant.lookups.scope import Scope
 from assistant.tools.definition import Call, tool
-from assistant.tools.replies import MOST_ITEMS, Compact, Limit, Offset, Reply, fitting, page_hint
+from assistant.tools.replies import MOST_ITEMS, Compact, Limit, Offset, Reply, fitting, page_hint, part_of
 
 OnSection = Annotated[
     str | None, Field(description="Only those on this rule or anything under it, by its ref.")
@@ -18,38 +17,23 @@ OnSection = Annotated[
 OnCard = Annotated[str | None, Field(description="Only those on this card or piece, by its name or id.")]
 
 
+@part_of(
+    rulings.Ruling,
+    always="id kind answer url",
+    given="topic question source_name source_url date cards cites",
+)
 class Ruling(Compact):
-    id: int
-    kind: str
     number: str = Field(default="", description="The publisher's own.")
-    topic: str = ""
-    question: str = ""
-    answer: str
     authority: rulings.Authority = Field(description="Official outranks community. Always say which it is.")
-    source_name: str = ""
-    source_url: str = ""
-    date: datetime.date | None = None
-    cards: list[str] = []
-    cites: list[rulings.Cite] = []
     needs_review: bool = Field(default=False, description="A text that it cites has changed: trust the text.")
-    url: str
 
 
+@part_of(errata.Erratum, always="id after url", given="ref book card note date revoked_date source_name")
 class Erratum(Compact):
-    id: int
-    ref: str | None = None
-    book: str | None = None
-    card: str | None = None
     before: str = Field(default="", description="The wording that it replaces.")
-    after: str
-    note: str = ""
-    date: datetime.date | None = None
-    revoked_date: datetime.date | None = None
     state: errata.State = Field(
         description="applied or absorbed: the text has it. conflict: it does not fit."
     )
-    source_name: str = ""
-    url: str
 
 
 class Rulings(Reply):

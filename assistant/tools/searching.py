@@ -7,10 +7,10 @@ from pydantic import Field
 
 from assistant.citations.citing import cite_match, sources_of
 from assistant.lookups import search
-from assistant.lookups.rulings import Authority, rulings_in_force
+from assistant.lookups.rulings import rulings_in_force
 from assistant.lookups.scope import Scope
 from assistant.tools.definition import Call, tool
-from assistant.tools.replies import Compact, Reply, fitting
+from assistant.tools.replies import MAX_TEXT, Compact, Reply, fitting, part_of
 from corpus.tree import Rule
 from rulings.models import Citation
 
@@ -18,27 +18,19 @@ MAX_REPLY = 40_000  # The caller has asked for `k` hits, and each is short.
 MAX_WHOLE_RULE = 8_000
 
 
+@part_of(search.Hit, always="kind url score", given="book edition title page authority source_name cards")
 class Hit(Compact):
-    kind: search.Kind
     id: str | None = Field(default=None, description="Of a ruling, erratum, card or term.")
     ref: str | None = Field(default=None, description="The first rule that it shows, or that it concerns.")
     refs: list[str] = Field(default=[], description="Every rule whose text it shows.")
     section_id: str | None = Field(default=None, description="The whole rule that it is in, for get_section.")
     trail: list[str] = Field(default=[], description="The refs above `ref`, from the top.")
-    book: str | None = None
     book_kind: str | None = Field(default=None, description="Given for an expansion or tournament rules.")
-    edition: str | None = None
-    title: str = ""
     text: str = Field(description="In force, errata applied. Of several rules, each starts with its ref.")
+    truncated: bool = Field(default=False, description="Cut at […]. list_rulings has all of it.")
     note: str = Field(default="", description="Errata, bans, or that a ruling may be out of date.")
-    page: int | None = None
-    url: str
-    authority: Authority | None = None
-    source_name: str = ""
     cites: list[str] = Field(default=[], description="The rules that a ruling cites.")
-    cards: list[str] = []
     ruling_count: int = Field(default=0, description="Rulings on these rules. get_section gives them.")
-    score: float
 
 
 class Hits(Reply):
@@ -73,9 +65,12 @@ def search_rules(
     for match, hit in zip(found.matches, search.describe_matches(scope, found.matches), strict=True):
         source, pieces = cite_match(scope, match), match.passage.pieces
         marked = "\n".join(f"[{part.ref}] {part.text}" for part in hit.parts) if len(hit.refs) > 1 else ""
+        # An agent cannot follow a link as a reader does, so it gets all of a ruling that fits.
+        whole = source.quote if hit.truncated and len(source.quote) <= MAX_TEXT else ""
         shown = Hit.of(
             hit,
-            text=marked or hit.text,
+            text=marked or whole or hit.text,
+            truncated=hit.truncated and not whole,
             section_id=_whole_rule(pieces[0].rule).ref if pieces else hit.ref,
             note=source.note,
             book_kind=source.book_kind if source.book_kind != "core" else None,

@@ -38,7 +38,7 @@ def test_the_tools_are_described_and_their_schemas_are_as_kept(agents):
         assert all(one.get("description") for part in parts for one in part["properties"].values()), tool.name
         assert tool.output_schema["type"] == "object"
     writing = [name for name, tool in tools.items() if not tool.annotations.read_only_hint]
-    assert writing == ["ingest_rulebook", "propose_ruling", "save_prepared_questions"]
+    assert writing == ["ingest_rulebook", "propose_ruling", "propose_changes", "save_prepared_questions"]
     described = {name: tool.model_dump(by_alias=True, exclude_none=True) for name, tool in tools.items()}
     assert_as_kept(shape_of(described), Path(__file__).with_name("tools.json"))
 

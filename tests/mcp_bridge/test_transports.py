@@ -100,7 +100,9 @@ def test_every_tool_works(site, clients, transport):
         "ingest_rulebook",
         "get_imports",
         "propose_ruling",
+        "propose_changes",
         "list_review_queue",
+        "list_inbox",
         "list_unprepared_passages",
         "save_prepared_questions",
     ]

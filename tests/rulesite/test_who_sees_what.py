@@ -17,18 +17,23 @@ from mcp import MCPError
 
 from assistant.answers import ask
 from assistant.catalogue import all_tools
+from assistant.models import Proposal
 from assistant.preparing.lacking import lacking_questions
+from assistant.proposals.actions import propose
+from assistant.proposals.rules import SectionWish
 from corpus.actions.items import save_item
 from corpus.actions.tokens import issue_token
 from corpus.actors import OPERATOR
 from corpus.jobs import drain
 from corpus.models import Edition, Format, Game, Import, Legality, PatchNote, Section, SourceFile, Term
 from mcp_bridge.editing import editors_tools
+from mcp_bridge.proposing import propose_changes
 from mcp_bridge.visits import Visit
+from rulings.models import Submission
 from tests import making
 from tests.agents import agents  # noqa: F401
 from tests.pdf_making import make_pdf
-from tests.picturing import add_icon, figure_on, picture_on
+from tests.picturing import add_icon, doubt, figure_on, picture_on
 
 SECRET = "zanzibar"
 GAME, API = "/games/{game}", "/api/v1/games/{game}"
@@ -36,7 +41,7 @@ GAME, API = "/games/{game}", "/api/v1/games/{game}"
 
 @dataclass
 class Row:
-    how: str  # an HTTP method, "tool" or "resource"
+    how: str  # an HTTP method, "FORM", "tool" or "resource"
     what: str
     sends: dict = field(default_factory=dict)
     members: bool = False  # Only the game's members may do it.
@@ -53,6 +58,20 @@ def tool(name, members=False, **arguments):
     return Row("tool", name, {"game": "{game}", **arguments}, members)
 
 
+PROPOSALS = "/admin/assistant/proposal/"
+INBOXES = ("questions", "submissions", "sections", "proposals")
+BY_ID = ("ruling", "erratum", "term", "uid", "answer", "question", "submission", "section", "proposal")
+CHANGES = {
+    "errata": {"rule": "{ref}", "before": "ambush", "after": "raid"},
+    "legality": {"card": "{card}", "format": "standard", "status": "legal"},
+    "aliases": {"rule": "{ref}", "alias": "trap"},
+    "citations": {"ruling": "{ruling}", "cards": ["{card}"]},
+    "reviews": {"ruling": "{ruling}", "outcome": "withdraw", "edition": "{edition}"},
+    "questions": {"id": "{question}"},
+    "submissions": {"id": "{submission}", "outcome": "accept"},
+    "sections": {"id": "{section}"},
+    "withdraw": "{proposal}",
+}
 SITE_WIDE = [
     *gets("/", "?find=c games/ robots.txt sitemap.xml favicon.ico ask?game={game}&q=ambush"),
     *gets("/api/", "? docs v1/openapi.json v1/games v1/nothing"),
@@ -101,7 +120,14 @@ TABLE = [
     *map(tool, ["list_rulings", "list_sources", "list_errata", "list_banlist", "list_patch_notes"]),
     tool("ingest_rulebook", members=True, books=[{"text": "1. Retreat."}], wait=0),
     tool("propose_ruling", members=True, answer="No."),
+    tool("propose_ruling", members=True, id="{ruling}", answer="No."),
+    *(tool("propose_changes", members=True, **{name: [change]}) for name, change in CHANGES.items()),
+    *(tool("list_inbox", members=True, kind=kind) for kind in INBOXES),
     tool("list_review_queue", members=True),
+    tool("list_review_queue", members=True, edition="{edition}"),
+    *gets(PROPOSALS, "?game={game_id} ?p=1 {proposal}/change/ {proposal}/excerpt/", members=True),
+    Row("FORM", PROPOSALS, {"accept": "{proposal}"}, members=True),
+    Row("FORM", PROPOSALS + "{proposal}/change/", {"reject": "{proposal}"}, members=True),
     tool("list_unprepared_passages", members=True),
     tool("save_prepared_questions", members=True, passages=[{"id": "{passage}", "questions": ["Why?"]}]),
     Row("tool", "get_imports", {"ids": ["{run}"]}, members=True),
@@ -121,8 +147,16 @@ def furnish(game, word):
     standard = save_item(Format(game=game, name=f"Standard {word}", slug="standard"), by=OPERATOR)
     save_item(Legality(game=game, format=standard, card=card, reason=word), by=OPERATOR)
     save_item(PatchNote(game=game, slug="spring", title=f"Spring {word}"), by=OPERATOR)
+    doubt(book.editions.get(label="2025"), "4.1")
+    inside, section = making.scope(game, reader=OPERATOR), rule.sections.get(edition__label="2025")
+    hidden = f"Only editors may read {SECRET}"
     return {
         "game": game.slug,
+        "game_id": game.pk,
+        "section": section.pk,
+        "proposal": propose(inside, SectionWish(id=section.pk, text=hidden, why=hidden)).proposal.pk,
+        "submission": Submission.objects.create(game=game, kind="ruling", text=hidden).pk,
+        "question": game.questions.get(token=ask(inside, f"Who rules {SECRET}?").id).pk,
         "book": "rules",
         "edition": "2025",
         "ref": "4.1",
@@ -179,7 +213,10 @@ class Visitor:
             result = self.agent.do("call_tool", what, sends)
             assert "cannot take these arguments" not in result.content[0].text, row
             assert "went wrong" not in result.content[0].text, row
-            return not result.is_error, result.content[0].text
+            is_refused = result.is_error or '"how":"refused"' in result.content[0].text
+            return not is_refused, result.content[0].text
+        if what.startswith("/admin/"):
+            return self._in_the_admin(row, what, sends)
         if row.how == "resource":
             return self._read(what)
         if "file" in sends:
@@ -190,6 +227,13 @@ class Visitor:
             response = self.browser.generic(row.how, what, json.dumps(sends), "application/json")
         assert response.status_code in (200, 201, 202, 302, 401, 403, 404), (what, response.getvalue())
         return response.status_code < 400, f"{response.headers} {response.getvalue()}"
+
+    def _in_the_admin(self, row, url, sends):
+        """A list opens to any editor, so what counts is whether it has a proposal."""
+        page = self.browser.post(url, sends, follow=True) if row.how == "FORM" else self.browser.get(url)
+        assert page.status_code in (200, 302, 403, 404), url
+        text = page.content.decode(errors="replace")
+        return page["Content-Type"] == "image/webp" or "4.1 of Rules" in text, text
 
     def _read(self, uri):
         try:
@@ -212,6 +256,7 @@ def routes(patterns, above=""):
 def everything_stored():
     logs = ("ApiToken", "Job")
     models = [model for app in ("corpus", "rulings") for model in apps.get_app_config(app).get_models()]
+    models.append(Proposal)
     rows = [row for model in models if model.__name__ not in logs for row in model.objects.order_by("pk")]
     return serializers.serialize("json", rows)
 
@@ -225,11 +270,12 @@ def test_the_table_has_every_route_and_tool():
             else resolve(urlsplit(re.sub(r"\{\w+\}", "1", row.what)).path).route,
         )
         for row in SITE_WIDE + TABLE
-        if row.how != "resource"
+        if row.how != "resource" and not row.what.startswith("/admin/")
     }
     tools = {("tool", one.name) for one in [*all_tools(), *editors_tools(Visit(editing=True))]}
 
     assert {*routes(get_resolver().url_patterns), *tools} - listed == set()
+    assert set(propose_changes.arguments.model_fields) - {"game", "book", "text_offset"} == set(CHANGES)
 
 
 def test_outsiders_see_no_secret_and_change_nothing(agents, settings):  # noqa: F811
@@ -248,6 +294,12 @@ def test_outsiders_see_no_secret_and_change_nothing(agents, settings):  # noqa: 
     for row in TABLE:
         if not row.members and "sitemap" not in row.what:  # Only a public game has one.
             assert member.attempt(row, private)[0], row
+    editor = Visitor(agents, making.add_member(club, "editor"))
+    for row in TABLE:
+        if row.what == "list_inbox" or (row.how == "GET" and row.what.startswith(PROPOSALS)):
+            assert editor.attempt(row, private)[0], row
+        if row.names("question", "submission") or row.sends.get("kind") in INBOXES[:2] or "admin" in row.what:
+            assert not member.attempt(row, private)[0], row  # These take an editor.
     before = everything_stored()
 
     for outsider in outsiders:
@@ -256,7 +308,7 @@ def test_outsiders_see_no_secret_and_change_nothing(agents, settings):  # noqa: 
         assert "club" not in f"{outsider.agent.tools()} {outsider.agent.do('list_resources')}"
         for row in TABLE:
             # The last is an address under the outsider's own game, with the ids of another's things.
-            crossed = [private | {"game": "joust"}] * row.names("ruling", "erratum", "term", "uid", "answer")
+            crossed = [private | {"game": "joust"}] * row.names(*BY_ID)
             must_refuse = row.members or row.names("edition", "ruling", "erratum", "term")
             for blanks in [private, *drafts, *crossed]:
                 let_through, text = outsider.attempt(row, blanks)

@@ -6,9 +6,11 @@ import pytest
 
 import rulesite.demo
 from assistant.catalogue import all_tools, listed_tools
+from assistant.lookups.search import search
 from assistant.tools import Caller
 from corpus.errors import Ambiguous, InvalidInput, NotFound
-from tests.making import add_ruling, command, publish
+from corpus.jobs import drain
+from tests.making import add_card, add_ruling, command, publish, scope
 
 
 def use(name, **arguments):
@@ -107,3 +109,29 @@ def test_every_ruling_and_one_very_long_text_can_be_read_to_the_end(book):
     parts = list(read_on("get_section", "text_offset", section_id="1.1"))
     assert "".join(part["text"].strip("…") for part in parts) == text
     assert "list_rulings with section=1.1 has all 12" in parts[0]["more"]
+
+
+@pytest.mark.parametrize(("sentences", "is_whole"), [(60, True), (400, False)])
+def test_a_long_ruling_as_a_hit_is_whole_or_says_that_it_is_cut(book, sentences, is_whole):
+    publish(book, "1", {"1.1": "Draw."})
+    filler = " ".join(f"Case {number} was heard." for number in range(sentences))
+    answer = f"It depends. {filler} A kraken is no ship. {filler} So the verdict is no."
+    add_ruling(book, "1.1", question="Can it dock?", answer=answer)
+    drain()
+
+    [hit] = use("search_rules", query="kraken", kinds=["ruling"])["results"]
+    [short] = search(scope(book.game), "kraken", kinds=["ruling"]).results
+
+    assert (hit["text"] == answer, "truncated" in hit) == (is_whole, not is_whole)
+    assert short.truncated and "[…]" in short.text and "A kraken is no ship." in short.text
+    assert short.text.startswith("It depends.") and short.text.endswith("So the verdict is no.")
+
+
+def test_a_card_as_a_hit_labels_its_other_boxes_and_has_no_flavour(game):
+    boxes = [["flavor", "It never sleeps."], ["back_text", "Sink a ship."]]
+    add_card(game, "Kraken", "Draw a card.", type_line="Beast", extra_text=boxes)
+    drain()
+
+    [hit] = use("search_rules", query="Kraken")["results"]
+
+    assert hit["text"] == "Beast\nDraw a card.\nBack text: Sink a ship."

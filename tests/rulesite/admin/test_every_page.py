@@ -8,6 +8,8 @@ from django.test.utils import CaptureQueriesContext
 from assistant.answers import ask
 from assistant.models import ReferenceSite
 from assistant.models import TestQuestion as Trial
+from assistant.proposals.actions import propose, reject_proposal
+from assistant.proposals.rules import AliasWish
 from corpus.actions.members import invite
 from corpus.actions.tokens import issue_token
 from corpus.actors import OPERATOR
@@ -60,6 +62,12 @@ def furnish(game, word, n=0):
     ReferenceSite.objects.create(game=game, name=word, host=f"wiki{n}.example.org")
     Trial.objects.create(game=game, text=f"{word} {n}?")
     Job.objects.create(game=game, name="index", lane="quick", status="failed", error=word)
+    proposed = propose(
+        scope(game, reader=OPERATOR, book=book.slug), AliasWish(rule="1.1", alias=word, why=word)
+    )
+    reject_proposal(
+        proposed.proposal, by=OPERATOR, note=word
+    )  # Each that waits is checked by its own queries.
     invite(game, "editor", note=word, by=OPERATOR)
     issue_token(add_member(game, "editor", f"{game.slug}{n}"), word, by=OPERATOR)
     ask(
@@ -181,6 +189,7 @@ def test_the_menu_offers_what_the_role_may_open(game):
         "/admin/review/",
         "/admin/rulings/submission/",
         "/admin/assistant/question/",
+        "/admin/assistant/proposal/",
         "/admin/assistant/testquestion/",
         "/admin/corpus/job/",
         "/admin/corpus/source/",
