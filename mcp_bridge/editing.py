@@ -44,7 +44,7 @@ def list_review_queue(
 ) -> Queue:
     """Use this for what waits for an editor. Returns rulings whose cited text has changed, with the wording
     then and now; errata that do not fit their text; terms that an erratum has outdated; and then unpublished
-    rulings.
+    rulings. `book` only tells editions apart.
     """
     window = Window(offset, min(limit, MOST_ITEMS))
     doubted = review.list_review(call.scope, window, edition)

@@ -15,7 +15,7 @@ from assistant.models import Proposal
 from assistant.proposals.actions import accept_proposal, case_of, reject_proposal, reopen_proposal
 from assistant.proposals.base import Line, Showing
 from assistant.proposals.rules import SectionCase
-from corpus.admin.pages import Link, Tone, act_once, admin_url, badge, ids_in, page, run_each, shorten
+from corpus.admin.pages import Link, Tone, admin_url, badge, ids_in, page, run_each, shorten
 from corpus.admin.roles import games_of, named_game
 from corpus.admin.scoped import ScopedAdmin, View
 from corpus.errors import RulesiteError
@@ -69,7 +69,7 @@ class ProposalAdmin(ScopedAdmin):
         if not self.has_view_permission(request) or not set(request.GET) <= {"game", "page"}:
             return super().changelist_view(request, extra_context)
         if request.method == "POST":
-            return act_once(request, partial(self._decide, request))
+            return self._decide(request)
         games, game = (
             games_of(request, Role.EDITOR),
             named_game(request, request.GET.get("game"), Role.EDITOR),
@@ -95,7 +95,7 @@ class ProposalAdmin(ScopedAdmin):
     ) -> HttpResponse:
         proposal = self.row_or_404(request, object_id)
         if request.method == "POST":
-            return act_once(request, partial(self._decide, request))
+            return self._decide(request)
         card = _card(proposal, proposal.standing())
         return page(request, "proposal", f"Proposal {proposal.pk}", opts=self.opts, card=card)
 

@@ -113,7 +113,7 @@ def test_an_faq_becomes_draft_rulings_and_a_table_a_plan(as_role):
     )
     assert ("Rulings: 2 added" in faq["report"], "Added: card Ember" in table["report"]) == (True, True)
     assert editor.call("get_imports", ids=[faq["id"]], offset=1)["results"][0]["report"] == [
-        "Added: ruling Who deals?",
+        "Added: ruling Who deals?: The host.",
         "Changes 1 to 2, of 2.",
     ]
     assert not Import.objects.get(pk=table["id"]).game.cards.exists()

@@ -8,8 +8,7 @@ from tests.agents import Agents
 
 GAME = {"game": "saltwind"}
 REWORDED = {
-    "It cannot be exhausted again": "It cannot be exhausted a second time",
-    "both ships deal damage equal to their guns at the same time": "the intercepting ship deals its damage first",
+    "both ships deal damage equal to their guns at the same time": "the interceptor deals its damage first",
     "hand limit of seven cards": "hand limit of eight cards",
 }
 CARDS = (
