@@ -153,7 +153,10 @@ def _card(proposal: Proposal, standing: Proposal.Status) -> Card:
         case.obstacle() if standing == Proposal.Status.WAITING else "",
         stamp,
         [_difference(line) for line in showing.lines if line.text.strip() or line.was],
-        [Link(shorten(str(row)), admin_url(row), note=str(row._meta.verbose_name)) for row in showing.about],
+        [
+            Link(shorten(str(row), 55), admin_url(row), note=str(row._meta.verbose_name))
+            for row in showing.about
+        ],
         admin_url(proposal, "excerpt") if showing.has_excerpt else "",
     )
 

@@ -149,7 +149,7 @@ class DraftCase(Case):
         lines = [*ruling_lines(ruling), *self.cited, Line("Topic", ruling.topic)]
         lines.append(Line("Source", f"{ruling.source_name} {ruling.source_url}"))
         dated = f", dated {ruling.date}" if ruling.date else ""
-        return Showing(f"Publishes the ruling as {ruling.authority}{dated}.", lines, [ruling])
+        return Showing(f"Publishes the ruling, marked as {ruling.authority}{dated}.", lines, [ruling])
 
     def accept(self, by: Actor) -> None:
         publish_ruling(self.ruling, by=by, reason=self.reason)

@@ -18,10 +18,11 @@ from corpus.errors import Conflict
 from corpus.folding import fingerprint
 from corpus.models import Edition, Import
 from importing.actions import drafts_of, is_trial, publish_draft, repeat_import
-from importing.options import Options, Upload
+from importing.options import Options, Upload, described
 from importing.queueing import queue_import
 from importing.report import OUTCOMES, Change, Report
 from importing.run import ImportRun
+from rulings.models import Ruling
 
 # For this long, the same address counts as the same file.
 FRESH = timedelta(minutes=10)
@@ -134,12 +135,11 @@ class ImportCase(Case):
             raise Conflict(f"{' '.join(reasons)} To publish it anyway, open the edition.")
 
     def show(self) -> Showing:
-        report, changes = self.report, [Change(**one) for one in self.record.changes[:_CHANGES]]
+        report = self.report
         tallies = [line.strip() for one in report.editions for line in one.lines(3)]
         tallies += [f"{plural.capitalize()}: {tally}" for plural, tally in report.counts.items()]
-        lines = [Line("In all", "\n".join(tallies)), Line("From", self.record.url), *map(_line, changes)]
-        if (rest := len(self.record.changes) - len(changes)) > 0:
-            lines.append(Line("More", f"The import’s page has {rest:,} more changes."))
+        lines = [Line("In all", "\n".join(tallies)), Line("From", self.record.url)]
+        lines += [Line("Read", described(report.choices)), *self._changes()]
         lines.append(Line("Notes", "\n".join(report.warnings[:3])))
         return Showing(self._effect(), lines, [self.record, *filter(None, [self.edition])])
 
@@ -152,6 +152,18 @@ class ImportCase(Case):
             publish_edition(self.edition, by=by, reason=self.reason)
         for draft in self.drafts:
             publish_draft(draft, by=by, reason=self.reason)
+
+    def _changes(self) -> list[Line]:
+        """Draft rulings as they read now. One that has been edited is not in the plan, so it is always shown."""
+        rulings = [one for one in self.drafts if isinstance(one, Ruling)]
+        if rulings and not self.edition:
+            shown = [one for at, one in enumerate(rulings) if at < _CHANGES or one.version > 1]
+            lines = [Line(f"{one.get_authority_display()}: {one.question}", one.answer) for one in shown]
+            rest = len(self.drafts) - len(lines)
+        else:
+            lines = [_line(Change(**one)) for one in self.record.changes[:_CHANGES]]
+            rest = len(self.record.changes) - len(lines)
+        return [*lines, Line("More", f"The import’s page has {rest:,} more." if rest else "")]
 
     def _effect(self) -> str:
         if is_trial(self.record):
@@ -170,4 +182,4 @@ def _line(change: Change) -> Line:
     label = f"{OUTCOMES[change.outcome]}: {change.kind} {change.item[:100]}"
     if change.field:
         return Line(f"{label}, {change.field}", change.after, change.before)
-    return Line(label, brief(change.after or change.before or change.item))
+    return Line(label, brief(change.after or change.before) or change.item)

@@ -180,7 +180,7 @@ class ReviewCase(_OnRuling):
         effects = {
             "confirm": f"Marks it as still correct under {self.edition or 'today’s rules'}.",
             "supersede": f"Replaces this {ruling.authority} ruling from {self.start}. "
-            f"The new one is {content['authority']}.",
+            f"The new one is marked as {content['authority']}.",
             "withdraw": "Takes the ruling off the site.",
         }
         return Showing(effects[content["outcome"]], lines, [ruling])

@@ -180,11 +180,12 @@ def test_an_agent_edits_a_draft_from_its_own_faq(office):
     draft = Ruling.objects.get(answer="Once.")
 
     for rules in (["1.1"], ["1.2"]):
-        office.agent.call("propose_ruling", id=draft.pk, rules=rules)
+        office.agent.call("propose_ruling", id=draft.pk, rules=rules, answer="Just once.")
+    assert {"Official: May I redraw?", "Just once."} <= set(office.page().texts("//article//dl/*"))
     office.accept_all()
 
     [ruling] = office.agent.call("list_rulings", section="1.2")["results"]
-    assert (ruling["answer"], ruling["authority"]) == ("Once.", "official")
+    assert (ruling["answer"], ruling["authority"]) == ("Just once.", "official")
 
 
 def test_a_new_games_first_book_waits_in_that_game(agents, admin_user):
