@@ -68,12 +68,13 @@ def editors_tools(visit: Visit) -> list[Tool]:
 def _doubted(call: Call, item: review.ReviewItem) -> Waiting:
     subject = item.ruling or item.erratum or item.term
     assert subject
+    kind = "ruling" if item.ruling else item.kind
     return Waiting.of(
         subject,
-        kind=item.kind,
+        kind=kind,
         why="does_not_fit" if item.erratum else "text_changed",
         doubts=item.doubts,
-        admin_url=_admin_url(call, item.kind, subject.id),
+        admin_url=_admin_url(call, kind, subject.id),
     )
 
 

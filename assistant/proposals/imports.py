@@ -154,11 +154,11 @@ class ImportCase(Case):
             publish_draft(draft, by=by, reason=self.reason)
 
     def _changes(self) -> list[Line]:
-        """Draft rulings as they read now. One that has been edited is not in the plan, so it is always shown."""
+        """Draft rulings as they read now. The plan lacks later edits, so an edited one is always shown."""
         rulings = [one for one in self.drafts if isinstance(one, Ruling)]
         if rulings and not self.edition:
             shown = [one for at, one in enumerate(rulings) if at < _CHANGES or one.version > 1]
-            lines = [Line(f"{one.get_authority_display()}: {one.question}", one.answer) for one in shown]
+            lines = [_draft_line(one) for one in shown]
             rest = len(self.drafts) - len(lines)
         else:
             lines = [_line(Change(**one)) for one in self.record.changes[:_CHANGES]]
@@ -176,6 +176,13 @@ class ImportCase(Case):
             start = self.edition.effective_date
             return f"Publishes {self.edition}, in force {f'from {start}' if start else 'at once'}."
         return f"Publishes its drafts ({len(self.drafts):,})."
+
+
+def _draft_line(ruling: Ruling) -> Line:
+    cited = ", ".join(map(str, ruling.citations.all()))
+    facts = [cited and f"Cites {cited}", ruling.date, ruling.source_name, ruling.source_url]
+    said = " · ".join(map(str, filter(None, facts)))
+    return Line(f"{ruling.get_authority_display()}: {ruling.question}", f"{ruling.answer}\n{said}".strip())
 
 
 def _line(change: Change) -> Line:

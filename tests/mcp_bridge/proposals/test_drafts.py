@@ -99,6 +99,8 @@ def test_what_an_editor_settles_on_its_own_page_stops_waiting(office):
     book, cards, faq = (office.send(**file) for file in (BOOK, CARDS, FAQ))
     page = office.page()
     assert len(office.waiting()) == 4
+    for row in (Ruling.objects.get(answer="Twice."), Import.objects.get(pk=cards["id"])):
+        assert "ann’s agent proposed this. The proposal is waiting." in office.desk.edit(row).text
 
     publish_ruling(Ruling.objects.get(answer="Twice."), by=OPERATOR)
     office.desk.edit(Import.objects.get(pk=book["id"]).edition, "publish").press("Publish")
@@ -181,7 +183,8 @@ def test_an_agent_edits_a_draft_from_its_own_faq(office):
 
     for rules in (["1.1"], ["1.2"]):
         office.agent.call("propose_ruling", id=draft.pk, rules=rules, answer="Just once.")
-    assert {"Official: May I redraw?", "Just once."} <= set(office.page().texts("//article//dl/*"))
+    label, words = office.page().texts("//article//dl/*[contains(., 'redraw') or contains(., 'once')]")
+    assert (label, words.startswith("Just once. Cites 1.2")) == ("Official: May I redraw?", True)
     office.accept_all()
 
     [ruling] = office.agent.call("list_rulings", section="1.2")["results"]
