@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from django.core.cache import cache
 
 from assistant.lookups.scope import Scope
+from assistant.lookups.sources import source_data
 from corpus.errors import NotFound
 from corpus.folding import fingerprint
 from corpus.models import Edition
@@ -72,6 +73,12 @@ def _is_edited(edition: Edition, rule: Rule) -> bool:
         return not (original and _is_copy(rule, original)) or _is_edited(edition.last_printed, original)
     regrouped = cache.get_or_set(f"regrouped:{edition.pk}:{edition.stamp}", lambda: regrouped_in(edition))
     return rule.uid not in (regrouped or ())
+def excerpt_picture(edition: Edition, uid: str) -> bytes:
+    """Of one rule, in WebP. The caller has checked that the reader may see the edition."""
+    from assistant.clippings import clip  # PDFium is slow to load.
+
+    boxes = excerpt_boxes(edition, [uid])
+    return clip(source_data(edition), boxes)
 
 
 def _boxes(parts: Sequence[Rule]) -> list[Box]:
