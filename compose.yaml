@@ -4,13 +4,13 @@ name: rulesite
 x-rulesite: &rulesite
   build: .
   restart: unless-stopped
+  env_file: .env # Any setting may go there. Those below come first.
   environment:
     RULESITE_PUBLIC_URL: https://${DOMAIN:?Put DOMAIN in .env}
     RULESITE_TRUSTED_PROXIES: "*" # Only Caddy can reach the site, whose port is not published.
     SECRET_KEY: ${SECRET_KEY:?Put SECRET_KEY in .env}
     DATABASE_URL: postgresql://rulesite:${POSTGRES_PASSWORD:?Put POSTGRES_PASSWORD in .env}@postgres/rulesite
     REDIS_URL: redis://redis:6379/0
-    ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:-}
   volumes:
     - data:/data
     - models:/home/rulesite/.cache
@@ -21,7 +21,9 @@ x-rulesite: &rulesite
       condition: service_started
 
 services:
-  web: *rulesite
+  web:
+    <<: *rulesite
+    command: start --host 0.0.0.0 --no-demo
 
   worker:
     <<: *rulesite

@@ -46,7 +46,9 @@ def find_tool(visit: Visit, name: str) -> Tool:
     if name in tools:
         return tools[name]
     if name in WRITING:
-        raise NotFound(f"{name} is for editors: use /mcp/editor with a token, or `rulesite mcp --editor`.")
+        raise NotFound(
+            f"{name} is for editors: log in at /mcp/editor and allow editing, or use `rulesite mcp --editor`."
+        )
     raise NotFound(f"There is no tool “{name[:80]}”.", near(name, tools))
 
 

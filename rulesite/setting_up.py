@@ -18,7 +18,7 @@ def set_up_site() -> None:
     with schema_lock():
         if not _needs_migrating():  # Another process has just done it.
             return
-        if connection.vendor == "sqlite" and "corpus_game" in connection.introspection.table_names():
+        if "corpus_game" in connection.introspection.table_names():
             from rulesite.backups.writing import keep_backup
 
             print(f"Upgrading the database. Its backup is {keep_backup('before-upgrade')}", file=sys.stderr)

@@ -6,5 +6,6 @@ admin.autodiscover()
 urlpatterns = [
     path("admin/", admin.site.urls),
     path("api/", include("rulesite.api.urls")),
+    path("", include("rulesite.oauth.urls")),
     path("", include("rulesite.site.urls")),
 ]

@@ -11,6 +11,9 @@ from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 from corpus.actions.tokens import issue_token
+from tests.logging_in import Login
+
+PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
 
 
 class Agent:
@@ -66,6 +69,16 @@ class Agents(ExitStack):
     def over_http(self, site, path="/mcp", token=None, **options):
         return self._over_http(site.url + path, token, None, options)
 
+    def by_oauth(self, person, path="/mcp/editor", site=None, **metadata):
+        """To a site, or to the application in this process. `tests.logging_in` has the persons."""
+        url = (site.url if site else "http://localhost") + path
+        login = Login(url, **metadata)
+        http = self._http(None if site else _in_process(), auth=login.auth)
+        login.attend(self.portal.start_task_soon(partial(http.post, url, json=PING)), person)
+        agent = self.to(streamable_http_client(url, http_client=http))
+        agent.login = login
+        return agent
+
     def over_stdio(self, site, *flags, **options):
         command, *arguments = *site.program, "mcp", *flags
         return self.to(StdioServerParameters(command=command, args=arguments, env=site.env), **options)
@@ -77,9 +90,13 @@ class Agents(ExitStack):
 
     def _over_http(self, url, token, transport, options):
         headers = {"Authorization": f"Bearer {token}"} if token else {}
-        http = httpx2.AsyncClient(headers=headers, transport=transport, timeout=90, trust_env=False)
-        self.enter_context(self.portal.wrap_async_context_manager(http))
-        return self.to(streamable_http_client(url, http_client=http), **options)
+        return self.to(
+            streamable_http_client(url, http_client=self._http(transport, headers=headers)), **options
+        )
+
+    def _http(self, transport, **options):
+        http = httpx2.AsyncClient(transport=transport, timeout=90, trust_env=False, **options)
+        return self.enter_context(self.portal.wrap_async_context_manager(http))
 
 
 def _in_process():

@@ -53,14 +53,14 @@ def is_listening(port):
 class Redis:
     """It saves nothing, so it comes back empty."""
 
-    def __init__(self):
-        self.port = free_port()
+    def __init__(self, *options):
+        self.port, self.options = free_port(), options
         self.url = f"redis://127.0.0.1:{self.port}/0"
         self.start()
 
     def start(self):
         command = [program("redis-server", "valkey-server"), "--bind", "127.0.0.1", "--port", str(self.port)]
-        self.process = subprocess.Popen([*command, "--save", ""], stdout=subprocess.DEVNULL)
+        self.process = subprocess.Popen([*command, "--save", "", *self.options], stdout=subprocess.DEVNULL)
         eventually(lambda: is_listening(self.port), what="Redis")
 
     def stop(self):

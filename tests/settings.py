@@ -17,8 +17,8 @@ if os.environ.get("TEST_DATABASE_URL"):
     os.environ |= {"DATABASE_URL": os.environ["TEST_DATABASE_URL"], "SECRET_KEY": "for tests only"}
 
 from rulesite.settings import *  # noqa: E402, F403
-from rulesite.settings import DATABASES  # noqa: E402
+from rulesite.settings import DATABASES, PASSWORD_HASHERS  # noqa: E402
 
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"]["init_command"] = "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF"
-PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+PASSWORD_HASHERS.insert(0, "django.contrib.auth.hashers.MD5PasswordHasher")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -113,6 +114,11 @@ class Site:
 
     def printed(self):
         return self.log.read_text(encoding="utf-8") if self.log.exists() else ""
+
+    def first_password(self):
+        """Of the account `admin`."""
+        [password] = re.findall(r"Password: (\S+)", self.printed())
+        return password
 
     def stop(self):
         while self.processes:

@@ -154,7 +154,7 @@ def _robots(sites: Sequence[ReferenceSite], page: httpx2.URL) -> str:
             found = fetch(
                 address, max_bytes=MAX_BYTES, timeout=TIMEOUT / 2, max_redirects=1, check=stays_listed
             )
-            rules = found.data.decode("utf-8", "replace")
+            rules = found.data.decode("utf-8-sig", "replace")
         except FetchError as error:
             if not _NO_ROBOTS_FILE.search(str(error)):
                 raise

@@ -3,7 +3,7 @@
 from django.contrib import admin
 from django.urls import URLPattern, path
 
-from rulesite.admin import items, joining, login, studio, users  # noqa: F401
+from rulesite.admin import connections, first_password, items, joining, login, studio, users  # noqa: F401
 from rulesite.admin.health import reindex_view
 from rulings.admin.review import review_view
 
@@ -13,6 +13,9 @@ def _own_pages() -> list[URLPattern]:
     item = "<slug:app>/<slug:model>/<int:pk>"
     return [
         path("login/", login.login_view),
+        path(
+            "first-password/<uidb64>/<token>/", first_password.ChoosingView.as_view(), name="first_password"
+        ),
         path("join/<str:secret>/", joining.invitation_view, name="invitation"),
         path("review/", guard(review_view), name="review"),
         path("reindex/<int:pk>/", guard(reindex_view), name="reindex"),

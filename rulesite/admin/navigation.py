@@ -12,6 +12,7 @@ from assistant.models import Question, ReferenceSite, TestQuestion
 from corpus import models
 from corpus.admin.pages import admin_url
 from corpus.admin.roles import acts_as, games_of
+from rulesite.oauth.models import Connection
 from rulings.admin.review import review_count, review_url
 from rulings.models import Erratum, PreparedQuestion, Ruling, Submission
 
@@ -50,6 +51,7 @@ _GROUPS: dict[str, list[Entry]] = {
         ("Invitations", "mail", models.Invitation),
         ("Users", "person", User),
         ("API tokens", "key", models.ApiToken),
+        ("Connected assistants", "smart_toy", Connection),
         ("Jobs", "pending_actions", models.Job),
     ],
 }

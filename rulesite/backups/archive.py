@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any
+from uuid import UUID
 
 from django.db import models
 from django.db.migrations.state import ProjectState
@@ -21,7 +22,7 @@ MANIFEST = "manifest.json"
 
 Row = dict[str, Any]
 
-_LEFT_OUT = {"sessions.session"}  # A backup must not be a way to log in.
+_LEFT_OUT = {"sessions.session", "oauth2_provider.grant"}  # A backup must not be a way to log in.
 
 
 class Table(BaseModel):
@@ -72,6 +73,8 @@ def database_rows(model: type[models.Model]) -> Iterator[tuple[Row, dict[str, by
                 files[row[name]] = bytes(value)
             elif isinstance(value, date):
                 row[name] = value.isoformat()
+            elif isinstance(value, UUID):
+                row[name] = str(value)
         yield dict(row), files
 
 

@@ -1,5 +1,6 @@
 """What a new site does for itself: the demo, and an account to log in with."""
 
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -38,3 +39,8 @@ def first_account() -> Iterator[tuple[str, str] | None]:
         password = secrets.token_hex(10)
         User.objects.create_superuser(name, password=password)
         yield name, password
+
+
+def is_first_password(user: User, password: str) -> bool:
+    """Told by its shape, so that it is known on a site that any release set up, or that was restored."""
+    return bool(re.fullmatch(r"admin(-[0-9a-f]{4})? [0-9a-f]{20}", f"{user.username} {password}"))

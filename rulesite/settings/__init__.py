@@ -4,6 +4,7 @@ from rulesite.settings.admin import *
 from rulesite.settings.answers import *
 from rulesite.settings.api import *
 from rulesite.settings.base import *
+from rulesite.settings.oauth import *
 from rulesite.settings.search import *
 from rulesite.settings.security import *
 from rulesite.settings.services import *

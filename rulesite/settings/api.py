@@ -38,9 +38,9 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
 }
 
-# Any page may read what the public can. Cookies and tokens are not accepted from other origins.
-CORS_URLS_REGEX = r"^/api/v1/"
+# Any page may read what the public can, and be an OAuth client. The API takes no cookie or token from it.
+CORS_URLS_REGEX = r"^/(api/v1/|\.well-known/oauth-|oauth/(register|token|revoke)$)"
 CORS_ALLOW_ALL_ORIGINS = True
 CORS_ALLOW_METHODS = ["GET", "HEAD", "OPTIONS", "POST"]
-CORS_ALLOW_HEADERS = ["accept", "content-type", "if-none-match"]
+CORS_ALLOW_HEADERS = ["accept", "content-type", "if-none-match", "mcp-protocol-version"]
 CORS_EXPOSE_HEADERS = ["ETag", "Retry-After"]

@@ -13,6 +13,7 @@ DEBUG = env.flag("RULESITE_DEBUG", False)
 
 INSTALLED_APPS = [
     "rulesite",
+    "rulesite.oauth",
     "rulesite.site",
     "unfold",
     "unfold.contrib.filters",
@@ -30,6 +31,7 @@ INSTALLED_APPS = [
     "django_htmx",
     "drf_spectacular",
     "drf_spectacular_sidecar",
+    "oauth2_provider",
     "rest_framework",
     "simple_history",
     "corpus",

@@ -27,7 +27,12 @@ if _public.scheme == "https":
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+SILENCED_SYSTEM_CHECKS = [
+    "security.W005",  # HSTS for subdomains, which are not this site's to decide for
+    "security.W021",  # HSTS preloading, which takes months to undo
+    "oauth2_provider.W008",  # Redirects over plain HTTP. Registration allows them only to loopback.
+]
 
 # Only these addresses are believed when they say who the client is (X-Forwarded-For).
 TRUSTED_PROXIES = env.items("RULESITE_TRUSTED_PROXIES", ["127.0.0.1", "::1"] if PUBLIC_URL else [])

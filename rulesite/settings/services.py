@@ -1,5 +1,6 @@
 """The database, the cache and the job queue: embedded, or one URL away."""
 
+import ssl
 from typing import Any
 
 import dj_database_url
@@ -49,6 +50,8 @@ CACHES = {
 }
 
 CELERY_BROKER_URL = REDIS_URL or "memory://"
+if REDIS_URL.startswith("rediss://"):  # Left to itself, Celery would accept any certificate.
+    CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
 CELERY_TASK_QUEUES: dict[str, Any] = {"quick": {}, "slow": {}}
 CELERY_TASK_DEFAULT_QUEUE = "quick"
 CELERY_WORKER_POOL = "threads"  # They share one copy of the models, and need no fork.

@@ -33,13 +33,45 @@ def test_only_the_sites_own_names_and_pages_get_in(agents, book, settings):
     assert agents.here().call("list_games")["results"][0]["url"] == "https://rules.example/games/skirmish/"
 
 
-def test_the_editors_address_takes_a_working_token(agents, game):
+@pytest.mark.parametrize(
+    ("public_url", "status"),
+    [
+        ("https://rules.example.org", 200),
+        ("", 403),
+        ("http://127.0.0.1:8000", 403),
+        ("http://192.168.1.20:8000", 403),
+        ("http://[fd00::1]", 403),
+        ("http://clubhouse:8000", 403),
+        ("https://rules.internal", 403),
+        ("http://clubhouse.local", 403),
+    ],
+)
+def test_a_public_site_serves_any_origin_and_a_private_one_does_not(agents, settings, public_url, status):
+    settings.PUBLIC_URL = public_url
+    page = {"Origin": "https://assistant.example"}
+
+    reply = initialize(agents, **page)
+    asking = agents.request("OPTIONS", "/mcp", headers=page | {"Access-Control-Request-Method": "POST"})
+
+    assert (reply.status_code, asking.status_code) == (status, status)
+    assert reply.headers.get("Access-Control-Allow-Origin") == ("*" if status == 200 else None)
+    assert initialize(agents, Host="rebound.example", **page).status_code == 421
+
+
+def test_the_members_and_editors_addresses_take_a_working_token(agents, game):
     editor = add_member(game, "editor")
     token, secret = issue_token(editor, "Test", by=editor)
     signed = {"Authorization": f"Bearer {secret}"}
 
-    refused = initialize(agents, "/mcp/editor")
-    assert (refused.status_code, refused.headers["WWW-Authenticate"]) == (401, "Bearer")
+    for path, scopes in (("/mcp/member", "read"), ("/mcp/editor", "read edit")):
+        refused, metadata = (
+            initialize(agents, path),
+            f"http://localhost/.well-known/oauth-protected-resource{path}",
+        )
+        assert refused.status_code == 401
+        assert (
+            refused.headers["WWW-Authenticate"] == f'Bearer resource_metadata="{metadata}", scope="{scopes}"'
+        )
     assert initialize(agents, "/mcp/editor/", **signed).status_code == 200
     revoke_token(token, by=editor)
     assert [initialize(agents, path, **signed).status_code for path in ("/mcp", "/mcp/editor")] == [401, 401]

@@ -27,6 +27,7 @@ from mcp_bridge.editing import editors_tools
 from mcp_bridge.visits import Visit
 from tests import making
 from tests.agents import agents  # noqa: F401
+from tests.logging_in import as_user
 from tests.pdf_making import make_pdf
 from tests.picturing import add_icon, figure_on, picture_on
 
@@ -56,6 +57,11 @@ def tool(name, members=False, **arguments):
 SITE_WIDE = [
     *gets("/", "?find=c games/ robots.txt sitemap.xml favicon.ico ask?game={game}&q=ambush"),
     *gets("/api/", "? docs v1/openapi.json v1/games v1/nothing"),
+    *gets("/.well-known/oauth-", "authorization-server protected-resource/mcp/editor"),
+    *gets("/oauth/", "authorize?{consent} register/{client}"),
+    Row("POST", "/oauth/register", {"redirect_uris": ["https://assistant.example/"]}),
+    Row("POST", "/oauth/token"),
+    Row("POST", "/oauth/revoke"),
     Row("tool", "list_games"),
 ]
 TABLE = [
@@ -160,12 +166,16 @@ def add_drafts(game, published):
 
 
 class Visitor:
-    """The public, or a user with both a login and a token."""
+    """The public, or a user with both a login and a token. With `allow`, their agent logs in by OAuth."""
 
-    def __init__(self, connect, user=None):
+    def __init__(self, connect, user=None, allow=None, path="/mcp/editor"):
         token = {"Authorization": f"Bearer {issue_token(user, 'Test', by=user)[1]}"} if user else {}
         self.browser = Client(headers=token)
-        self.agent = connect.here("/mcp/editor" if user else "/mcp", user)
+        self.agent = (
+            connect.by_oauth(as_user(user, allow), path)
+            if allow
+            else connect.here(path if user else "/mcp", user)
+        )
         if user:
             self.browser.force_login(user)
 
@@ -188,7 +198,17 @@ class Visitor:
             response = self.browser.get(what, follow=not what.endswith(".ico"))
         else:
             response = self.browser.generic(row.how, what, json.dumps(sends), "application/json")
-        assert response.status_code in (200, 201, 202, 302, 401, 403, 404), (what, response.getvalue())
+        expected = (
+            200,
+            201,
+            202,
+            302,
+            401,
+            403,
+            404,
+            *[400] * what.startswith(("/oauth/token", "/oauth/revoke")),
+        )
+        assert response.status_code in expected, (what, response.getvalue())
         return response.status_code < 400, f"{response.headers} {response.getvalue()}"
 
     def _read(self, uri):
@@ -204,9 +224,14 @@ def routes(patterns, above=""):
         if not isinstance(pattern, URLResolver):
             view = getattr(pattern.callback, "cls", None)
             methods = [name for name in ("get", "post", "put", "patch", "delete") if hasattr(view, name)]
+            methods += ["post"] * (route in ("oauth/register", "oauth/token", "oauth/revoke"))
             yield from ((method.upper(), route) for method in methods or ["get"])
         elif route != "admin/":
             yield from routes(pattern.url_patterns, route)
+
+
+def over_mcp(rows):
+    return [row for row in rows if row.how in ("tool", "resource")]
 
 
 def everything_stored():
@@ -242,7 +267,14 @@ def test_outsiders_see_no_secret_and_change_nothing(agents, settings):  # noqa: 
     Game.objects.update(show_source_pages=True)
     drain()
     member = Visitor(agents, making.add_member(club, "contributor"))
-    outsiders = [Visitor(agents), Visitor(agents, making.add_member(theirs, "owner"))]
+    rival = making.add_member(theirs, "owner")
+    outsiders = [Visitor(agents), Visitor(agents, rival)]
+    assistants = [Visitor(agents, rival, "edit"), Visitor(agents, rival, "read", "/mcp/member")]
+    login = assistants[0].agent.login
+    private |= {
+        "client": login.client.client_id,
+        "consent": urlsplit(login.consent_url).query.replace("localhost", "testserver"),
+    }
 
     # The rows are sound: each gives a member what is asked for. This also fills every cache with secrets.
     for row in TABLE:
@@ -250,11 +282,11 @@ def test_outsiders_see_no_secret_and_change_nothing(agents, settings):  # noqa: 
             assert member.attempt(row, private)[0], row
     before = everything_stored()
 
-    for outsider in outsiders:
-        for row in SITE_WIDE:
+    for outsider in outsiders + assistants:
+        for row in SITE_WIDE if outsider in outsiders else over_mcp(SITE_WIDE):
             assert SECRET not in outsider.attempt(row, private)[1].lower(), row
         assert "club" not in f"{outsider.agent.tools()} {outsider.agent.do('list_resources')}"
-        for row in TABLE:
+        for row in TABLE if outsider in outsiders else over_mcp(TABLE):
             # The last is an address under the outsider's own game, with the ids of another's things.
             crossed = [private | {"game": "joust"}] * row.names("ruling", "erratum", "term", "uid", "answer")
             must_refuse = row.members or row.names("edition", "ruling", "erratum", "term")
@@ -262,4 +294,24 @@ def test_outsiders_see_no_secret_and_change_nothing(agents, settings):  # noqa: 
                 let_through, text = outsider.attempt(row, blanks)
                 assert SECRET not in text.lower(), (row, blanks)
                 assert not (let_through and (must_refuse or blanks is private)), (row, blanks)
+    assert everything_stored() == before
+
+
+def test_an_owners_assistant_that_may_only_read_sees_no_draft_and_changes_nothing(agents):  # noqa: F811
+    club = making.add_game("club", visibility="members")
+    published, owner = furnish(club, "here"), making.add_member(club, "owner")
+    add_drafts(club, published)
+    drain()
+    readers = [
+        Visitor(agents, owner, "read"),
+        Visitor(agents, owner, "edit", "/mcp/member"),
+        Visitor(agents, owner, path="/mcp/member"),
+    ]
+    before = everything_stored()
+
+    for reader in readers:
+        assert all(tool.annotations.read_only_hint for tool in reader.agent.tools().values())
+        for row in over_mcp(TABLE):
+            let_through, text = reader.attempt(row, published)
+            assert (let_through, SECRET in text.lower()) == (not row.members, False), row
     assert everything_stored() == before

@@ -172,6 +172,13 @@ def test_a_missing_robots_file_allows_and_a_failing_one_forbids(wiki):
     assert wiki.read("https://wiki.test/private").title == "FAQ"
 
 
+def test_a_robots_file_with_a_byte_order_mark_is_obeyed(wiki):
+    wiki.pages["/robots.txt"] = (200, {}, "User-agent: *\nDisallow: /faq".encode("utf-8-sig"))
+
+    with pytest.raises(RulesiteError, match="does not allow"):
+        wiki.read("https://wiki.test/faq")
+
+
 def test_a_site_is_read_only_so_often_for_all_questions_together(wiki, monkeypatch):
     monkeypatch.setattr(reference_sites, "PAGES_A_MINUTE", 2)
     wiki.read("https://wiki.test/1")

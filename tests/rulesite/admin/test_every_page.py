@@ -4,6 +4,8 @@ import pytest
 from django.contrib import admin
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+from oauth2_provider.models import AccessToken, Application
 
 from assistant.answers import ask
 from assistant.models import ReferenceSite
@@ -14,7 +16,19 @@ from corpus.actors import OPERATOR
 from corpus.admin.items import ItemAdmin
 from corpus.admin.pages import admin_url
 from corpus.admin.scoped import ScopedAdmin
-from corpus.models import Format, Game, Job, Legality, PatchNote, Printing, Symbol, Term, VocabularyEntry
+from corpus.models import (
+    ApiToken,
+    Format,
+    Game,
+    Job,
+    Legality,
+    PatchNote,
+    Printing,
+    Symbol,
+    Term,
+    VocabularyEntry,
+)
+from rulesite.oauth.models import Connection
 from rulings.models import PreparedQuestion, Submission
 from tests.editing import Desk, administrator, desk
 from tests.making import (
@@ -61,7 +75,12 @@ def furnish(game, word, n=0):
     Trial.objects.create(game=game, text=f"{word} {n}?")
     Job.objects.create(game=game, name="index", lane="quick", status="failed", error=word)
     invite(game, "editor", note=word, by=OPERATOR)
-    issue_token(add_member(game, "editor", f"{game.slug}{n}"), word, by=OPERATOR)
+    member = add_member(game, "editor", f"{game.slug}{n}")
+    issue_token(member, word, by=OPERATOR)
+    login = {"user": member, "token": member.username, "application": Application.objects.create(name=word)}
+    Connection.objects.create(
+        access_token=AccessToken.objects.create(expires=timezone.now(), **login), **login
+    )
     ask(
         scope(game, reader=OPERATOR),
         f"Who won the {word} lottery of {['spring', 'winter', 'autumn', 'summer'][n]}?",
@@ -78,7 +97,7 @@ def rows_of(game):
         row
         for model, one in ADMINS.items()
         for row in model._default_manager.filter(
-            **{one.game_lookup if model.__name__ != "ApiToken" else "user__memberships__game": game.pk}
+            **{one.game_lookup if model not in (ApiToken, Connection) else "user__memberships__game": game.pk}
         )[:1]
     ]
 

@@ -11,6 +11,8 @@ from rulesite.backups.archive import open_backup
 from rulesite.backups.writing import write_backup
 from rulings.actions.rulings import withdraw_ruling
 from rulings.models import Ruling
+from tests.agents import Agents
+from tests.logging_in import with_password
 from tests.making import add_game, add_member, add_ruling, command, publish
 
 RULES = "1.1 Each player draws five cards.\n\n1.2 The youngest player goes first.\n"
@@ -22,6 +24,13 @@ def backup(transactional_db, book, tmp_path):
     withdraw_ruling(add_ruling(book, cites="1.1"), by=add_member(book.game, "editor"), reason="A mistake")
     command("backup", tmp_path / "site.zip")
     return tmp_path / "site.zip"
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def site_on_each_database(request, make_site):
+    if request.param == "sqlite":
+        return make_site
+    return lambda: make_site(DATABASE_URL=request.getfixturevalue("postgres_server").new_database())
 
 
 def rewritten(path, change):
@@ -106,6 +115,8 @@ def test_a_backup_never_replaces_a_file_or_leaves_half_of_one(backup, monkeypatc
 def test_a_site_moves_to_postgresql_and_back_with_every_row(make_site, postgres_server):
     embedded, shared, back = make_site(), make_site(DATABASE_URL=postgres_server.new_database()), make_site()
     embedded.start(demo=True)
+    with Agents() as agents:
+        agents.by_oauth(with_password("admin", embedded.first_password()), site=embedded)
     first, second, third = (site.folder / "site.zip" for site in (embedded, shared, back))
 
     embedded.run("backup", first)
@@ -116,6 +127,7 @@ def test_a_site_moves_to_postgresql_and_back_with_every_row(make_site, postgres_
 
     assert tables(first) == tables(second) == tables(third)
     assert tables(first)["rulings.ruling"].rows > 5
+    assert tables(first)["oauth2_provider.refreshtoken"].rows == 1
     assert shared.json("search", "castling", "--game", "chess")["results"]
     shared.run("ingest", shared.write("rules.txt", RULES), "--game", "new")
     shared.run("restore", first, "--replace")
@@ -123,8 +135,8 @@ def test_a_site_moves_to_postgresql_and_back_with_every_row(make_site, postgres_
 
 
 @pytest.mark.slow
-def test_an_upgrade_backs_up_first_and_that_backup_is_migrated_as_it_is_restored(make_site):
-    old, new = make_site(), make_site()
+def test_an_upgrade_backs_up_first_and_that_backup_is_migrated_as_it_is_restored(site_on_each_database):
+    old, new = site_on_each_database(), site_on_each_database()
     old.run("ingest", old.write("rules.txt", RULES), "--game", "cards")
     old.run("migrate", "rulesite", "zero", "--skip-checks")
 
@@ -139,7 +151,8 @@ def test_an_upgrade_backs_up_first_and_that_backup_is_migrated_as_it_is_restored
 
 
 @pytest.mark.slow
-def test_a_backup_from_the_first_release_opens_whole(real_site):
+def test_a_backup_from_the_first_release_opens_whole(site_on_each_database):
+    real_site = site_on_each_database()
     real_site.run("restore", Path(__file__).with_name("backup-version-1.zip"))
 
     [ruling] = real_site.json("show", "4.3", "--book", "core")["rulings"]

@@ -1,4 +1,3 @@
-import re
 import signal
 import socket
 import stat
@@ -19,9 +18,8 @@ def log_in(site, password):
 def test_first_start_makes_an_account_and_loads_the_demo_and_the_second_does_neither(real_site):
     server = real_site.start(demo=True)
 
-    [password] = re.findall(r"Password: (\S+)", real_site.printed())
     assert f"{real_site.url}/admin/" in real_site.printed()
-    assert log_in(real_site, password).headers["location"] == "/admin/"
+    assert log_in(real_site, real_site.first_password()).headers["location"] == "/admin/"
     assert real_site.health()["index"]["games"].keys() <= {"ready", "updating"}
     assert sum(real_site.health()["index"]["games"].values()) == 2
     if sys.platform != "win32":
