@@ -104,7 +104,9 @@ def register(request: HttpRequest) -> HttpResponse:
 def token(request: HttpRequest) -> HttpResponse:
     if request.POST.get("grant_type") not in oauth2_settings.OAUTH2_GRANT_TYPES_SUPPORTED:
         return _refusal("unsupported_grant_type", "Send a form with authorization_code or refresh_token.")
-    return views.TokenView.as_view()(request)
+    response = views.TokenView.as_view()(request)
+    response["Content-Type"] = "application/json"  # The toolkit sends some of its refusals as HTML.
+    return response
 
 
 revoke = _endpoint(CALLS)(views.RevokeTokenView.as_view())

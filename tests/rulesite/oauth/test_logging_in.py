@@ -156,12 +156,12 @@ def test_a_login_survives_a_restore_and_the_backup_holds_none_of_its_secrets(age
     agent.tools()
     login, manifest = agent.login, write_backup(tmp_path / "site.zip")
     with ZipFile(tmp_path / "site.zip") as archive:
-        saved = b"".join(map(archive.read, archive.namelist())).decode()
+        saved = b"".join(map(archive.read, archive.namelist()))
 
     command("restore", tmp_path / "site.zip", "--replace")
 
     secrets = [login.tokens.access_token, login.tokens.refresh_token, login.client.client_secret]
-    assert [secret for secret in secrets if secret in saved] == []
+    assert [secret for secret in secrets if secret.encode() in saved] == []
     assert "oauth2_provider.grant" not in manifest.tables
     age_tokens(seconds=1)
     assert agent.call("get_section", section_id="1")["text"] == "Draw."
