@@ -120,9 +120,10 @@ def in_browser(page, username, password, allow="edit"):
 class _Callback(BaseHTTPRequestHandler):
     def do_GET(self):
         self.send_response(200)
-        self.send_header("Content-Type", "text/plain")
+        self.send_header("Content-Type", "text/html")
         self.end_headers()
-        self.wfile.write(b"Connected.")
+        # With no icon named, the browser would ask for one after this server has gone.
+        self.wfile.write(b'<link rel="icon" href="data:,">Connected.')
 
     def log_message(self, *arguments):
         """Not to the tests' output."""
