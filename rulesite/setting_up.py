@@ -23,6 +23,9 @@ def set_up_site() -> None:
 
             print(f"Upgrading the database. Its backup is {keep_backup('before-upgrade')}", file=sys.stderr)
         with schema_transaction():
+            # These go first: each of their many steps rebuilds every model that there is by then.
+            executor = MigrationExecutor(connection)
+            executor.migrate(executor.loader.graph.leaf_nodes("oauth2_provider"))
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
 
 
