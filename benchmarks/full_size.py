@@ -24,10 +24,11 @@ from tests.servers import eventually
 from tests.sites import Site
 
 ROUNDS = 3
-PUBLIC = """/ /rules/rules/rules/3.4 /cards/ /cards/card-7 /cards/?name=ka /cards/?where=cost:3&sort=guild /bans/
-/bans/versions/ /rulings/ /changes/ /feed.atom /sitemap.xml /suggestions?q=kaka /search?q=draw+target"""
+PUBLIC = """/ /rules/rules/rules/3.4 /cards/ /cards/card-7 /cards/?name=ka /cards/?where=cost:3&sort=guild
+/bans/ /bans/versions/ /rulings/ /changes/ /feed.atom /sitemap.xml /suggestions?q=kaka /search?q=draw+target"""
 LISTS = "cards rulings legality changes"
-ADMIN = "? review/? corpus/card/? corpus/legality/? rulings/ruling/? rulings/ruling/add/? rulings/ruling/suggestions/?"
+ADMIN = """? review/? corpus/card/? corpus/legality/? rulings/ruling/? rulings/ruling/add/?
+rulings/ruling/suggestions/?"""
 ACCOUNT = """
 from django.contrib.auth.models import User; from django.test import Client
 from corpus.actions.tokens import issue_token; from corpus.models import Game
@@ -45,8 +46,8 @@ for game in Game.objects.all():
     passages = list(dict(zip(store.read().digests.tolist(), store.read().lengths.tolist())).items())
     for first in range(0, len(passages), 512):
         store.add_vectors(model, {
-            digest: PassageEmbedding(chance.normal(size=384).astype("f") / 384**0.5, chance.bytes(48 * 2 * words))
-            for digest, words in passages[first : first + 512]
+            digest: PassageEmbedding(chance.normal(size=384).astype("f") / 384**0.5, chance.bytes(96 * size))
+            for digest, size in passages[first : first + 512]
         })
     store.use_model(model)
 """

@@ -14,11 +14,11 @@ from corpus.errors import Ambiguous, Choice, NotFound
 from corpus.folding import name_key
 from corpus.models import Edition, Role
 from rulings.actions.reviewing import rules_for_review
+from rulings.doubtful import rulings_to_review
 from rulings.glossary import TermToReview, terms_to_review
+from rulings.guessing import Guess, guesses
 from rulings.in_force import RulesInForce
 from rulings.review import ErratumToReview, RulingToReview, errata_to_review
-from rulings.doubtful import rulings_to_review
-from rulings.guessing import Guess, guesses
 
 
 class Doubt(BaseModel):

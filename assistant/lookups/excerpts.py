@@ -73,10 +73,13 @@ def _is_edited(edition: Edition, rule: Rule) -> bool:
         return not (original and _is_copy(rule, original)) or _is_edited(edition.last_printed, original)
     regrouped = cache.get_or_set(f"regrouped:{edition.pk}:{edition.stamp}", lambda: regrouped_in(edition))
     return rule.uid not in (regrouped or ())
+
+
 def excerpt_picture(edition: Edition, uid: str) -> bytes:
     """Of one rule, in WebP. The caller has checked that the reader may see the edition."""
     from assistant.clippings import clip  # PDFium is slow to load.
 
+    edition, _ = as_printed(edition, [rule for rule in tree_of(edition).rules if rule.uid == uid])
     boxes = excerpt_boxes(edition, [uid])
     return clip(source_data(edition), boxes)
 
