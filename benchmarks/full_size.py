@@ -24,8 +24,9 @@ from tests.servers import eventually
 from tests.sites import Site
 
 ROUNDS = 3
-PUBLIC = """/ /rules/rules/rules/3.4 /cards/ /cards/card-7 /cards/?name=ka /cards/?where=cost:3&sort=guild
-/bans/ /bans/versions/ /rulings/ /changes/ /feed.atom /sitemap.xml /suggestions?q=kaka /search?q=draw+target"""
+PUBLIC = """/ /rules/rules/rules/3.4 /cards/ /cards/card-7 /cards/?name=ka
+/cards/?where=cost:3&sort=guild /bans/ /bans/versions/ /rulings/ /changes/ /feed.atom /sitemap.xml
+/suggestions?q=kaka /search?q=draw+target"""
 LISTS = "cards rulings legality changes"
 ADMIN = """? review/? corpus/card/? corpus/legality/? rulings/ruling/? rulings/ruling/add/?
 rulings/ruling/suggestions/?"""

@@ -15,7 +15,7 @@ from corpus.access import require
 from corpus.actions.items import lock
 from corpus.actors import Actor, account
 from corpus.errors import Conflict, Forbidden
-from corpus.folding import fingerprint, fold
+from corpus.folding import fingerprint, fold, name_key
 from corpus.models import Card, Role
 from importing.actions import drafts_of
 from rulings.actions.rulings import publish_ruling, save_ruling, withdraw_ruling
@@ -98,7 +98,9 @@ def _twin(scope: Scope, change: RulingChange, key: str) -> Ruling | None:
         return proposal.ruling
     rulings = scope.game.rulings.filter(status__in=[*UNPUBLISHED, Ruling.Status.PUBLISHED])
     alike = (
-        rulings.asking(change.question) if change.question.strip() else rulings.filter(answer=change.answer)
+        rulings.filter(question_key=name_key(change.question)).exclude(question_key="")
+        if change.question.strip()
+        else rulings.filter(answer=change.answer)
     )
     return next((one for one in alike if _key(one.question, one.answer, cited_by(one)[1]) == key), None)
 

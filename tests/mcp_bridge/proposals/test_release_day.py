@@ -1,10 +1,11 @@
-"""A scripted agent plays release day on the demo, and an editor accepts its proposals in a browser."""
+"""A scripted agent logs in by OAuth and plays release day on the demo, and an editor accepts its work."""
 
 import pytest
 from playwright.sync_api import expect
 
 from rulesite.demo import demo_folders
 from tests.agents import Agents
+from tests.logging_in import in_browser
 
 GAME = {"game": "saltwind"}
 REWORDED = {
@@ -15,11 +16,6 @@ CARDS = (
     "id,name,type,cost,guns,hull,text,set,rarity\nSW-13,Storm Petrel,Ship,{W},1,1,Lookout.,High Seas,Common\n"
 )
 FAQ = "Q: Can I take a mulligan twice?\nA: No, only once.\n\nQ: Who tosses the coin?\nA: Either player.\n"
-
-
-def log_in_agent(agents, site, page):
-    """The agent of the editor ann, for whom `page` is logged in to the admin."""
-    return agents.over_http(site, "/mcp/editor", site.run("token", "ann").strip())
 
 
 def play_release_day(agent):
@@ -83,15 +79,10 @@ def test_an_agent_proposes_a_release_and_an_editor_accepts_it(real_site, page):
         "ann = User.objects.create_user('ann', password='password', is_staff=True)\n"
         "ann.memberships.create(game=Game.objects.get(slug='saltwind'), role='editor')"
     )
-    page.goto(f"{real_site.url}/admin/")
-    page.get_by_label("Username").fill("ann")
-    page.get_by_label("Password").fill("password")
-    page.keyboard.press("Enter")
-    page.wait_for_url(f"{real_site.url}/admin/")
     before = read_by_the_public(real_site)
 
     with Agents() as agents:
-        waiting_at = play_release_day(log_in_agent(agents, real_site, page))
+        waiting_at = play_release_day(agents.by_oauth(in_browser(page, "ann", "password"), site=real_site))
 
     assert read_by_the_public(real_site) == before
     page.goto(f"{real_site.url}/admin/")
