@@ -41,9 +41,10 @@ async def pages_a_second(site: Site, paths: Sequence[str]) -> float:
 
     async def read(first: int) -> None:
         nonlocal served
+        host = f"127.0.0.1:{site.port}"
         reader, writer = await asyncio.open_connection("127.0.0.1", site.port)
         for path in cycle([*paths[first:], *paths[:first]]):
-            writer.write(f"GET {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nAccept-Encoding: gzip\r\n\r\n".encode())
+            writer.write(f"GET {path} HTTP/1.1\r\nHost: {host}\r\nAccept-Encoding: gzip\r\n\r\n".encode())
             head = (await reader.readuntil(b"\r\n\r\n")).lower()
             assert head.startswith(b"http/1.1 200"), head
             await reader.readexactly(int(head.partition(b"content-length:")[2].split()[0]))
