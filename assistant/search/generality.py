@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from assistant.search.gist import Gist, gist_of
 from assistant.search.languages import Languages
@@ -30,11 +31,16 @@ def general_first(query: str, matches: Sequence[Match], languages: Languages) ->
     asked = gist_of(query, languages)
     sections = [match for match in matches if match.kind == "section"]
     handicaps = {match: _handicap(query, asked, match.passage, languages) for match in sections}
-    words = {match: asked.stems & languages.keyword_stems(match.passage.text) for match in sections}
+    words = {match: asked.stems & _stems(match.passage.text, languages) for match in sections}
     general = set[str]().union(*(words[match] for match in sections if not handicaps[match]))
     for match in sections:
         match.score += handicaps[match] * (words[match] <= general) + LATER * (not _is_opening(match))
     return sorted(matches, key=lambda match: -match.score)
+
+
+@lru_cache(maxsize=2000)
+def _stems(text: str, languages: Languages) -> frozenset[str]:
+    return frozenset(languages.keyword_stems(text))
 
 
 def _handicap(query: str, asked: Gist, passage: Passage, languages: Languages) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -102,7 +103,10 @@ class Reader:
     def _sections(self, ids: list[int]) -> Iterator[tuple[int, Found]]:
         for edition in self._rules.editions:
             for head in filter(None, map(tree_of(edition).by_lineage.get, ids)):
-                yield head.lineage_id, (head, passages.rule_passages(head, self._wording))
+                found = self._rules.kept(
+                    ("passages", head), partial(passages.rule_passages, head, self._wording)
+                )
+                yield head.lineage_id, (head, found)
 
     def _rulings(self, ids: list[int]) -> Iterator[tuple[int, Found]]:
         rulings = list(self._in_force(Ruling, ids))
@@ -121,7 +125,11 @@ class Reader:
             yield card.card.pk, (card, passages.card_passages(card))
 
     def _terms(self, ids: list[int]) -> Iterator[tuple[int, Found]]:
-        for term in self._in_force(Term, ids):
+        terms = Term.objects.filter(game=self._rules.game).defer("imported")
+        in_force = self._rules.kept(
+            "terms", lambda: terms.in_force(self._rules.day, self._rules.reader).in_bulk()
+        )
+        for term in filter(None, map(in_force.get, ids)):
             yield term.pk, (term, passages.term_passages(term))
 
     def _in_force(self, model: Any, ids: list[int]) -> Any:
