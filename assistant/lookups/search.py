@@ -105,7 +105,7 @@ def retrieve(
     without_rulings: Collection[int] = (),
 ) -> "Outcome":
     """`search`, with the evidence behind each hit."""
-    # Imported here so that a command that does not search loads neither NumPy nor Whoosh.
+    # Imported here so that a command that does not search does not load NumPy.
     from assistant.search.retrieval import Request, Search
     from assistant.search.scoring import Strategy
 
