@@ -27,7 +27,6 @@ class IndexState:
     passages: int
     embedded: int  # of them, how many have a vector of the game's model
     model: str  # whose vectors searches use now; empty for none
-    pending_jobs: int
     notice: str  # why search is without a model, if it is
 
 
@@ -53,10 +52,10 @@ def _state(game: Game, languages: Languages, queue: list[str]) -> IndexState:
         index = store.read()
         vectors = store.embedded(languages.embedding_model)
     except NoIndex:
-        return IndexState("missing", 0, 0, "", pending, _notice(languages))
+        return IndexState("missing", 0, 0, "", _notice(languages))
     embedded = sum(digest in vectors for digest in index.digests.tolist())
     status: Status = "failed" if pending < len(queue) else "updating" if pending else "ready"
-    return IndexState(status, len(index.entries), embedded, index.model, pending, _notice(languages))
+    return IndexState(status, len(index.entries), embedded, index.model, _notice(languages))
 
 
 def statuses() -> list[Status]:

@@ -49,10 +49,6 @@ def words_of(text: str) -> list[str]:
     return found
 
 
-def content_words(text: str) -> list[str]:
-    return [word for word in words_of(text) if word not in STOP_WORDS]
-
-
 def stems_of(words: list[str], language: str = "") -> list[str]:
     """In the site's language, unless given one. The index holds whole words, so it suits any."""
     stemmer = _stemmer(base_language(language or settings.LANGUAGE_CODE))

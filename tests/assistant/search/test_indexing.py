@@ -34,7 +34,7 @@ def test_an_edit_takes_the_quick_lane_and_an_edition_the_slow(book, rules, editi
 
     quick, slow = Job.objects.filter(name__startswith="search.")
     assert (quick.lane, quick.arguments["ruling"], slow.lane) == ("quick", [ruling.pk], "slow")
-    assert (index_state(book.game).status, index_state(book.game).pending_jobs) == ("updating", 2)
+    assert index_state(book.game).status == "updating"
 
 
 def test_an_edit_that_is_rolled_back_queues_nothing(book, edition):
