@@ -20,6 +20,7 @@ _PLAIN = str.maketrans(
     }
 )
 _ACCENTS = re.compile("[\u0300-\u036f\u00ad\u200b\ufeff]")
+_MEANING = re.compile(r"(?<!\w)-(?=\d)|\d+(?:\.\d+)?|[^\s.,;:!?'\"„«»()\[\]-]")
 
 
 def plain(text: str) -> str:
@@ -37,6 +38,11 @@ def fold(text: str) -> str:
 def name_key(text: str) -> str:
     """`fold`, without punctuation: the key by which a name, term or question is looked up."""
     return " ".join(re.findall(r"\w+", fold(text).replace("'", ""))) or fold(text)
+
+
+def wording_key(text: str) -> str:
+    """The same whatever its quotes, dashes, spacing and punctuation. "+1" and "-1" still differ."""
+    return " ".join(_MEANING.findall(fold(text)))
 
 
 def fingerprint(*wordings: str) -> str:

@@ -10,6 +10,7 @@ from assistant.lookups.legality import Legality, describe_entries, find_format, 
 from assistant.lookups.paging import FIRST, Listing, Window, listing
 from assistant.lookups.scope import Scope
 from corpus import models
+from corpus.folding import wording_key
 
 _LIMITS = ("banned", "restricted", "suspended")
 
@@ -50,7 +51,7 @@ def list_versions(scope: Scope, *, format: str | None = None, window: Window = F
 
 
 def _said(entry: models.Legality) -> tuple[str, ...]:
-    return entry.status, entry.label, entry.amount, entry.reason
+    return entry.status, entry.label, entry.amount, wording_key(entry.reason)
 
 
 def _describe(scope: Scope, versions: list[list[_Step]]) -> list[ListVersion]:

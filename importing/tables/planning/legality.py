@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from corpus.models import Legality
 from importing.merging import as_json
 from importing.tables.planning.batch import Batch, Target, last_imported
+from importing.tables.planning.liftings import report_liftings
 from importing.tables.planning.list_rows import ListRow, list_rows, listed_subject, subject_of
 from importing.tables.planning.pairing import Pairing
 from importing.tables.planning.waiting import remembered
+from importing.tables.records import Place
 
 _COLUMNS = {"announced_date": "announced", "reason": "reason", "source_url": "url"}
 
@@ -44,6 +46,7 @@ def plan_legality(target: Target) -> None:
     pairing = _pair(rows, old, stored)
     batch = Batch(target, "legality", Legality, stored)
     patch_notes = dict(target.game.patch_notes.values_list("slug", "pk"))
+    new: list[tuple[Legality, Place]] = []
     for position, (known, row) in enumerate(rows.items()):
         record = row.record
         values = {
@@ -58,6 +61,7 @@ def plan_legality(target: Target) -> None:
         about: dict[str, object] = {"list": known.list, "aim": list(known.subject)}
         about |= {} if row.card else {"card": remembered(record.card)}
         about |= {"listed": row.listed} if row.listed else {}
+        about |= {"lists": row.traits} if row.traits else {}
         if position in pairing.pairs:
             entry, base = stored[pairing.pairs[position]], old[pairing.pairs[position]].subject
             was = last_imported(entry, "status", "label", "amount")
@@ -68,14 +72,19 @@ def plan_legality(target: Target) -> None:
             links = {"card_id": row.card, "card_name": row.name}
             shown = str(entry.card or entry.card_name), str(row.card or row.name)
             batch.aim(entry, links, known.subject[1], subject_of(entry.card, entry.card_name), base[1], shown)
-            batch.update(entry, record, values, about, skip)
+            if row.traits is not None and "lists" in entry.imported:
+                about["lists"] = row.traits
+            if "status" in batch.update(entry, record, values, about, skip):
+                new.append((entry, record.place))
         else:
             entry = Legality(
                 game=target.game, key=record.key, format=row.format, card=row.card, card_name=row.name
             )
             entry.patch_note_id = patch_notes.get(record.patch_note)
             # A card list gives an entry for most cards in most formats.
-            batch.add(entry, record, values, about, history=not record.snapshot)
+            if batch.add(entry, record, values, about, history=not record.snapshot):
+                new.append((entry, record.place))
+    report_liftings(target, stored, new)
     # What a list with versions omits is lifted, or was never its to say.
     logged = {row.format.slug for row in rows.values() if row.listed is None}
     restated = {known.subject for known, row in rows.items() if row.record.snapshot}

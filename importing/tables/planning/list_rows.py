@@ -14,9 +14,12 @@ from corpus.models import Card, Format, Legality
 from importing.merging import as_json
 from importing.tables.planning.batch import Target, last_imported
 from importing.tables.planning.card_finder import CardFinder, FoundCard
+from importing.tables.planning.liftings import some
 from importing.tables.planning.list_versions import (
     ALWAYS,
+    ANNOUNCEMENT,
     LIMITS,
+    OF_ONE_STATUS,
     Event,
     Subject,
     Timeline,
@@ -37,6 +40,7 @@ class ListRow:
     name: str  # where there is no card
     entry: Legality | None = None  # the stored one that it is, where the versions of its list show that
     listed: dict[str, bool] | None = None  # None if it is not of a list with versions
+    traits: dict[str, list[str]] | None = None  # of the lists that have it, by their days
 
     @property
     def subject(self) -> Subject:
@@ -144,9 +148,10 @@ def _as_versions(target: Target, rows: list[ListRow], events: list[Event]) -> li
     ):
         return rows
     timeline, example = Timeline(events), rows[0].record
-    statuses = (
-        {row.record.status for row in rows} if all(row.record.is_of_one_status for row in rows) else LIMITS
-    )
+    is_of_one_status = all(row.record.is_of_one_status for row in rows)
+    statuses = {row.record.status for row in rows} if is_of_one_status else LIMITS
+    on_record = {event.subject for event in events}
+    unknown = {row.subject: row.name for row in rows if not row.card and row.subject not in on_record}
     if ALWAYS in versions:
         digest = fingerprint(
             *sorted(f"{one} {said.status} {said.amount}" for one, said in days[ALWAYS].items())
@@ -163,16 +168,43 @@ def _as_versions(target: Target, rows: list[ListRow], events: list[Event]) -> li
         whole = len(versions) > 1 or (
             _is_whole(timeline, day, version, statuses) if chosen is None else chosen
         )
-        timeline.enter(day, version, whole=whole, statuses=statuses)
+        lifted = timeline.omitted(day, version, statuses, afresh=bool(chosen)) if whole else {}
+        if lifted and chosen is None and target.cards.cards:
+            _ask_if_misspelt([unknown[one] for one in version if one in unknown], lifted, example)
+        timeline.enter(day, version, lifted, whole=whole)
+        is_announcement = chosen is False or example.is_partial or ANNOUNCEMENT in timeline.traits[day]
+        traits = {ANNOUNCEMENT: is_announcement and not whole, OF_ONE_STATUS: is_of_one_status}
+        timeline.traits[day] = {trait for trait, holds in traits.items() if holds}
     if versions:
         timeline.follow_on(min(versions), example)
     return _rows_of(timeline, rows)
+
+
+def _ask_if_misspelt(unknown: list[str], lifted: Version, example: LegalityRecord) -> None:
+    """A slip in a name would lift the ban that it was meant to restate."""
+    if unknown:
+        raise Conflict(
+            f"{example.place.file} would lift {some([str(said.card) for said in lifted.values()])} in "
+            f"{example.format}, but it also names {some([f'“{name}”' for name in unknown])}, which the game "
+            "does not have. If that is a slip, correct it and import the list again.",
+            code="unclear_list",
+            remedies=_either_way(len(lifted)),
+        )
+
+
+def _either_way(omitted: int) -> list[Remedy]:
+    return [
+        Remedy(f"Take it as the whole list, and lift the {omitted:,} that it omits", {"whole_list": True}),
+        Remedy("Take it as an announcement, and lift nothing", {"whole_list": False}),
+    ]
 
 
 def _is_whole(timeline: Timeline, day: str, version: Version, statuses: Collection[str]) -> bool:
     example = next(iter(version.values()))
     if timeline.is_whole.get(day) and example.date and not example.is_partial:
         return True
+    if ANNOUNCEMENT in timeline.traits[day] and example.date and not example.is_partial:
+        return False
     limited = timeline.limited(day, before=example.date is not None) or timeline.limited(day)
     limited = {subject: said for subject, said in limited.items() if said.status in statuses}
     count, omitted = restated(version, limited), len(limited.keys() - version.keys())
@@ -183,12 +215,7 @@ def _is_whole(timeline: Timeline, day: str, version: Version, statuses: Collecti
             f"{example.place.file} restates {count:,} of the {len(limited):,} entries in force in "
             f"{example.format}, so it may be the whole new list or only an announcement.",
             code="unclear_list",
-            remedies=[
-                Remedy(
-                    f"Take it as the whole list, and lift the {omitted:,} that it omits", {"whole_list": True}
-                ),
-                Remedy("Take it as an announcement, and lift nothing", {"whole_list": False}),
-            ],
+            remedies=_either_way(omitted),
         )
     return count > 0
 
@@ -201,9 +228,15 @@ def _rows_of(timeline: Timeline, given: list[ListRow]) -> list[ListRow]:
         row = known.get(subject) or (stored and replace(given[0], card=stored.card, name=stored.card_name))
         for event in events if row else ():
             was_listed = event.entry.imported.get("listed", {}) if event.entry else {}
-            if row and (event.is_stated or event.is_touched or event.listed != was_listed):
+            had_traits = event.entry.imported.get("lists", {}) if event.entry else {}
+            traits = {day: sorted(timeline.traits[day]) for day in event.listed if timeline.traits[day]}
+            if row and (
+                event.is_stated or event.is_touched or (event.listed, traits) != (was_listed, had_traits)
+            ):
                 record = replace(event.said, date=_date(event.day))
-                rows.append(ListRow(record, row.format, row.card, row.name, event.entry, event.listed))
+                rows.append(
+                    ListRow(record, row.format, row.card, row.name, event.entry, event.listed, traits)
+                )
     return rows
 
 

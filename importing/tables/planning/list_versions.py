@@ -1,15 +1,16 @@
 """A format's list through time. A whole list lifts what it omits, and what it restates keeps its date.
 
 Each entry remembers in `imported["listed"]` the days of the lists that have it, and which were whole,
-so that versions may arrive in any order.
+so that versions may arrive in any order. `imported["lists"]` has what else is known of those lists.
 """
 
 from bisect import bisect_right, insort
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+from corpus.folding import wording_key
 from corpus.models import Legality
 from importing.tables.records import LegalityRecord
 
@@ -18,6 +19,8 @@ Version = Mapping[Subject, LegalityRecord]
 
 LIMITS = ("banned", "restricted", "suspended")
 ALWAYS = ""  # the day of an entry that has none
+ANNOUNCEMENT = "announcement"  # It is never the whole list, however much it restates.
+OF_ONE_STATUS = "of one status"  # It is silent on the others.
 
 
 @dataclass(eq=False)
@@ -32,11 +35,16 @@ class Event:
     is_stated: bool = False  # This import has it.
     is_touched: bool = False  # It is new, or has other days.
 
+    @property
+    def is_imported(self) -> bool:
+        return self.entry is None or bool(self.entry.imported)
+
 
 def is_same(one: LegalityRecord, other: LegalityRecord) -> bool:
     """The first release kept no labels, so a missing one is no difference."""
     labels = one.label == other.label or not (one.label and other.label)
-    reasons = one.reason == other.reason or not (one.is_rewording or other.is_rewording)
+    is_rewording = one.is_rewording or other.is_rewording
+    reasons = not is_rewording or wording_key(one.reason) == wording_key(other.reason)
     return (one.status, one.amount) == (other.status, other.amount) and labels and reasons
 
 
@@ -58,8 +66,11 @@ class Timeline:
         self.events: dict[Subject, list[Event]] = defaultdict(list)
         self._members: dict[str, dict[Subject, LegalityRecord]] = defaultdict(dict)  # by the day of a list
         self.is_whole: dict[str, bool] = {}  # by the day of a list
+        self.traits: dict[str, set[str]] = defaultdict(set)  # by the day of a list
         for event in sorted(stored, key=lambda event: event.day):
             self.events[event.subject].append(event)
+            for day, traits in event.entry.imported.get("lists", {}).items() if event.entry else ():
+                self.traits[day].update(traits)
             for day, is_whole in event.listed.items():
                 self._members[day][event.subject] = event.said
                 self.is_whole[day] = is_whole or self.is_whole.get(day, False)
@@ -68,15 +79,27 @@ class Timeline:
         standing = (self._on(subject, day, before=before) for subject in list(self.events))
         return {one.subject: one.said for one in standing if one and one.said.status in LIMITS}
 
-    def enter(self, day: str, version: Version, *, whole: bool, statuses: Iterable[str] = LIMITS) -> None:
-        """A list that is here already lifts only what it had, since editors may have added to it."""
-        had = self._members.get(day)
+    def omitted(self, day: str, version: Version, statuses: Collection[str], *, afresh: bool) -> Version:
+        """What it lifts if it is whole.
+
+        A list that is here already lifts only what it had, since editors may have added to it. If it was not
+        whole, or is judged `afresh`, it also lifts what imports had put in force.
+        """
+        had, afresh = self._members.get(day), afresh or not self.is_whole.get(day)
+        standing = (self._on(subject, day) for subject in list(self.events) if subject not in version)
+        return {
+            one.subject: one.said
+            for one in standing
+            if one and one.said.status in LIMITS and one.said.status in statuses
+            if had is None or one.subject in had or (afresh and one.is_imported)
+        }
+
+    def enter(self, day: str, version: Version, lifted: Version, *, whole: bool) -> None:
         for subject, said in version.items():
             self._state(subject, day, said, whole).is_stated = True
         example = next(iter(version.values()))
-        for subject, said in self.limited(day).items() if whole else ():
-            if subject not in version and said.status in statuses and (had is None or subject in had):
-                self._state(subject, day, _lifted(said, example), whole)
+        for subject, said in lifted.items():
+            self._state(subject, day, _lifted(said, example), whole)
         self._members.pop(day, None)
 
     def repeat(self, version: Version) -> None:
@@ -87,19 +110,27 @@ class Timeline:
             event.said, event.is_stated = said, True
 
     def follow_on(self, first: str, example: LegalityRecord) -> None:
-        """The stored lists that are later than `first` must still hold."""
+        """The stored lists that are later than `first` must still hold, and may now turn out to be whole."""
         for day in sorted(day for day in self._members if day > first):
             version = {one: replace(said, place=example.place) for one, said in self._members[day].items()}
-            limited = self.limited(day, before=True)
-            whole = self.is_whole[day] or 2 * restated(version, limited) >= len(limited) > 0
-            changed = {
-                subject for subject, events in self.events.items() if any(e.is_touched for e in events)
+            own = {said.status for said in version.values()}
+            statuses = own.intersection(LIMITS) if OF_ONE_STATUS in self.traits[day] else LIMITS
+            limited = {
+                one: said for one, said in self.limited(day, before=True).items() if said.status in statuses
             }
+            is_judged = not self.is_whole[day] and ANNOUNCEMENT not in self.traits[day]
+            turns_whole = is_judged and 2 * restated(version, limited) >= len(limited) > 0
+            whole = self.is_whole[day] or turns_whole
+            changed = [
+                subject
+                for subject, events in self.events.items()
+                if any(event.is_touched or (turns_whole and event.is_imported) for event in events)
+            ]
             for subject in changed:
                 now = self._on(subject, day)
                 if subject in version:
                     self._state(subject, day, version[subject], whole, restating=False)
-                elif whole and now and now.day < day and now.said.status in LIMITS:
+                elif whole and now and now.day < day and now.said.status in statuses:
                     self._state(subject, day, _lifted(now.said, example), whole)
 
     def _on(self, subject: Subject, day: str, *, before: bool = False) -> Event | None:
@@ -116,7 +147,7 @@ class Timeline:
         if event and is_same(event.said, said):
             if restating and day >= max(event.listed, default=day):
                 event.said = said if event.day == day else replace(said, announced=event.said.announced)
-        elif event and event.day == day and (event.entry is None or event.entry.imported):
+        elif event and event.day == day and event.is_imported:
             event.said, event.is_touched = said, True
         elif following and following[0].day in following[0].listed and is_same(following[0].said, said):
             event = following[0]

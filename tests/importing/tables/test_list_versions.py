@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from itertools import permutations
 
 import pytest
+from django.urls import reverse
 
 from assistant.lookups.legality import list_legality
 from assistant.lookups.list_versions import list_versions
@@ -237,3 +238,83 @@ def test_one_page_of_a_list_is_not_taken_for_the_whole(game, listed, ingest):
 
     with pytest.raises(Conflict, match="may be the whole new list"):
         ingest("page.json", page)
+
+
+YEARS = [
+    ("2024-01-01", "Boat", "Net", "Oar:limited to 1"),
+    ("2025-01-01", "Boat", "Net", "Trap"),
+    ("2026-01-01", "Boat", "Oar:limited to 2", "Trap"),
+]
+
+
+def test_a_later_list_that_turns_out_to_be_whole_lifts_all_that_it_omits(game, listed):
+    reports = [listed(*YEARS[place]) for place in (2, 0, 1)]
+
+    assert [{*limits(game, day)} for day, *_ in YEARS[1:]] == [
+        {"Boat", "Net", "Trap"},
+        {"Boat", "Oar", "Trap"},
+    ]
+    assert "lifted in League on 2026-01-01: Net (was banned)." in reports[-1].warnings[-1]
+
+
+def test_a_known_list_said_to_be_whole_lifts_what_imports_put_in_force(game, listed):
+    listed(*YEARS[2])
+    listed(*YEARS[0])
+    save_item(Legality(game=game, format=game.formats.get(), card=game.cards.get(name="Lamp")), by=OPERATOR)
+
+    listed(*YEARS[2], whole_list=True)
+
+    assert {*limits(game)} == {"Boat", "Oar", "Trap", "Lamp"}
+
+
+def test_what_was_said_to_be_an_announcement_stays_one(game, listed):
+    listed("2026-01-01", "Boat", whole_list=False)
+    listed("2025-01-01", "Boat", "Net")
+    listed("2026-01-01", "Boat")
+
+    assert {*limits(game)} == {"Boat", "Net"}
+
+
+def test_a_later_list_of_one_status_leaves_the_others_alone(game, listed, ingest):
+    ingest("banned.csv", "card\nBoat\nNet\n", format="League", effective="2025-01-01")
+    listed("2024-01-01", "Boat", "Net", "Trap", "Oar:restricted")
+
+    assert {*limits(game)} == {"Boat", "Net", "Oar"}
+
+
+def test_the_report_and_the_plan_say_what_is_lifted(game, listed):
+    listed("2025-01-01", "Boat", "Net:limited to 1")
+
+    report = listed("2026-01-01", "Boat", dry_run=True)
+
+    assert report.warnings == ["list-2026-01-01.csv: lifted in League on 2026-01-01: Net (was limited to 1)."]
+    assert ("Net in League", "limited to 1", "lifted on 2026-01-01") in [
+        (change.item, change.before, change.after) for change in report.changes
+    ]
+
+
+def test_a_list_with_an_unknown_card_asks_before_it_lifts(game, listed):
+    listed("2025-01-01", "Boat", "Trap")
+    listed("2025-06-01", "Boat", "Trap", "Kite")
+
+    with pytest.raises(Conflict, match="would lift Trap in League, but it also names “Tarp”,") as refusal:
+        listed("2026-01-01", "Boat", "Tarp", "Kite")
+    assert "Trap" in limits(game)
+
+    listed("2026-01-01", "Boat", "Tarp", "Kite", **refusal.value.remedies[0].options)
+    assert {*limits(game)} == {"Boat", "Tarp", "Kite"}
+
+
+def test_other_punctuation_restates_an_entry_and_other_words_change_it(game, listed, ingest, client):
+    texts = ["It’s “slow” — and gets +1…", 'It\'s "slow"- and gets +1...', 'It\'s "slow"- and gets -1...']
+    lists = [
+        {"name": "House List", "date": f"202{n}-01-01", "cards": {"Net": {"text": text}, "Oar": {"xp": 1}}}
+        for n, text in enumerate(texts)
+    ]
+
+    ingest("house.json", lists)
+
+    assert limits(game, "2021-06-01")["Net"] == ("modified", "2020-01-01")
+    assert [str(one.date) for one in list_versions(scope(game)).results] == ["2022-01-01", "2020-01-01"]
+    assert changes(ingest("house.json", lists)) == 0
+    assert "<b>Was:</b> It" in client.get(reverse("ban_versions", args=[game.slug])).text
