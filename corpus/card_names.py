@@ -65,5 +65,6 @@ def only_card(game: Game, typed: str, found: Sequence[Card]) -> Card:
         raise NotFound(f"{game.name} has no {game.piece_name} called “{typed[:80]}”.", suggestions)
     if len(found) > 1:
         choices = [Choice("card", card.code, card.label) for card in found[:MOST_CHOICES]]
-        raise Ambiguous(f"{len(found)} {game.piece_name_plural} are called “{typed[:80]}”.", choices)
+        verb = "are called" if all(card.name_key in name_keys(typed) for card in found) else "match"
+        raise Ambiguous(f"{len(found)} {game.piece_name_plural} {verb} “{typed[:80]}”.", choices)
     return found[0]

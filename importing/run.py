@@ -139,7 +139,9 @@ class ImportRun:
             report.editions += [one for _, one in plan.editions]
             report.counts |= plan.counts
             report.warnings += plan.notes
-            report.remedies += [remedy for remedy in plan.remedies if remedy not in report.remedies]
+            for remedy in plan.remedies:
+                if remedy not in report.remedies:
+                    report.remedies.append(remedy)
         report.warnings = list(dict.fromkeys(report.warnings))
         report.affected = _affected(plans, journal)
         report.close([change for plan in plans for change in plan.changes])

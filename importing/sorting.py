@@ -34,12 +34,15 @@ def holds_table(file: Upload, options: Options) -> bool:
     from importing.documents.readers import DOCUMENT_SUFFIXES
     from importing.editions.json_books import is_json_book
     from importing.tables.files import is_table_in_text
+    from importing.tables.files.name_lists import read_names
 
     suffix = suffix_of(file.name)
     if suffix in DOCUMENT_SUFFIXES - {".txt"} or is_picture(file.name):
         return False
     if is_table(file.name, options):
         return options.kind is not None or not is_json_book(*file)
+    if options.format and options.kind is None and read_names(*file):
+        return True
     # Spreadsheets save tab-separated tables as .txt, and an address may end in anything.
     return options.kind != "rules" and is_table_in_text(*file)
 

@@ -106,5 +106,16 @@ def field_of(erratum: Erratum, card: Card) -> str | None:
     return None
 
 
+def other_names(erratum: Erratum, card: Card) -> set[str]:
+    """If it renames the card: the new name, or the old one where the card is printed with the new."""
+    if field_of(erratum, card) != NAME:
+        return set()
+    names = {erratum.after} if not erratum.before else set()
+    for old, new in ((erratum.before, erratum.after), (erratum.after, erratum.before)):
+        spans = occurrences(old, card.name) if old and erratum.before else []
+        names.update(card.name[:start] + new + card.name[end:] for start, end in spans[:1])
+    return names - {card.name, ""}
+
+
 def _as_text(value: Any) -> str:
     return ", ".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)

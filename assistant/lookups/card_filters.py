@@ -1,8 +1,10 @@
 """Choosing and ordering cards by their type, set, stats and legality."""
 
+import operator
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -23,7 +25,10 @@ MOST_VALUES = 60  # of a stat that is offered as a choice
 
 _NUMBER = r"-?\d{1,15}(?:\.\d{1,6})?"
 _RANGE = re.compile(rf"({_NUMBER})?\s*\.\.\s*({_NUMBER})?")
-_PARTS = re.compile(r"\s*(?:[,;]|\.(?!\d)|\s[—–/-]+\s)\s*")
+_PARTS = re.compile(r"\s*(?:[,;]|\.(?!\d)|\s[—–/-]+\s|(?<=[^\W\d]{2})/(?=[^\W\d]{2}))\s*")
+_COMPARED = re.compile(r"([<>]=?|[≤≥])\s*(.*)", re.DOTALL)
+_COMPARISONS = {"<": operator.lt, "<=": operator.le, "≤": operator.le}
+_COMPARISONS |= {">": operator.gt, ">=": operator.ge, "≥": operator.ge}
 _FLAGS = {"yes": True, "true": True, "no": False, "false": False}
 _LIMITS = ("banned", "restricted", "suspended")
 
@@ -104,6 +109,15 @@ class Catalogue:
                     Facet(name, label, offered, all(isinstance(one, int | float) for one in distinct))
                 )
         return facets
+
+    def meaning(self, term: str) -> tuple[str, str]:
+        """The same for two ways of writing one filter."""
+        name, _, value = (side.strip() for side in term.partition(":"))
+        stats = [] if _key(name) in ("type", "set") else self.stat_names(name)
+        if not stats and _key(name) in ("list", "legal", *_LIMITS):
+            with suppress(NotFound):
+                value = find_format(self.scope, value).slug
+        return stats[0] if stats else _key(name), _key(value) if value[:1].isalpha() else value
 
     def stat_names(self, typed: str) -> list[str]:
         return [name for name, label in self._labels.items() if is_called(typed, name, label)]
@@ -188,6 +202,11 @@ def _rank(value: Any) -> tuple[bool, float, str]:
 
 
 def _matcher(typed: str) -> Callable[[Any], bool]:
+    if (compared := _COMPARED.fullmatch(typed)) and not typed.endswith(">"):  # "<Guard>" is a value.
+        holds, bound = _COMPARISONS[compared[1]], _number(compared[2])
+        if bound is None:
+            raise InvalidInput(f"Compare with a number, such as cost:>2, not “{typed[:60]}”.")
+        return lambda value: (number := _number(value)) is not None and holds(number, bound)
     span, key = _RANGE.fullmatch(typed), _key(typed)
     if span or _number(typed) is not None:
         low, high = (span[1] or "-inf", span[2] or "inf") if span else (typed, typed)

@@ -5,14 +5,17 @@ from collections import defaultdict
 
 from django.db.models import F
 from pydantic import BaseModel, Field
+from rapidfuzz import fuzz
 
 from assistant.lookups.legality import Legality, describe_entries, find_format, known_entries
 from assistant.lookups.paging import FIRST, Listing, Window, listing
 from assistant.lookups.scope import Scope
 from corpus import models
-from corpus.folding import wording_key
+from corpus.dates import today
+from corpus.folding import name_key, wording_key
 
 _LIMITS = ("banned", "restricted", "suspended")
+_ALIKE = 75  # of 100: two letters of four swapped
 
 _Step = tuple[models.Legality | None, models.Legality]
 
@@ -48,6 +51,21 @@ def list_versions(scope: Scope, *, format: str | None = None, window: Window = F
             versions[entry.effective_date or datetime.date.min, entry.format.slug].append((before, entry))
     newest_first = [versions[key] for key in sorted(versions, key=lambda key: (-key[0].toordinal(), key[1]))]
     return listing(newest_first, window, lambda shown: _describe(scope, shown))
+
+
+def list_without(scope: Scope, format: models.Format, card: models.Card) -> str | None:
+    """For a card with no entry: the day of the whole list in force, which is empty if it is undated.
+
+    None if no list is known to be whole, or if an entry that found no card may mean this one.
+    """
+    limits = known_entries(scope).filter(format=format, status__in=_LIMITS)
+    rows = list(limits.values_list("card_name", "imported__listed"))
+    unfound = (name_key(name) for name, _ in rows if name)
+    if any(card.name_key in name or fuzz.ratio(card.name_key, name) >= _ALIKE for name in unfound):
+        return None
+    last = min(scope.day, today()).isoformat()  # A later list may not have been announced.
+    days = (day for _, listed in rows for day, is_whole in (listed or {}).items() if is_whole)
+    return max((day for day in days if day <= last), default=None)
 
 
 def _said(entry: models.Legality) -> tuple[str, ...]:

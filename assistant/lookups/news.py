@@ -86,6 +86,8 @@ def _legality(scope: Scope, limit: int) -> Iterator[News]:
 
 def _errata(scope: Scope, limit: int) -> Iterator[News]:
     begun = published_errata(scope).begun(scope.day, scope.reader)
+    if scope.game.cards.exists():  # One whose card was not found has only its source's code to go by.
+        begun = begun.exclude(card=None, cites_card=True)
     newest = begun.order_by(F("effective_date").desc(nulls_last=True), "-pk")[:limit]
     revoked = begun.filter(revoked_date__lte=scope.day).order_by("-revoked_date")[:limit]
     rows = list({*newest, *begun.filter(effective_date=None).order_by("-pk")[:limit], *revoked})

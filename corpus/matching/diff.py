@@ -53,7 +53,7 @@ def describe_change(old: str, new: str, length: int) -> str:
         "…" * bool(start) + one[start : start + length] + "…" * (len(one) > start + length)
         for one in (old, new)
     )
-    return "“{}” → “{}”".format(*cut)
+    return ("“{0}” → “{1}”" if old else "“{1}”").format(*cut)
 
 
 def _trim(old: str, new: str) -> tuple[str, str, str, str]:

@@ -19,6 +19,10 @@ _OLD_AND_NEW = re.compile(
     re.I | re.S,
 )
 _NEW_WORDS = re.compile(r":\s+(?=[“\"‘])|:\n+|(?:(?<=with)|(?<=read)|(?<=reads)|(?<=following)):\s+")
+_INSTEAD = re.compile(
+    r"(?P<said>[^“\"]*?\b(?:reads?|says?|be)):?\s+[“\"](?P<new>[^“”\"]+)[”\"],? "
+    r"(?:instead of|rather than|not) [“\"](?P<old>[^“”\"]+)[”\"]\.?"
+)
 
 # In these, each quotation of the instruction has been replaced by its number: <0>.
 _SCOPE = r"(?:(?:in|on|under|at) (?P<scope>[^<]+?),? )?"
@@ -173,6 +177,11 @@ def _read(text: str) -> Instruction:
     if pair := _OLD_AND_NEW.match(text[:4000]):
         new = _unquoted(text[pair.start("new") :])
         return Instruction("", new, "replace", "<0>", quotations=(_unquoted(pair["old"]),))
+    if (pair := _INSTEAD.fullmatch(text[:4000].strip())) and ":" in text[: pair.start("new")]:
+        new, old = pair["new"], pair["old"]
+        if new[-1] != old[-1]:  # The instruction's own comma and full stop stand inside its quotes.
+            new, old = (re.sub(r"(?<!\.)[,.]$", "", one) for one in (new, old))
+        return Instruction(pair["said"], new, "replace", "<0>", quotations=(old,))
     split = _NEW_WORDS.search(text)
     said, new = (text[: split.start()], _unquoted(text[split.end() :])) if split else (text, "")
     quotations: list[str] = []

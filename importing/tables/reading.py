@@ -7,6 +7,8 @@ from corpus.errors import InvalidInput, Remedy
 from corpus.progress import Progress, silent
 from importing.tables.columns import Layout, Unrecognised, guess_kind, recognise
 from importing.tables.files import read_tables
+from importing.tables.files.format_columns import by_format
+from importing.tables.files.name_lists import read_names
 from importing.tables.options import TableOptions
 from importing.tables.parsing import parse
 from importing.tables.records import Notice, Place, Records
@@ -68,7 +70,11 @@ class _Unread(Notice):
 
 
 def tables_in(name: str, data: bytes, options: TableOptions) -> list[Table]:
+    may_be_bans = options.kind in (None, "legality") and not options.mapping
+    if may_be_bans and (options.kind or options.format) and (names := read_names(name, data)):
+        return [names]
     tables = read_tables(name, data, filter(None, options.mapping.values()))
+    tables = list(map(by_format, tables)) if may_be_bans else tables
     if len(tables) == 1:
         # With one sheet, its name may say what it holds, but need not be in every message.
         tables[0].title, tables[0].sheet = f"{tables[0].sheet} {tables[0].title}".strip(), ""

@@ -54,6 +54,10 @@ def found(game, *where, sort="", **options):
         (["guild:fisher", "list:house"], "23"),
         (["cost:2..4"], "24"),
         (["cost:4.."], "14"),
+        (["cost:>2"], "14"),
+        (["cost:>=4"], "14"),
+        (["cost:< 4"], "2"),
+        (["cost:<=4"], "24"),
         (["cost:x"], "3"),
         (["XP:0"], "1"),
         (["traits:wooden"], "1"),
@@ -186,3 +190,23 @@ def test_an_editor_edits_faces_and_a_formats_statuses(fleet):
         ("Hauled", "3"),
     ]
     assert found(fleet, "banned:house") == "23"
+
+
+def test_one_of_two_colours_will_do_and_a_comparison_needs_a_number(fleet):
+    add_card(fleet, "Buoy", "It floats.", code="5", stats={"colour": "Red/Blue"})
+
+    assert [found(fleet, f"colour:{one}") for one in ("red", "Blue", "red/blue")] == ["5"] * 3
+    with pytest.raises(InvalidInput, match="Compare with a number"):
+        found(fleet, "cost:>x")
+
+
+def test_filters_typed_in_the_address_show_as_chosen(fleet, client):
+    page = client.get(scope(fleet).links.home() + "cards/?where=guild:fisher&where=list:house").text
+
+    assert page.count('" selected>') == 2
+    assert page.count('<details class="choose" open>') == 1
+
+
+def test_cards_that_share_a_part_of_a_name_are_not_called_by_it(fleet):
+    with pytest.raises(Ambiguous, match="2 cards match “oar”"):
+        get_card(scope(fleet), "oar")

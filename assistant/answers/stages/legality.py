@@ -1,4 +1,4 @@
-"""Whether a card may be played. Where there is no entry the answer is "unknown", never "legal"."""
+"""Whether a card may be played. With no entry it is "not on the list" or "unknown", never "legal"."""
 
 import re
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from assistant.answers.stages.phrasing import cards_named, forms, matches, spell
 from assistant.citations.citing import cite_legality, cite_standings
 from assistant.lookups.card_names import cards_like
 from assistant.lookups.legality import Legality, find_format, legality_of, list_legality, standings
+from assistant.lookups.list_versions import list_without
 from assistant.lookups.paging import Window
 from assistant.lookups.scope import Scope
 from assistant.lookups.terms import terms_in_force
@@ -35,6 +36,7 @@ _ONE_CARD = forms(
     rf"(?:can|may) (?:i|you|we){_NOW} (?P<status>play|use|run) (?P<x>.+) in (?P<format>.+?){_NOW}",
     rf"(?:is|are) (?P<x>.+?){_NOW} (?P<status>on) (?P<format>.+ list){_NOW}",
     rf"is (?P<x>.+) (?P<format>\S+)[ -](?P<status>legal){_NOW}",
+    rf"(?:is|are) (?P<x>.+?){_NOW} (?P<format>\w+)(?P<status>){_NOW}",  # a list's name for a status
 )
 _LIST = forms(
     rf"(?:what|which)(?: \w+)?(?: is| are|'s){_NOW} (?:{_LIMITED}|{_LISTED}){_IN}",
@@ -55,9 +57,11 @@ def answer(inquiry: Inquiry) -> Answer | None:
         # "Is it legal in response to an attack?" is a question about the rules.
         if typed and not format and not _sounds_like_a_format(typed, match["status"]):
             continue
+        if not match["status"] and _is_of_the_rules(scope, typed):
+            continue
         cards = cards_named(inquiry, match["x"])
         if not (cards or _unlisted(scope, match["x"])):
-            cards = _partly_named(scope, match["x"], match["status"])
+            cards = _partly_named(scope, match["x"], match["status"] or "on")
         if len(cards) > 1:
             return which_card(inquiry, match["x"], cards)
         entries = legality_of(scope, cards).get(cards[0].code, []) if cards else _unlisted(scope, match["x"])
@@ -68,23 +72,44 @@ def answer(inquiry: Inquiry) -> Answer | None:
                 if typed
                 else [one.name for one in scope.game.formats.all()]
             )
-            return _verdict(scope, name, entries, asked)
+            return _verdict(scope, name, entries, asked, cards[0] if cards else None)
     return None
 
 
-def _verdict(scope: Scope, card: str, entries: Sequence[Legality], formats: Sequence[str]) -> Answer:
+def _verdict(
+    scope: Scope, name: str, entries: Sequence[Legality], formats: Sequence[str], card: Card | None
+) -> Answer:
     known = {entry.format for entry in entries if entry.state == "in_force"}
     asked = [entry for entry in entries if entry.format in formats]
     is_table = len(known.intersection(formats)) > MOST_SENTENCES
     citations = [cite_standings(scope, asked)] if is_table else [cite_legality(scope, one) for one in asked]
     lines = [citation.quote for citation in citations]
-    if unknown := [format for format in formats if format not in known]:
-        lines.append(f"The status of {card} in {_joined(unknown)} is unknown: this site has no entry for it.")
-    result = compose("answered" if citations else "not_covered", "\n".join(lines), citations)
+    unstated = [format for format in formats if format not in known]
+    absent = _lists_without(scope, card, unstated) if card and unstated else {}
+    if absent:
+        lines.append(f"{name} is not on {_joined(list(absent.values()), 'or')}.")
+    if unknown := [format for format in unstated if format not in absent]:
+        lines.append(f"The status of {name} in {_joined(unknown)} is unknown: this site has no entry for it.")
+    result = compose("answered" if citations or absent else "not_covered", "\n".join(lines), citations)
     result.text = result.lead
     if is_table:
         result.standings = standings(asked)
     return result
+
+
+def _lists_without(scope: Scope, card: Card, formats: Sequence[str]) -> dict[str, str]:
+    """By format, the whole lists that leave it out, in words."""
+    lists = {}
+    for format in scope.game.formats.filter(name__in=formats):
+        if (day := list_without(scope, format, card)) is not None:
+            name = re.sub(r"^the ", "", format.name, flags=re.I)
+            name += "" if name.lower().endswith("list") else " list"
+            lists[format.name] = f"the {name} of {day}" if day else f"the {name}"
+    return lists
+
+
+def _is_of_the_rules(scope: Scope, name: str) -> bool:
+    return bool(scope.rules.find(name)) or terms_in_force(scope).named(name).exists()
 
 
 def _ban_list(scope: Scope, format: Format | None) -> Answer:
@@ -109,7 +134,7 @@ def _partly_named(scope: Scope, subject: str, status: str) -> list[Card]:
     is_of_lists = re.search(rf"{_LIMITED}|ban|legal|^on$", status, re.I) and not re.match(
         r"an? ", subject, re.I
     )
-    if not is_of_lists or scope.rules.find(name) or terms_in_force(scope).named(name).exists():
+    if not is_of_lists or _is_of_the_rules(scope, name):
         return []
     whole = re.compile(rf"\b{re.escape(name_key(name))}\b")
     cards = [
@@ -142,10 +167,10 @@ def _format(scope: Scope, typed: str | None) -> Format | None:
 
 
 def _sounds_like_a_format(typed: str, status: str) -> bool:
-    if len(typed.split()) > 3 or status.lower() in ("play", "use", "run", "on"):
+    if len(typed.split()) > 3 or status.lower() in ("play", "use", "run", "on", ""):
         return False
     return typed[0].isupper() or "ban" in status.lower() or typed.lower().endswith("format")
 
 
-def _joined(names: Sequence[str]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
+def _joined(names: Sequence[str], last: str = "and") -> str:
+    return f"{', '.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else names[0]

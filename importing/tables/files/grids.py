@@ -5,7 +5,7 @@ from typing import Any
 
 from importing.tables.records import Notice
 from importing.tables.table import Row, Table, check_shape
-from importing.tables.values import line_of
+from importing.tables.values import legality_status, line_of
 from importing.tables.vocabulary import KNOWN, column_key
 
 HEADER_WITHIN = 30  # filled rows
@@ -19,10 +19,13 @@ def find_header(grid: Sequence[Sequence[Any]], expected: list[str]) -> tuple[int
     """The header's index, and how many of its names are known. Failing any, it is the first full row."""
     known = KNOWN | {column_key(name) for name in expected}
     head: list[tuple[int, int, int]] = []
+    of_statuses: set[int] = set()  # "Banned" and "Legal" may name columns, but more often fill them.
     for index, cells in enumerate(grid):
         if filled := [cell for cell in cells if is_filled(cell)]:
             names = {column_key(cell) for cell in filled if isinstance(cell, str) and len(cell) < 80}
             head.append((index, len(names & known - {"no"}), len(filled)))
+            if all(map(legality_status, names & known)):
+                of_statuses.add(index)
             if len(head) == HEADER_WITHIN:
                 break
     if not head:
@@ -30,7 +33,7 @@ def find_header(grid: Sequence[Sequence[Any]], expected: list[str]) -> tuple[int
     widest = max(width for *_, width in head)
     first_full = next(row for row in head if row[2] * 2 > widest)
     # Below the first full row, one known word is more likely a value ("Action", "Rules") than a name.
-    candidates = [row for row in head if row[1] >= 2 or row is first_full]
+    candidates = [row for row in head if (row[1] >= 2 and row[0] not in of_statuses) or row is first_full]
     index, score, _ = max(candidates, key=lambda row: (row[1], -row[0]))
     return index, score
 

@@ -12,6 +12,7 @@ _BLOCKS = ("p", "div", "ul", "ol", "blockquote", "h1", "h2", "h3", "h4", "h5", "
 _ICON = re.compile(r"""\bicon-([\w-]+)|\balt=["']([^"']+)""")
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{1,7}|#x[\da-fA-F]{1,6});")
 _LINK = re.compile(r"\[([^\[\]\n]{1,300})\]\(((?:https?://|/)(?:[^\s()]|\([^\s()]*\))+)\)")
+_LINK_AS_ADDRESS = re.compile(r"\]\(\s*\[[^\[\]\n]{1,300}\]\(([^\s()]+)\)\s*\)")
 _EMPHASIS = re.compile(r"(?<![\w*])\*\*(?=\S)([^*\n]{1,300})(?<=\S)\*\*(?!\*)|\*(\([^*\n]{1,500}\))\*")
 _ESCAPED = re.compile(r"&lt;(b|i|u|em|strong)&gt;(.{0,2000}?)&lt;/\1&gt;", re.DOTALL)
 _TRAIT = re.compile(r"\[\[([^\[\]\n]{2,60})\]\]")
@@ -29,10 +30,15 @@ def plain_text(text: str, *, keep_addresses: bool = True) -> str:
     if "<" in text:
         text = _without_tags(text)
     if "](" in text:
-        text = _LINK.sub(lambda link: _link_text(link[1], link[2], keep_addresses), text)
+        text = _LINK.sub(lambda link: _link_text(link[1], link[2], keep_addresses), unnested(text))
     if "&" in text:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     return tidy(text).strip()
+
+
+def unnested(text: str) -> str:
+    """An editor that links addresses by itself makes "[words]( [site](address) )" of a link."""
+    return _LINK_AS_ADDRESS.sub(r"](\1)", text)
 
 
 def split_credit(text: str) -> tuple[str, str, str]:

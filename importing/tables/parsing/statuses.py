@@ -16,6 +16,7 @@ from importing.tables.vocabulary import words
 _AMOUNT = r"(?:to )?[+−–-]?\d+(?:\.\d+)?(?: ?[^\W\d]+){0,3}"
 _WITH_AMOUNT = re.compile(rf"(?:(?P<word>\D+?)[\s,:(]+)??(?P<amount>{_AMOUNT})\)?")
 _SIGNED = re.compile(r"[+−–-]\d+(?: ?[^\W\d]+){0,2}|\d+ (?:points?|pts)")
+_NO_COST = re.compile(r"0 ?(?:points?|pts)", re.IGNORECASE)
 _NO_OWN_WORD = {"ban", "restrict", "suspend", "notlegal", "not in the format", "not in format"}
 _ONLY_WATCHED = re.compile(r"watch|^un[a-z]+ed$")
 _OWN_WORD = re.compile(r"[^\W\d]+(?:[ '’-][^\W\d]+){0,3}")
@@ -70,7 +71,7 @@ def _worded(reader: Reader, row: Row, said: str) -> Standing:
     word, amount = (parts["word"] or "", parts["amount"]) if parts else (said, "")
     word, key = word.replace("_", " ").lower(), name_key(word.replace("_", " "))
     if not word:
-        return Standing("restricted", amount=amount)
+        return Standing("legal") if _NO_COST.fullmatch(amount) else Standing("restricted", amount=amount)
     if status := legality_status(word):
         is_plain = status == "legal" or key in (*_NO_OWN_WORD, status.replace("_", " "))
         return Standing(status, "" if is_plain else word, amount)
@@ -91,6 +92,10 @@ def _measured(reader: Reader, row: Row) -> Standing | None:
     if limit == "0":
         own = legality_status(text) == "banned"
         return replace(_worded(reader, row, text.strip(". ")), reason="") if own else Standing("banned")
+    if number == "0":
+        if not (limit or text):
+            return Standing("legal")
+        number = ""
     amount = number
     if re.fullmatch(r"-?\d+", number):
         column = next(one for one in reader.layout.fields["amount"] if line_of(row.cells.get(one)))

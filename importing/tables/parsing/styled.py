@@ -4,7 +4,7 @@ import html
 import re
 from dataclasses import dataclass, field
 
-from importing.tables.parsing.markup import plain_text
+from importing.tables.parsing.markup import plain_text, unnested
 from rulings.formatting import Part, Phrase, Style, phrase_at
 from rulings.links import kinds_of
 
@@ -65,7 +65,7 @@ class Styled:
     def signed(self, text: str) -> str:
         text = _STRUCK.sub(self._left_out, re.sub(f"[{SIGNS}]", "", text))
         text = _ANCHOR.sub(lambda a: self._link(a[4], html.unescape(a[1] or a[2] or a[3] or "")), text)
-        text = _LINKED.sub(self._markdown_link, text)
+        text = _LINKED.sub(self._markdown_link, unnested(text))
         for _ in range(3 if "</" in text else 0):  # one inside another
             text = _TAGGED.sub(
                 lambda tag: tag[2].join(STRONG if tag[1].lower() in ("b", "strong") else EM), text

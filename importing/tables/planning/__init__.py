@@ -38,6 +38,8 @@ def table_planners(run: ImportRun, records: Records, *, is_alone: bool = True) -
             *[plan_errata] * bool(records.errata),
             *[plan_legality] * bool(records.legality),
         ],
+        # An erratum may give a card the name that something waits for.
+        [attach_waiting] * bool(any(one.card for one in records.errata) and game and is_waiting(game)),
         [*[plan_rulings] * bool(records.rulings), *[plan_questions] * bool(records.questions)],
     ]
     stages = list(filter(None, stages)) or [[]]

@@ -12,6 +12,7 @@ from corpus.folding import fold, name_key
 from corpus.models import Card, Game, Printing
 from corpus.namesakes import meant_by
 from importing.tables.records import CardRef
+from rulings.card_text import other_names
 
 _QUALIFIED = re.compile(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]]")
 _MOST_IN_A_CELL = 60
@@ -52,14 +53,28 @@ class CardFinder:
         return self._found[ref]
 
     def under_heading(self, heading: str) -> Card | None:
-        found = self._by_name.get(name_key(heading.replace("_", " "))) or self._qualified(heading)
+        key = name_key(heading.replace("_", " "))
+        found = self._by_name.get(key) or self._by_erratum.get(key) or self._qualified(heading)
         if not found and (coded := re.fullmatch(r"(\S*\d\S*)(?:\s+[-–—:]?\s*(.+))?", heading)):
             cards = self._coded(coded[1]) if not coded[1].isdigit() or coded[2] else []
             found = [card for card in cards if not coded[2] or card.name_key == name_key(coded[2])]
         return found[0] if len(found) == 1 else None
 
     def namesakes(self, name: str) -> list[Card]:
-        return next(filter(None, map(self._by_name.get, name_keys(name))), [])
+        keys = name_keys(name)
+        found = next(filter(None, map(self._by_name.get, keys)), None)
+        return found or next(filter(None, map(self._by_erratum.get, keys)), [])
+
+    @cached_property
+    def _by_erratum(self) -> dict[str, list[Card]]:
+        """By the names that errata give them, or take from them."""
+        renamed: dict[str, list[Card]] = defaultdict(list)
+        for erratum in self.game.errata.published().filter(card__isnull=False):
+            card = self.cards[erratum.card_id or 0]
+            for key in map(name_key, other_names(erratum, card)):
+                if card not in renamed[key]:
+                    renamed[key].append(card)
+        return renamed
 
     def _one(self, ref: CardRef) -> FoundCard:
         piece = self.game.piece_name

@@ -1,7 +1,7 @@
 """A card list changes a card's wording from its date. Earlier days keep what they had."""
 
 from collections.abc import Callable
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 from corpus.dates import today
@@ -30,12 +30,20 @@ def reword(
         changed = _fill_in(plan, card, day, later, values, is_known_before)
         merge({name: value for name, value in values.items() if name not in (*WORDING, "name")})
     else:
-        was = _wording_of(card)
+        was, earlier = _wording_of(card), {} if given else _earlier_wordings(card)
         merge(values)
         if card.pk and card.text != was["text"]:
             plan.reworded_cards.add(card.pk)
         if (changed := _replaced(was, _wording_of(card))) and is_known_before:
             _put(plan, card, _with(card.wordings, day, changed, wins=False))
+        if changed and (
+            ends := [end for end, one in earlier.items() if not _replaced(one, _wording_of(card))]
+        ):
+            target.notice(
+                record.place,
+                f"“{card}” goes back, from today, to the wording that it had until {max(ends)}. "
+                "If this list is an old one, import it with its date instead.",
+            )
     if changed:
         plan.put(card, {"imported": card.imported | {"dated": sorted({*own, day})}})
 
@@ -60,6 +68,12 @@ def _fill_in(plan: Plan, card: Card, day: str, until: str, values: Values, is_kn
         _put(plan, card, _with(wordings, until, changed, wins=True))
         plan.tell("card", str(card), "updated", f"wording until {until}", then["text"], said["text"])
     return changed
+
+
+def _earlier_wordings(card: Card) -> dict[str, Values]:
+    """By the day on which each gave way to the next."""
+    ends = (one["until"] for one in card.wordings)
+    return {end: _wording_of(card.worded_on(date.fromisoformat(end) - timedelta(1))) for end in ends}
 
 
 def _wording_of(card: Card) -> Values:

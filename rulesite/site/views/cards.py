@@ -48,6 +48,7 @@ def cards(visit: Visit) -> HttpResponse:
     choices.insert(2, _Choice(_("Legality"), _legality_options(visit)))
     choices = [choice for choice in choices if choice.options]
     offered = {term for choice in choices for term, _label in choice.options}
+    where = [term if term in offered or problem else _as_offered(catalogue, term, choices) for term in where]
     is_filtered = bool(where or selection.sort)
     return visit.render(
         "cards",
@@ -66,6 +67,14 @@ def cards(visit: Visit) -> HttpResponse:
         problem=problem,
         pager=Pager(window, found.count),
     )
+
+
+def _as_offered(catalogue: Catalogue, typed: str, choices: list[_Choice]) -> str:
+    """The choice that means the same, if there is one."""
+    name, value = catalogue.meaning(typed)
+    options = (term for choice in choices for term, _label in choice.options)
+    of_that_name = (term for term in options if term.partition(":")[0] == name)
+    return next((term for term in of_that_name if catalogue.meaning(term)[1] == value), typed)
 
 
 def _legality_options(visit: Visit) -> list[tuple[str, str]]:

@@ -173,3 +173,25 @@ def test_reverting_a_card_takes_back_the_rewording_and_the_picture(ingest, game)
     revert_item(card, card.history.earliest().history_id, by=OPERATOR)
 
     assert game.cards.values_list("text", "wordings", "picture").get() == ("Move 1.", [], "")
+
+
+def test_an_undated_list_that_brings_back_an_old_wording_says_so(ingest):
+    ingest("cards.json", [BOAT])
+    assert ingest("cards.json", [BOAT | {"text": "Move 2."}], effective="2025-01-01").warnings == []
+
+    (warning,) = ingest("cards.json", [BOAT]).warnings
+
+    assert "“Boat” goes back, from today, to the wording that it had until 2025-01-01" in warning
+    assert ingest("cards.json", [BOAT | {"text": "Move 3."}]).warnings == []
+
+
+def test_a_hint_is_given_once_for_several_files(ingest):
+    report = ingest({f"{name}.csv": f"question,answer,mood\n{name}?,Yes.,calm\n" for name in ("Why", "How")})
+
+    assert [remedy.needs for remedy in report.remedies] == ["mapping"]
+
+
+def test_a_link_whose_address_was_linked_again_is_one_link(game, ingest):
+    ingest("faq.json", [{"question": "When?", "answer": "See [Timing]( [example.org](/rules#Timing) )."}])
+
+    assert game.rulings.get().answer == "See Timing."

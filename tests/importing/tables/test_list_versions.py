@@ -5,7 +5,6 @@ from datetime import date, timedelta
 from itertools import permutations
 
 import pytest
-from django.urls import reverse
 
 from assistant.lookups.legality import list_legality
 from assistant.lookups.list_versions import list_versions
@@ -317,4 +316,4 @@ def test_other_punctuation_restates_an_entry_and_other_words_change_it(game, lis
     assert limits(game, "2021-06-01")["Net"] == ("modified", "2020-01-01")
     assert [str(one.date) for one in list_versions(scope(game)).results] == ["2022-01-01", "2020-01-01"]
     assert changes(ingest("house.json", lists)) == 0
-    assert "<b>Was:</b> It" in client.get(reverse("ban_versions", args=[game.slug])).text
+    assert "<b>Was:</b> It" in client.get(f"{scope(game).links.home()}bans/versions/").text
