@@ -13,7 +13,7 @@ from corpus.access import require
 from corpus.actions.items import lock
 from corpus.actors import Actor
 from corpus.errors import Conflict, Remedy
-from corpus.models import Edition, Game, Import, Role, Source, SourceFile, Term
+from corpus.models import Edition, Format, Game, Import, Legality, Role, Source, SourceFile, Term
 from corpus.models.base import Origin
 from importing.editions import differences
 from importing.editions.identities import plan_lineages
@@ -91,6 +91,7 @@ class _Undo:
         self.heirs: dict[Key, int] = {}  # the later import that takes over each entry
         self.removal = Removal(self.plan, self._is_of_an_import)
         self._recited: dict[int, tuple[list[Citation], list[Citation]]] = defaultdict(lambda: ([], []))
+        self._show_later_lists()
         for key, entry in self.journal.rows.items():
             self._reverse(key, entry)
         for pk, (before, after) in self.journal.outlines.items():
@@ -233,6 +234,23 @@ class _Undo:
             plan_lineages(self.plan, edition.book, list(wanted))
             self.plan.rewrites.append(Rewrite(edition, ours, wanted))
             self.plan.touch(edition)
+
+    def _show_later_lists(self) -> None:
+        """A ban list's later versions hold only what they changed, and undoing does not redo that."""
+        days: dict[Format, str] = {}
+        for key, entry in self.journal.rows.items():
+            row, is_dated_by_it = self.rows.get(key), entry.before is None or "effective_date" in entry.before
+            if isinstance(row, Legality) and is_dated_by_it and row.imported.get("listed"):
+                days[row.format] = max(days.get(row.format, ""), min(row.imported["listed"]))
+        for play_format, day in days.items():
+            listed = play_format.entries.values_list("imported__listed", flat=True)
+            if latest := max((one for its_days in listed for one in its_days or () if one > day), default=""):
+                said = (
+                    "They are not worked out again: an entry that stays keeps its date, and a ban that "
+                    f"this list lifted comes back. Afterwards, import the list of {latest} again, and say "
+                    "that it is whole if it is."
+                )
+                self.plan.tell("ban list", f"Later versions in {play_format}", "kept", before=said)
 
     def _show_citations(self) -> None:
         """As a change to their ruling, unless that goes too."""

@@ -14,7 +14,7 @@ from corpus.actors import OPERATOR
 from corpus.dates import today
 from corpus.errors import Conflict
 from corpus.models import Legality
-from importing.undo import undo_import
+from importing.undo import plan_undo, undo_import
 from tests.importing.tables.reading_back import counts
 from tests.making import scope
 
@@ -317,3 +317,17 @@ def test_other_punctuation_restates_an_entry_and_other_words_change_it(game, lis
     assert [str(one.date) for one in list_versions(scope(game)).results] == ["2022-01-01", "2020-01-01"]
     assert changes(ingest("house.json", lists)) == 0
     assert "<b>Was:</b> It" in client.get(f"{scope(game).links.home()}bans/versions/").text
+
+
+def test_undoing_a_middle_version_says_how_to_put_the_later_one_right(game, listed):
+    for one in [*YEARS[:2], ("2026-01-01", "Boat", "Trap")]:
+        listed(*one)
+    middle, last = game.imports.order_by("pk")[2:]
+    assert "ban list" not in {change.kind for change in plan_undo(last, by=OPERATOR)}
+
+    (note,) = (change for change in undo_import(middle, by=OPERATOR) if change.kind == "ban list")
+
+    assert "import the list of 2026-01-01 again" in note.before
+    assert {*limits(game)} == {"Boat", "Oar", "Trap"}
+    listed("2026-01-01", "Boat", "Trap", whole_list=True)
+    assert {*limits(game)} == {"Boat", "Trap"}
