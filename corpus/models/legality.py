@@ -35,7 +35,10 @@ def standing(word: str, amount: str) -> str:
 
 
 # A card list states every card's standing in every format, most of which is no news.
-NEWSWORTHY = ~Q(status__in=["legal", "not_legal"], effective_date=None, announced_date=None, reason="")
+# With IN, SQLite would not see that its index fits.
+NEWSWORTHY = ~Q(
+    Q(status="legal") | Q(status="not_legal"), effective_date=None, announced_date=None, reason=""
+)
 
 
 def _announced(day: date) -> Q:

@@ -115,8 +115,14 @@ class EmbeddedStore(Store):
     def verify(self) -> None:
         with self.locked():
             _known_digests.cache_clear()
-            self._digests([name for names in self._manifest().vectors.values() for name in names])
-        super().verify()
+            manifest = self._manifest()
+            self._digests([name for names in manifest.vectors.values() for name in names])
+            self.read()
+            files = {EntryList: [manifest.entries], WordShard: manifest.words}
+            for kind, names in (files | {VectorShard: manifest.vectors.get(manifest.model, [])}).items():
+                with _noticing_damage():
+                    for name in names:  # One at a time, since a second copy of them all is large.
+                        kind(self._folder / name)
 
     def _open(self, held: Snapshot | None) -> Snapshot:
         manifest = self._manifest()

@@ -32,7 +32,9 @@ def test_netrunner(load, game):
 
     # Of the 816 different texts, three repeat another but for letter case, a link or an invisible space.
     assert counts(report) == {"cards": "1,988 added", "rulings": "813 added"}
-    assert report.warnings == []
+    assert report.warnings == [
+        "cards.json: columns hidden from readers, until an editor shows them under Stats: layout."
+    ]
     listed = Citation.objects.filter(kind="card", link="")
     assert (listed.exclude(card=None).count(), listed.filter(ruling__question="").count()) == (886, 168)
     assert Citation.objects.filter(kind="card").exclude(link="").count() == 372
