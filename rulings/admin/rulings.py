@@ -125,7 +125,8 @@ class RulingAdmin(ItemAdmin):
         return initial
 
     def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any) -> Any:
-        ruling = context["original"]
+        # The original may hold what a refused form said.
+        ruling = context["original"] and self.get_queryset(request).get(pk=context["original"].pk)
         editor = context["adminform"].form.by_editor
         if ruling and ruling.status != Status.WITHDRAWN and (ruling.ends_on or date.max) > today():
             context["edition"] = edition = chosen_edition(request, [ruling.game])
@@ -143,9 +144,9 @@ class RulingAdmin(ItemAdmin):
     def write(self, request: HttpRequest, item: Ruling, form: Any) -> None:
         data, by, adding = form.cleaned_data, request.user, item.pk is None
         checked_against = edition = None
-        if request.POST.get("checked") and begin_edit(item, by=by):
+        if request.POST.get("checked") and (stored := begin_edit(item, by=by)):
             edition = chosen_edition(request, [item.game])
-            checked_against = require_as_shown(item, request.POST.get("shown", ""), edition)
+            checked_against = require_as_shown(stored, request.POST.get("shown", ""), edition)
         if data["drop"]:
             drop_unresolved(item, data["drop"], by=by)
         rules, cards = (

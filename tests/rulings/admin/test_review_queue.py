@@ -153,3 +153,20 @@ def test_an_erratum_that_no_longer_fits_is_kept_or_revoked(book, editor):
 
 def test_a_contributor_cannot_review(queue, game):
     assert desk(game, "contributor").post("review/", confirm=ticks(queue)[0]).status == 403
+
+
+def test_a_ruling_with_a_sound_citation_too_is_settled_by_one_edit(book, editor):
+    publish(book, "2025", FIRST)
+    add_ruling(book, cites=["1", "3"], question="About both?")
+    publish(book, "2026", SECOND)
+
+    after = editor.open("review/").follow("Edit").save(answer="Two, now.")
+
+    assert (after.errors, after.url, waiting(after)) == ([], "/admin/review/", [])
+
+
+def test_a_refused_save_does_not_say_that_a_sound_ruling_is_in_doubt(rulings, editor):
+    refused = editor.edit(rulings[0]).save(answer="Two, now.", source_url="not an address")
+
+    assert refused.errors
+    assert "What it cites has changed" not in refused.text
