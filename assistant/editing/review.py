@@ -77,7 +77,7 @@ def _describe(
         repeated = [
             Doubt(cited_as=one.rule.ref, ref=one.rule.ref, was=one.was, now=one.now) for one in item.doubts
         ]
-        return ReviewItem(kind="term", term=describe_terms(scope, [item.term])[0], doubts=repeated)
+        return ReviewItem(kind="term", term=describe_terms(scope, [item.term], rules)[0], doubts=repeated)
     if isinstance(item, ErratumToReview):
         [erratum] = describe_errata(scope, [item.erratum], rules)
         named = erratum.cited_as or erratum.ref or erratum.card or ""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel, Field
 
 from assistant.lookups.paging import FIRST, Listing, Window, listing
-from assistant.lookups.rules import RuleLink, lineages_under, link_to_lineage
+from assistant.lookups.rules import RuleLink, lineages_under, link_to
 from assistant.lookups.scope import Scope
 from corpus import models
 from corpus.errors import NotFound
@@ -13,6 +13,7 @@ from corpus.folding import name_key
 from corpus.models.terms import TermQuerySet
 from corpus.naming import near
 from rulings.glossary import GlossaryChecker
+from rulings.in_force import RulesInForce
 
 
 class Term(BaseModel):
@@ -65,16 +66,20 @@ def get_term(scope: Scope, pk: int) -> Term:
     raise NotFound(f"There is no term {pk}.")
 
 
-def describe_terms(scope: Scope, terms: Sequence[models.Term]) -> list[Term]:
-    editions = {edition.pk: edition for edition in scope.rules.editions}
-    checker = GlossaryChecker(scope.rules)
+def describe_terms(
+    scope: Scope, terms: Sequence[models.Term], rules: RulesInForce | None = None
+) -> list[Term]:
+    """Each must stand under `rules`, which are the scope's by default."""
+    rules = rules or scope.rules
+    editions = {edition.pk: edition for edition in rules.editions}
+    checker = GlossaryChecker(rules)
     return [
         Term(
             **{
                 name: getattr(term, name)
                 for name in ("id", "name", "definition", "summary", "category", "aliases", "page")
             },
-            rule=link_to_lineage(scope, term.lineage_id),
+            rule=link_to(scope, rule, rules) if (rule := rules.locate(term.lineage_id)) else None,
             book=editions[term.edition_id].book.slug if term.edition_id else None,
             edition=editions[term.edition_id].label if term.edition_id else None,
             needs_review=bool(checker.doubts(term)),
