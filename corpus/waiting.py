@@ -29,6 +29,18 @@ class Busy(RulesiteError):
         )
 
 
+def is_busy(error: BaseException) -> bool:
+    """Whether a write gave up on the lock, rather than the database having failed."""
+    cause = error.__cause__
+    return isinstance(error, Busy) or (
+        isinstance(error, OperationalError)
+        and (
+            getattr(cause, "sqlite_errorname", "") == "SQLITE_BUSY"
+            or getattr(cause, "sqlstate", "") == "55P03"
+        )
+    )
+
+
 @contextmanager
 def waiting_at_most(seconds: float) -> Iterator[None]:
     """Around a transaction. Raises `Busy`."""
@@ -41,11 +53,7 @@ def waiting_at_most(seconds: float) -> Iterator[None]:
     try:
         yield
     except OperationalError as error:
-        cause = error.__cause__
-        if (
-            getattr(cause, "sqlite_errorname", "") == "SQLITE_BUSY"
-            or getattr(cause, "sqlstate", "") == "55P03"
-        ):
+        if is_busy(error):
             raise Busy from None
         raise
     finally:

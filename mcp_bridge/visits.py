@@ -10,6 +10,7 @@ from django.db import InterfaceError, OperationalError, close_old_connections
 
 from assistant.tools import Caller
 from corpus.errors import RulesiteError
+from corpus.waiting import Busy, is_busy
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -39,6 +40,8 @@ async def in_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> 
         except RulesiteError:
             raise
         except (OperationalError, InterfaceError) as error:
+            if is_busy(error):
+                raise Busy from None
             logger.error("The database failed: %s", error)
             raise Unavailable("The database is down or its disk is full. Try again shortly.") from None
         except Exception:

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db import DatabaseError, IntegrityError, ProgrammingError
 
 from corpus.errors import RulesiteError
+from corpus.waiting import Busy, is_busy
 
 
 @contextmanager
@@ -17,6 +18,8 @@ def explained() -> Iterator[None]:
     except (BrokenPipeError, IntegrityError, ProgrammingError):
         raise
     except DatabaseError as error:
+        if is_busy(error):
+            raise Busy from error
         where = "at DATABASE_URL" if settings.DATABASE_URL else f"in {settings.DATA_DIR}"
         cause = str(error).strip().partition("\n")[0]
         raise RulesiteError(f"The database {where} failed: {cause}. Nothing was half-written.") from error

@@ -62,11 +62,11 @@ class HealthMiddleware:
         return JsonResponse(health.model_dump(), status=status, headers={"Cache-Control": "no-store"})
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not isinstance(error, OperationalError | InterfaceError):
-            return None
-        return HttpResponse(
-            DATABASE_DOWN, status=503, content_type="text/plain", headers={"Retry-After": "5"}
-        )
+        return unavailable(DATABASE_DOWN) if isinstance(error, OperationalError | InterfaceError) else None
+
+
+def unavailable(message: str) -> HttpResponse:
+    return HttpResponse(message, status=503, content_type="text/plain", headers={"Retry-After": "5"})
 
 
 def _queue() -> Queue:

@@ -158,15 +158,17 @@ def run_each(
 ) -> None:
     """One refusal does not stop the rest. `done` is such as "Published", and `nouns` as for `counted`."""
     succeeded, refusals = 0, Counter[str]()
-    for item in items:
-        try:
-            operation(item)
-        except RulesiteError as error:
-            refusals[str(error)] += 1
-        else:
-            succeeded += 1
-    if succeeded:
-        messages.success(request, f"{done} {counted(succeeded, *nouns)}.")
+    try:
+        for item in items:
+            try:
+                operation(item)
+            except RulesiteError as error:
+                refusals[str(error)] += 1
+            else:
+                succeeded += 1
+    finally:  # An import may take the write lock halfway.
+        if succeeded:
+            messages.success(request, f"{done} {counted(succeeded, *nouns)}.")
     if refusals.total() > 1:
         messages.warning(request, f"{counted(refusals.total(), *nouns)} stayed as they were.")
     for refusal, _ in refusals.most_common(5):

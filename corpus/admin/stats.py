@@ -12,6 +12,7 @@ from corpus.errors import RulesiteError
 from corpus.folding import fingerprint
 from corpus.models import Card, Role, Stat
 from corpus.stats import Stats, written
+from corpus.waiting import Busy
 
 
 class StatForm(forms.ModelForm):
@@ -49,6 +50,8 @@ def stats_view(request: HttpRequest) -> HttpResponse:
 
         try:
             return act_once(request, save)
+        except Busy as error:
+            messages.error(request, str(error))
         except RulesiteError as error:
             messages.error(request, f"{error} Nothing was saved.")
             return HttpResponseRedirect(request.get_full_path())

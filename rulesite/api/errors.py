@@ -10,6 +10,7 @@ from rest_framework.exceptions import APIException, UnsupportedMediaType
 from rest_framework.response import Response
 
 from corpus.errors import Choice, Remedy, RulesiteError
+from corpus.waiting import Busy, is_busy
 from rulesite.health import DATABASE_DOWN
 
 logger = logging.getLogger(__name__)
@@ -39,6 +40,8 @@ def error_response(error: Exception, context: dict[str, Any]) -> Response:
 
 
 def problem_of(error: Exception) -> tuple[int, Problem]:
+    if is_busy(error):
+        error = Busy()
     if isinstance(error, RulesiteError):
         return error.status, Problem(
             code=error.code,

@@ -8,10 +8,12 @@ from django.utils.translation import gettext_lazy
 
 from assistant.lookups.rules import follow_rule, link_to, preview
 from assistant.lookups.rulings import get_ruling
+from corpus.admin import pages
 from corpus.card_names import find_card
 from corpus.errors import InvalidInput, Throttled
 from corpus.receipts import once
 from corpus.throttling import visitor
+from corpus.waiting import Busy, waiting_at_most
 from rulesite.site.chapters import Branch
 from rulesite.site.game_pages import compressed_page
 from rulesite.site.paging import number_in
@@ -52,8 +54,9 @@ def contribute(visit: Visit) -> HttpResponse:
 
     if form.is_valid():
         try:
-            return _thank(visit) if form.cleaned_data["website"] else once(visit.request, send)
-        except (InvalidInput, Throttled) as error:  # The form comes back with all that was typed.
+            with waiting_at_most(pages.PATIENCE):
+                return _thank(visit) if form.cleaned_data["website"] else once(visit.request, send)
+        except (InvalidInput, Throttled, Busy) as error:  # The form comes back with all that was typed.
             form.add_error(None, str(error))
             status = error.status
     title = _("Report a mistake") if is_report else _("Suggest a ruling")

@@ -14,7 +14,11 @@ document.addEventListener("notice", (event) => say(event.detail));
 
 // Suggestions come unasked, so nobody is waiting to hear that they failed.
 for (const [name, text] of [["htmx:sendError", words.offline], ["htmx:responseError", words.failed]]) {
-  document.addEventListener(name, (event) => event.target.matches("#q") || say(text));
+  document.addEventListener(name, (event) => event.target.matches("#q") || say(whyUnavailable(event.detail.xhr) || text));
+}
+
+function whyUnavailable(reply) {
+  return reply?.status === 503 && reply.getResponseHeader("Content-Type") === "text/plain" && reply.responseText;
 }
 
 // A browser may say that it is offline and still reach a site on its own machine, so we try first.
