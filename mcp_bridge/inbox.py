@@ -7,11 +7,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from assistant.citations import Citation
 from assistant.lookups.excerpts import excerpt_picture
 from assistant.lookups.paging import Window
 from assistant.lookups.scope import Scope
 from assistant.models import Proposal
-from assistant.proposals.actions import case_of
+from assistant.proposals.actions import UNDECIDED, case_of
 from assistant.questions import open_groups
 from assistant.questions.groups import MAX_WORDINGS
 from assistant.tools import Call, tool
@@ -107,12 +108,17 @@ def _questions(scope: Scope, window: Window) -> Inbox:
             asked=group.count,
             thumbs_down=group.thumbs_down,
             date=group.last_asked.date(),
-            was_shown=[cited.label for cited in group.answer.citations],
+            was_shown=[_named(cited) for cited in group.answer.citations],
             ruling=group.draft.pk if group.draft else None,
         )
         for group in groups[_page(window)]
     )
     return _inbox(scope, Proposal.Kind.QUESTION, len(groups), entries)
+
+
+def _named(cited: Citation) -> str:
+    """The label of a card or a term says only what kind of thing it is."""
+    return f"{cited.label}: {cited.title}" if cited.title and cited.title not in cited.label else cited.label
 
 
 def _submissions(scope: Scope, window: Window) -> Inbox:
@@ -173,7 +179,7 @@ def _proposals(scope: Scope, window: Window) -> Inbox:
             date=one.created_at.date(),
             ruling=one.ruling_id,
             proposal=standing,
-            obstacle=case_of(one).obstacle() if standing.status == Proposal.Status.WAITING else "",
+            obstacle=case_of(one).obstacle() if standing.status in UNDECIDED else "",
         )
 
     own = scope.game.proposals.filter(proposed_by=account(scope.reader)).order_by("-pk")

@@ -32,7 +32,7 @@ Why = Annotated[str, Field(max_length=2000, description="For the editor: your ev
 
 class Standing(Compact):
     id: int
-    status: str = Field(description="waiting, accepted, rejected, withdrawn, settled or importing.")
+    status: str = Field(description="waiting, accepted, rejected, withdrawn, settled, importing or failed.")
     editors_note: str = ""
 
 

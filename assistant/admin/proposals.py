@@ -12,7 +12,14 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 
 from assistant.lookups.excerpts import excerpt_picture
 from assistant.models import Proposal
-from assistant.proposals.actions import accept_proposal, case_of, reject_proposal, reopen_proposal
+from assistant.proposals.actions import (
+    UNDECIDED,
+    accept_proposal,
+    case_of,
+    in_turn,
+    reject_proposal,
+    reopen_proposal,
+)
 from assistant.proposals.base import Line, Showing
 from assistant.proposals.rules import SectionCase
 from corpus.admin.pages import Link, Tone, admin_url, badge, ids_in, page, run_each, shorten
@@ -24,7 +31,11 @@ from corpus.models import Role
 
 PER_PAGE = 50
 _DECISIONS = ("accept", "reject", "reopen")
-_TONES: dict[str, Tone] = {Proposal.Status.WAITING: "warning", Proposal.Status.ACCEPTED: "good"}
+_TONES: dict[str, Tone] = {
+    Proposal.Status.WAITING: "warning",
+    Proposal.Status.ACCEPTED: "good",
+    Proposal.Mishap.FAILED: "bad",
+}
 # An import comes first, since other proposals may rest on its edition.
 _IN_ORDER = (Choose(When(kind=Proposal.Kind.IMPORT, then=0), default=1), "pk")
 
@@ -38,7 +49,8 @@ class Difference:
 @dataclass(frozen=True)
 class Card:
     proposal: Proposal
-    standing: Proposal.Status
+    standing: Proposal.Status | Proposal.Mishap
+    title: str
     effect: str
     obstacle: str
     stamp: str
@@ -113,9 +125,10 @@ class ProposalAdmin(ScopedAdmin):
         values = [request.POST[decision]] if request.POST.get(decision) else request.POST.getlist("proposal")
         shown = {pk: value.partition(":")[2] for value in values for pk in ids_in([value.partition(":")[0]])}
         chosen = list(self.get_queryset(request).filter(pk__in=shown).order_by(*_IN_ORDER))
+        batch = [one for one in chosen if one.waits]
 
         def accept(one: Proposal) -> None:
-            accept_proposal(one, shown[one.pk], by=by)
+            accept_proposal(one, shown[one.pk], by=by, beside=batch)
 
         def reject(one: Proposal) -> None:
             reject_proposal(one, by=by, note=request.POST.get(f"note-{one.pk}", ""))
@@ -123,7 +136,7 @@ class ProposalAdmin(ScopedAdmin):
         if not decision or not chosen:
             messages.warning(request, "Nothing was chosen. Tick at least one first.")
         elif decision == "accept":
-            run_each(request, chosen, accept, "Accepted", "proposal")
+            run_each(request, in_turn(chosen), accept, "Accepted", "proposal")
             if self.get_queryset(request).filter(pk__in=shown, run__status="queued").exists():
                 messages.info(
                     request, "Plans are imported in the background. One that no longer fits comes back here."
@@ -140,7 +153,7 @@ class ProposalAdmin(ScopedAdmin):
         return badge(standing.label, _TONES.get(standing, "plain"))
 
 
-def _card(proposal: Proposal, standing: Proposal.Status) -> Card:
+def _card(proposal: Proposal, standing: Proposal.Status | Proposal.Mishap) -> Card:
     case = case_of(proposal)
     try:
         showing, stamp = case.show(), case.stamp()
@@ -149,8 +162,9 @@ def _card(proposal: Proposal, standing: Proposal.Status) -> Card:
     return Card(
         proposal,
         standing,
+        showing.title or proposal.summary,
         showing.effect,
-        case.obstacle() if standing == Proposal.Status.WAITING else "",
+        case.obstacle() if standing in UNDECIDED else "",
         stamp,
         [_difference(line) for line in showing.lines if line.text.strip() or line.was],
         [

@@ -43,6 +43,11 @@ class Proposal(models.Model):
         WITHDRAWN = "withdrawn", "Taken back"
         SETTLED = "settled", "No longer needed"
 
+    class Mishap(models.TextChoices):
+        """Read from its import, and never stored."""
+
+        FAILED = "failed"
+
     game = models.ForeignKey(Game, models.CASCADE, null=True, related_name="proposals")  # as its import's
     kind = models.CharField(max_length=10, choices=Kind)
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
@@ -73,10 +78,14 @@ class Proposal(models.Model):
     def author(self) -> str:
         return f"{self.proposed_by}’s agent" if self.proposed_by else "An agent"
 
-    def standing(self, waits: bool | None = None) -> "Proposal.Status":
+    def standing(self, waits: bool | None = None) -> "Proposal.Status | Proposal.Mishap":
         """Its status, by what has become of its draft or import too. Say if you know whether it waits."""
         if Proposal.objects.waiting().filter(pk=self.pk).exists() if waits is None else waits:
             return Proposal.Status.WAITING
+        if self.status == Proposal.Status.IMPORTING:
+            job = Import.objects.filter(pk=self.run_id or 0).values_list("status", flat=True).first()
+            if job in (None, Import.Status.FAILED):  # None once it has been discarded
+                return Proposal.Mishap.FAILED
         return (
             Proposal.Status.SETTLED
             if self.status == Proposal.Status.WAITING

@@ -1,5 +1,6 @@
 """Proposing, taking back, accepting, rejecting and reopening."""
 
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from django.db import transaction
@@ -15,6 +16,12 @@ from corpus.errors import Conflict, NotFound, RulesiteError
 from corpus.models import Role
 
 Kind, Status = Proposal.Kind, Proposal.Status
+UNDECIDED = (Status.WAITING, Proposal.Mishap.FAILED)  # the standings that an obstacle explains
+
+# What rests on a wording comes before what changes one, so that a batch does not outdate its own proposals.
+# As on any other day, an erratum then puts the rulings on its rule in review.
+_TURNS: list[str] = [Kind.IMPORT, Kind.RULING, Kind.QUESTION, Kind.CITATION, Kind.REVIEW, Kind.SUBMISSION]
+_TURNS += [Kind.ALIAS, Kind.LEGALITY, Kind.ERRATUM, Kind.SECTION]
 
 _CASES: dict[str, type[Case]] = {
     Kind.IMPORT: imports.ImportCase,
@@ -32,6 +39,11 @@ _CASES: dict[str, type[Case]] = {
 
 def case_of(proposal: Proposal) -> Case:
     return _CASES[proposal.kind](proposal)
+
+
+def in_turn(proposals: Iterable[Proposal]) -> list[Proposal]:
+    """The order in which to accept several."""
+    return sorted(proposals, key=lambda one: (_TURNS.index(one.kind), one.pk))
 
 
 def propose(scope: Scope, wish: Wish) -> Outcome:
@@ -73,9 +85,10 @@ def take_back(scope: Scope, pk: int) -> Outcome:
 
 
 @transaction.atomic
-def accept_proposal(proposal: Proposal, shown: str, *, by: Actor) -> None:
-    """`shown` is the `stamp` of the case that the editor read."""
+def accept_proposal(proposal: Proposal, shown: str, *, by: Actor, beside: Sequence[Proposal] = ()) -> None:
+    """`shown` is the `stamp` of the case that the editor read, and `beside` the batch that it is in."""
     case = _to_decide(proposal, Status.WAITING, by)
+    case.beside = beside
     if obstacle := case.obstacle():
         raise Conflict(f"“{proposal}”: {obstacle}")
     if case.stamp() != shown:

@@ -81,10 +81,13 @@ class Showing:
     lines: Sequence[Line]
     about: Sequence[Model] = ()  # the rows to link to
     has_excerpt: bool = False
+    title: str = ""  # in place of the summary, which cannot keep a reader's words
 
 
 class Case(ABC):
     """A proposal against the site as it is now. Make a new one after any write: it keeps what it has read."""
+
+    beside: Sequence[Proposal] = ()  # waiting ones that the editor accepts in the same batch
 
     def __init__(self, proposal: Proposal) -> None:
         assert proposal.game

@@ -10,6 +10,7 @@ from assistant.lookups.scope import Scope
 from assistant.models import Proposal
 from assistant.models.proposals import UNPUBLISHED
 from assistant.proposals.base import Case, Line, Outcome, Showing, brief
+from assistant.proposals.imports import ImportCase
 from assistant.proposals.rulings import cited_by, ruling_lines
 from corpus.access import require
 from corpus.actions.items import lock
@@ -17,7 +18,6 @@ from corpus.actors import Actor, account
 from corpus.errors import Conflict, Forbidden
 from corpus.folding import fingerprint, fold, name_key
 from corpus.models import Card, Role
-from importing.actions import drafts_of
 from rulings.actions.rulings import publish_ruling, save_ruling, withdraw_ruling
 from rulings.models import Citation, Ruling
 from rulings.review import Checker
@@ -111,7 +111,7 @@ def _proposal_of(ruling: Ruling) -> Proposal | None:
 
 def _import_of(scope: Scope, ruling: Ruling) -> Proposal | None:
     imports = scope.game.proposals.waiting().filter(kind=Proposal.Kind.IMPORT)
-    return next((one for one in imports if one.run and ruling in drafts_of(one.run)), None)
+    return next((one for one in imports if one.run and ruling in ImportCase(one).drafts), None)
 
 
 def _is_own(scope: Scope, proposal: Proposal, ruling: Ruling) -> bool:

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from datetime import timedelta
 from functools import cached_property
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Model
@@ -41,9 +42,10 @@ def propose_import(
     digests = [f"{file.name} {hashlib.sha256(file.data).hexdigest()}" for file in files]
     key = fingerprint(options.model_dump_json(exclude={"game"}), url, *digests)
     theirs = {"game": game} if game else {"proposed_by": account(by), "run__options__game": options.game}
-    twin = Proposal.objects.filter(kind=Proposal.Kind.IMPORT, key=key, **theirs).last()
-    if twin and twin.run and _stands(twin, twin.run):
+    twins = Proposal.objects.filter(kind=Proposal.Kind.IMPORT, key=key, **theirs)
+    if (twin := twins.last()) and twin.run and _stands(twin, twin.run):
         return twin.run, Outcome(twin, "repeated")
+    former = twins.exclude(status__in=[Status.SETTLED, Status.IMPORTING]).last()
     record = queue_import(options, by=by, files=files, url=url)
     proposal = Proposal.objects.create(
         game=record.game,
@@ -53,6 +55,7 @@ def propose_import(
         why=why,
         subject=key,
         key=key,
+        content=_inherited(former) if former else {},
         run=record,
         proposed_by=account(by),
     )
@@ -66,8 +69,19 @@ def _stands(twin: Proposal, run: Import) -> bool:
         return False
     standing = twin.standing()
     if standing == Status.WAITING and twin.game:
-        return not ImportCase(twin).is_empty()
+        case = ImportCase(twin)
+        return not (case.is_empty() or case.has_moved())
     return standing in (Status.WAITING, Status.REJECTED) and run.status == Import.Status.DONE
+
+
+def _inherited(former: Proposal) -> dict[str, Any]:
+    """The drafts of a withdrawn or stale proposal exist already, so importing its file again adds none."""
+    if not (former.game and former.run):
+        return {}
+    is_stale = former.standing() == Status.WAITING and ImportCase(former).has_moved()
+    if not (is_stale or former.status == Status.WITHDRAWN):
+        return {}
+    return former.content | {"revives": [*former.content.get("revives", []), former.run_id]}
 
 
 def follow_import(proposal: Proposal, record: Import) -> None:
@@ -76,13 +90,20 @@ def follow_import(proposal: Proposal, record: Import) -> None:
     if record.status == Import.Status.DONE and proposal.status not in (Status.REJECTED, Status.WITHDRAWN):
         if not is_trial(record) and not record.options.get("draft"):
             proposal.status = Status.ACCEPTED if proposal.status == Status.ACCEPTED else Status.SETTLED
-        elif not record.changes:
+        elif not (record.changes or _revives_drafts(proposal, record)):
             proposal.status = Status.SETTLED
         else:  # Also after it was accepted, if the site had moved and the job made a new plan.
             proposal.status, proposal.decided_by = Status.WAITING, None
             proposal.basis = ImportCase(proposal).basis() if record.game else ""
             _replace_earlier(proposal, record)
     proposal.save()
+
+
+def _revives_drafts(proposal: Proposal, record: Import) -> bool:
+    if is_trial(record) or not (record.game and proposal.content.get("revives")):
+        return False
+    case = ImportCase(proposal)
+    return not (case.edition.is_public if case.edition else case.is_empty())
 
 
 def _replace_earlier(proposal: Proposal, record: Import) -> None:
@@ -112,15 +133,23 @@ class ImportCase(Case):
 
     @cached_property
     def drafts(self) -> list[Model]:
-        return [] if is_trial(self.record) else drafts_of(self.record)
+        if is_trial(self.record):
+            return []
+        revived = Import.objects.filter(pk__in=self.content.get("revives", []), status=Import.Status.DONE)
+        return [draft for record in (*revived.order_by("pk"), self.record) for draft in drafts_of(record)]
 
     def is_empty(self) -> bool:
         return not (is_trial(self.record) or self.edition or self.drafts)
 
     def state(self) -> list[object]:
         """A plan needs none: the importer saves it only if it is still the same plan."""
-        others = self.edition.book.editions.published().exclude(pk=self.edition.pk) if self.edition else None
-        return [*others.order_by("pk").values_list("pk", "effective_date")] if others else []
+        if not self.edition:
+            return []
+        # Its rules were matched with those of drafts too, so it stays sound when they are published with it.
+        batch = Import.objects.filter(pk__in=[one.run_id for one in self.beside if one.run_id])
+        own = [self.edition.pk, *filter(None, batch.values_list("edition", flat=True))]
+        others = self.edition.book.editions.published().exclude(pk__in=own)
+        return [*others.order_by("pk").values_list("pk", "effective_date")]
 
     def on_page(self) -> list[object]:
         edition = [self.edition.stamp, self.edition.version] if self.edition else []
@@ -179,7 +208,7 @@ class ImportCase(Case):
 
 
 def _draft_line(ruling: Ruling) -> Line:
-    cited = ", ".join(map(str, ruling.citations.all()))
+    cited = ", ".join(dict.fromkeys(map(str, ruling.citations.all())))
     facts = [cited and f"Cites {cited}", ruling.date, ruling.source_name, ruling.source_url]
     said = " · ".join(map(str, filter(None, facts)))
     return Line(f"{ruling.get_authority_display()}: {ruling.question}", f"{ruling.answer}\n{said}".strip())

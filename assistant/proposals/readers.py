@@ -9,7 +9,8 @@ from pydantic import Field
 from assistant.editing.rulings import cited_rule, stored_ruling
 from assistant.lookups.scope import Scope
 from assistant.models import Proposal, Question
-from assistant.proposals.base import Case, Id, Line, Showing, Wish, aimed
+from assistant.models.proposals import UNPUBLISHED
+from assistant.proposals.base import Case, Id, Line, Showing, Wish, aimed, brief
 from assistant.proposals.rulings import ruling_lines
 from assistant.questions import dismiss_questions, open_groups
 from assistant.questions.answering import answer_with_rule, answer_with_ruling
@@ -30,24 +31,26 @@ _WORDINGS = 5
 class QuestionWish(Wish):
     id: Id = Field(description="From list_inbox. Alone, it dismisses the question.")
     rule: str = Field("", description="The ref that answers it.")
-    question: str = Field("", max_length=MAX_QUESTION, description="With rule: the question, tidied.")
+    question: str = Field("", max_length=MAX_QUESTION, description="With rule: a tidier wording, if needed.")
     ruling: Id | None = Field(None, description="Or the id of a ruling that does, even your draft.")
 
     def aim(self, scope: Scope) -> Proposal:
         require(scope.reader, Role.EDITOR, scope.game)
-        if bool(self.rule) != bool(self.question) or (self.rule and self.ruling):
-            raise InvalidInput("Give a rule with its question, or a ruling, or neither.")
+        if self.rule and self.ruling:
+            raise InvalidInput("Give a rule or a ruling, not both.")
+        if self.question and not self.rule:
+            raise InvalidInput("Give a question only with the rule that answers it.")
         if not scope.game.questions.kept().filter(pk=self.id).exists():
             raise NotFound(f"The question log of {scope.game.name} has no question {self.id}.")
         rule = cited_rule(Citer(scope.game), self.rule, None, scope.book) if self.rule else None
         ruling = stored_ruling(scope, self.ruling) if self.ruling else None
         # Readers' own words are read from the log, and so expire with it.
-        summary = f"{self.rule} answers “{self.question}”" if rule else f"Dismiss question {self.id}"
+        asked = f"“{self.question}”" if self.question else f"question {self.id}"
         proposal = aimed(
             scope,
             Proposal.Kind.QUESTION,
             self.id,
-            f"“{ruling}” answers question {self.id}" if ruling else summary,
+            _summary(f"“{ruling}”" if ruling else self.rule, asked),
             id=self.id,
             rule=rule and rule.pk,
             question=self.question,
@@ -55,7 +58,12 @@ class QuestionWish(Wish):
         )
         # Not in its key: that others ask the same meanwhile does not make it another proposal.
         proposal.content["ids"] = next((ids for ids in _groups(scope) if self.id in ids), [self.id])
+        proposal.content["of_draft"] = bool(ruling and ruling.status in UNPUBLISHED)
         return proposal
+
+
+def _summary(answer: str, asked: str) -> str:
+    return f"{answer} answers {asked}" if answer else f"Dismiss {asked}"
 
 
 def _groups(scope: Scope) -> list[list[int]]:
@@ -79,14 +87,29 @@ class QuestionCase(Case):
             self.row(Lineage.objects.filter(book__game=self.game), "rule") if self.content["rule"] else None
         )
 
+    @cached_property
+    def question(self) -> str:
+        """In the agent's words, or else in the reader's for as long as the log has them."""
+        asked = self.game.questions.kept().filter(pk=self.content["id"]).values_list("text", flat=True)
+        return self.content["question"] or (asked.first() or "")[:MAX_QUESTION]
+
     def state(self) -> list[object]:
         return [line.text for line in self._answer()]
+
+    def has_moved(self) -> bool:
+        """A draft is there to be reworded. The editor judges it as the page shows it."""
+        return not self.content.get("of_draft") and super().has_moved()
+
+    def on_page(self) -> list[object]:
+        return self.state()
 
     def check(self) -> None:
         if self.ruling and self.ruling.status == Ruling.Status.WITHDRAWN:
             raise Conflict("Its ruling has been withdrawn.")
         asked = Question.objects.filter(game=self.game, pk__in=self.content["ids"])
         # Publishing a ruling closes the questions that are in its words, which is what was proposed.
+        if self.lineage and not self.question:
+            raise Conflict("The question has left the log.")
         if not (asked.open().exists() or (self.ruling and asked.filter(ruling=self.ruling).exists())):
             raise Conflict("The question has been dealt with, or has left the log.")
 
@@ -94,30 +117,29 @@ class QuestionCase(Case):
         asked = self.game.questions.kept().filter(pk__in=self.content["ids"]).values_list("text", flat=True)
         lines = [Line("Readers asked", "\n".join(list(dict.fromkeys(asked))[:_WORDINGS])), *self._answer()]
         if self.ruling:
-            return Showing(
-                "Closes the question for as long as the ruling is published.", lines, [self.ruling]
-            )
+            effect = "Closes the question for as long as the ruling is published."
+            return Showing(effect, lines, [self.ruling], title=self._title(f"“{self.ruling}”"))
         if self.lineage:
-            return Showing(
-                "Readers who ask this are then given the rule as the answer.", lines, [self.lineage]
-            )
-        return Showing("Dismisses the question, until readers ask it again.", lines)
+            effect = "Readers who ask this are then given the rule as the answer."
+            return Showing(effect, lines, [self.lineage], title=self._title(self.rule(self.lineage.pk).ref))
+        return Showing("Dismisses the question, until readers ask it again.", lines, title=self._title(""))
 
     def accept(self, by: Actor) -> None:
         ids = self.content["ids"]
         if self.ruling:
             answer_with_ruling(self.ruling, ids, by=by)
         elif self.lineage:
-            answer_with_rule(
-                self.game, ids, self.content["question"], self.lineage, by=by, reason=self.reason
-            )
+            answer_with_rule(self.game, ids, self.question, self.lineage, by=by, reason=self.reason)
         else:
             dismiss_questions(self.game, ids, by=by)
+
+    def _title(self, answer: str) -> str:
+        return self.question and _summary(answer, f"“{brief(self.question)}”")
 
     def _answer(self) -> list[Line]:
         if self.lineage:
             rule = self.rule(self.lineage.pk)
-            return [Line("Kept as", self.content["question"]), Line(f"Rule {rule.ref}", self.wording(rule))]
+            return [Line("Kept as", self.question), Line(f"Rule {rule.ref}", self.wording(rule))]
         return ruling_lines(self.ruling) if self.ruling else []
 
 
