@@ -30,6 +30,6 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='legality',
-            index=models.Index(condition=models.Q(('announced_date', None), ('effective_date', None), ('reason', ''), ('status__in', ['legal', 'not_legal']), _negated=True), fields=['game'], name='newsworthy_legality'),
+            index=models.Index(condition=models.Q(models.Q(('status', 'legal'), ('status', 'not_legal'), _connector='OR'), ('announced_date', None), ('effective_date', None), ('reason', ''), _negated=True), fields=['game'], name='newsworthy_legality'),
         ),
     ]
