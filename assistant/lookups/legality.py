@@ -107,7 +107,7 @@ def legality_of(scope: Scope, cards: Sequence[models.Card]) -> dict[str | None, 
 
 
 def find_format(scope: Scope, typed: str) -> models.Format:
-    """ "Taboo" will do for "Taboo List"."""
+    """ "House" will do for "House List"."""
     formats = list(scope.game.formats.all())
     for key in (name_key, lambda name: re.sub(r"^the | (?:ban )?list$| format$", "", name_key(name))):
         for format in formats:
