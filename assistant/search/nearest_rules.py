@@ -35,6 +35,7 @@ class NearestRules:
     def __init__(self, game: Game) -> None:
         self._game, self._index, self._names = game, open_index(game), names_of(game)
         self._sections = self._index.kinds == "section"
+        self._index = self._index.narrowed(self._sections)
         self._queries = QueryReader(self._index, self._sections, self._names, None)
 
     @cached_property

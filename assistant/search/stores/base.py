@@ -70,6 +70,10 @@ class Snapshot(ABC):
             self._lexicons[languages] = Lexicon(self.words, languages)
         return self._lexicons[languages]
 
+    def narrowed(self, rows: np.ndarray) -> "Snapshot":
+        """One whose `counts` need be right only for these entries, which may be quicker."""
+        return self
+
     def places_in(self, stored: np.ndarray) -> np.ndarray:
         """Where each entry's digest stands in `stored`, or -1."""
         return places_of(self.digests, stored)

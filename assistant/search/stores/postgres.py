@@ -7,6 +7,7 @@ uses, because `ts_rank` knows nothing of how rare a word is.
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -40,6 +41,7 @@ class PostgresSnapshot(Snapshot):
         with_rules = [Entry._make((*row[:-1], tuple(row[-1]))) for row in rows]
         super().__init__(stamp, generation, model, plain.changed((), with_rules))
         self._game_id = game_id
+        self._among: list[int] = []
         new = set(
             (self.digests[places_of(self.digests, held.digests) < 0] if held else self.digests).tolist()
         )
@@ -55,18 +57,24 @@ class PostgresSnapshot(Snapshot):
         source = f"SELECT words FROM search_words WHERE game = {self._game_id:d}"
         return sorted(word for (word,) in _query("SELECT word FROM ts_stat(%s)", source))
 
+    def narrowed(self, rows: np.ndarray) -> Snapshot:
+        other, digests = copy(self), self.digests[rows]
+        other._among = digests.tolist() if len(digests) * 4 < len(self.digests) else []
+        return other
+
     def counts(self, groups: Sequence[Sequence[str]]) -> np.ndarray:
         counts = np.zeros((len(groups), len(self.entries)), np.float32)
         words = sorted({word for group in groups for word in group})
         if not words:
             return counts
+        which = "digest = ANY(%s::bigint[])" if self._among else "words @@ %s::tsquery"
         postings = _query(
             "SELECT lexeme, string_agg(int8send(digest) || int4send(cardinality(positions)), '')"
             " FROM search_words, unnest(ts_filter(setweight(words, 'A', %s), '{a}'))"
-            " WHERE game = %s AND words @@ %s::tsquery GROUP BY lexeme",
+            f" WHERE game = %s AND {which} GROUP BY lexeme",
             words,
             self._game_id,
-            " | ".join(map(_quoted, words)),
+            self._among or " | ".join(map(_quoted, words)),
         )
         for word, packed in postings:
             counts[[word in group for group in groups]] += self._spread(packed, ">i4", 0)
