@@ -37,7 +37,10 @@ def report_liftings(
 
 
 def _lifting(entries: Iterable[Legality], target: Target) -> Iterable[tuple[Legality, str]]:
-    """Each entry that follows or overwrites a limit, with that limit in words."""
+    """Each entry that follows or overwrites a limit, with that limit in words.
+
+    A log that brings both a ban and its lifting has said so itself.
+    """
     last: dict[tuple[str, str], Legality] = {}
     for entry in sorted(entries, key=lambda entry: str(entry.effective_date or "")):
         subject = entry.format.slug, str(entry.card.uid) if entry.card else entry.card_name
@@ -45,5 +48,5 @@ def _lifting(entries: Iterable[Legality], target: Target) -> Iterable[tuple[Lega
         edit = target.plan.edits.get(id(entry))
         if edit and edit.before and edit.before.get("status") in LIMITS:
             yield entry, edit.before["status"]
-        elif before and before.status in LIMITS:
+        elif before and before.status in LIMITS and (before.pk or entry.imported.get("listed")):
             yield entry, before.standing

@@ -208,6 +208,8 @@ def _is_whole(timeline: Timeline, day: str, version: Version, statuses: Collecti
     limited = timeline.limited(day, before=example.date is not None) or timeline.limited(day)
     limited = {subject: said for subject, said in limited.items() if said.status in statuses}
     count, omitted = restated(version, limited), len(limited.keys() - version.keys())
+    if day in timeline.is_whole and example.date and not omitted:  # Restating itself proves nothing.
+        return timeline.is_whole[day]
     if count and omitted and (2 * count < len(limited) or example.is_partial):
         if day in timeline.is_whole and example.date and not example.is_partial:
             return False

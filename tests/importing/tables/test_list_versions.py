@@ -331,3 +331,12 @@ def test_undoing_a_middle_version_says_how_to_put_the_later_one_right(game, list
     assert {*limits(game)} == {"Boat", "Oar", "Trap"}
     listed("2026-01-01", "Boat", "Trap", whole_list=True)
     assert {*limits(game)} == {"Boat", "Trap"}
+
+
+def test_a_first_list_that_is_imported_again_writes_nothing(game, listed):
+    listed("2025-01-01", "Boat", "Net")
+    before = game.imports.count()
+
+    listed("2025-01-01", "Boat", "Net")
+
+    assert game.imports.count() == before
