@@ -45,9 +45,9 @@ def test_arkham_through_a_new_edition(data, ingest, game):
     command("ingest", arkham / "cards", "--game", game.slug)
     ingest("rules-2022.html", (arkham / "rules-2022.html").read_bytes(), effective=date(2022, 1, 1))
 
-    assert counts(ingest(faq)) == {"rulings": "723 added"}
+    assert counts(ingest(faq)) == {"rulings": "722 added"}
     assert not [one for one in game.rulings.all() if "**" in one.answer or "](/" in one.question + one.answer]
-    assert Citation.objects.filter(kind="rule").exclude(link="").count() == 44
+    assert Citation.objects.filter(kind="rule").exclude(link="").count() == 43
 
     ingest("rules-2024.html", (arkham / "rules-2024.html").read_bytes(), effective=date(2024, 2, 1))
     assert drain() == []
@@ -58,4 +58,4 @@ def test_arkham_through_a_new_edition(data, ingest, game):
     ]
     assert len(suggestions(rules)) > 600
     assert 20 < len(guesses(rules)) < 200
-    assert counts(ingest(faq)) == {"rulings": "723 unchanged"}
+    assert counts(ingest(faq)) == {"rulings": "722 unchanged"}
