@@ -146,7 +146,8 @@ def test_a_card_games_search_is_helped_by_rulings_and_by_prepared_questions(data
     assert_reaches(alone, questions, **core)
 
     command("ingest", data / "riftbound/faq.csv", "--game", "riftbound")
-    assert_reaches((47, 65, 71), questions, **core, hold_out=True)
+    # The lower of AVX2's 47 / 65 / 71 and AVX-512 VNNI's 44 / 66 / 72, which the same code gives.
+    assert_reaches((44, 65, 71), questions, **core, hold_out=True)
 
     few = list(Ruling.objects.order_by("pk").values_list("pk", flat=True))[::8]
     Ruling.objects.exclude(pk__in=few).update(status=Ruling.Status.WITHDRAWN)
