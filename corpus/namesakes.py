@@ -12,12 +12,15 @@ from django.dispatch import receiver
 from corpus.folding import name_key
 from corpus.models import Card, Game
 from corpus.signals import content_changed
-from corpus.stats import label_for, written
+from corpus.stats import BACK, label_for, written
 
 SUBTITLES = ("subtitle", "subname", "version")
 _LEVELS = ("xp", "level", "lv")  # which players give as a bare number
 _GRADES = ("pitch", "tier", "rank", "stage")
 _OPAQUE = re.compile(r"[\w-]{20,}")
+_SERIAL = re.compile(r"\d+[a-z]?")
+_UNTELLING = re.compile(rf"^{BACK}|flavou?r|limit")  # out of sight, or no part of what the card is
+_SHORT = 40  # characters
 _FEW = 500  # cards; a change to more is followed by a look at them all
 
 Sign = Callable[[Any], str]
@@ -29,16 +32,23 @@ def is_opaque(code: str) -> bool:
 
 
 def qualifiers(cards: Sequence[Any], hidden: Collection[str] = ()) -> dict[int, str]:
-    """By primary key, for cards of one name. Each gets only as much as it takes."""
+    """By primary key, for several cards of one name. Each gets only as much as it takes, and none nothing."""
     parts: dict[int, list[str]] = {card.pk: [] for card in cards}
     alike = [list(cards)]
-    for name in (name for name in (*SUBTITLES, *_LEVELS, *_GRADES) if name not in hidden):
-        alike = [part for group in alike for part in _split(group, _stat(name), parts)]
+    grades = [_stat(name) for name in (*SUBTITLES, *_LEVELS, *_GRADES) if name not in hidden]
+    for sign in grades:
+        alike = [part for group in alike for part in _split(group, sign, parts)]
+    others = _other_signs(cards, hidden)
     for group in (group for group in alike if len(group) > 1):
-        others = sorted({name for card in group for name in card.stats} - {*hidden})
-        signs = [_type, _number, *map(_stat, others), lambda card: card.code[-8:], lambda card: card.code]
-        _split(group, next(sign for sign in signs if _tells_all(group, sign)), parts)
-    return {pk: ", ".join(found)[:200] for pk, found in parts.items()}
+        if sign := next((sign for sign in others if all(_is_own(one, group, sign) for one in group)), None):
+            _split(group, sign, parts)
+            continue
+        for card in group:
+            parts[card.pk].append(_telling(card, cards, others))
+    # A bare name beside qualified ones would be the name of them all.
+    found = {one.pk: ", ".join(parts[one.pk]) or _telling(one, cards, [*grades, *others]) for one in cards}
+    counts = Counter(name_key(said[:200]) for said in found.values())
+    return {one.pk: said if counts[name_key(said := found[one.pk][:200])] == 1 else one.code for one in cards}
 
 
 def details_of(card: Card, hidden: Collection[str] = ()) -> set[str]:
@@ -67,13 +77,28 @@ def meant_by(cards: Sequence[Card], detail: str, hidden: Collection[str] = ()) -
     return labelled or [card for card in cards if key in details_of(card, hidden)]
 
 
-def _stat(name: str) -> Sign:
+def _other_signs(cards: Sequence[Any], hidden: Collection[str]) -> list[Sign]:
+    """What says most to a player comes first: words before figures."""
+    is_figure = {
+        name: not isinstance(value, str) or value.isdigit()
+        for card in cards
+        for name, value in card.stats.items()
+        if name not in hidden and not _UNTELLING.search(name)
+    }
+    names = sorted(is_figure, key=lambda name: (is_figure[name], name))
+    return [_type, _number, *(_stat(name, _SHORT) for name in names)]
+
+
+def _stat(name: str, longest: int = 60) -> Sign:
     def sign(card: Any) -> str:
         value = card.stats.get(name)
-        if isinstance(value, bool | list | dict) or len(text := written(value)) > 60:
+        if isinstance(value, bool | list | dict) or len(text := written(value)) > longest:
             return ""
-        is_bare = name in (*SUBTITLES, *_LEVELS) or not text
-        return text if is_bare else f"{label_for(name).lower()} {text}"
+        if name in (*SUBTITLES, *_LEVELS) or not text:
+            return text
+        # "Night market" speaks for itself, as "3" and "X" do not.
+        is_phrase = name not in _GRADES and re.search(r"[^\W\d]{3}", text)
+        return text.removesuffix(".") if is_phrase else f"{label_for(name).lower()} {text}"
 
     return sign
 
@@ -83,12 +108,19 @@ def _type(card: Any) -> str:
 
 
 def _number(card: Any) -> str:
-    """Not an id that was only made from its name."""
-    return "" if is_opaque(card.code) or name_key(card.code).startswith(card.name_key) else card.code
+    """One such as "ST01-004", which is printed on it. Not a serial, or an id that was made from its name."""
+    is_untelling = is_opaque(card.code) or _SERIAL.fullmatch(card.code)
+    return "" if is_untelling or name_key(card.code).startswith(card.name_key) else card.code
 
 
-def _tells_all(group: list[Any], sign: Sign) -> bool:
-    return len({*filter(None, map(sign, group))}) == len(group)
+def _is_own(card: Any, group: Sequence[Any], sign: Sign) -> bool:
+    return bool(said := sign(card)) and not any(sign(one) == said for one in group if one is not card)
+
+
+def _telling(card: Any, group: Sequence[Any], signs: Sequence[Sign]) -> str:
+    """The first thing that is true of it alone, or else its id."""
+    said = (sign(card) for sign in signs if _is_own(card, group, sign))
+    return next(said, card.code[-8:] if is_opaque(card.code) else card.code)
 
 
 def _split(group: list[Any], sign: Sign, parts: dict[int, list[str]]) -> list[list[Any]]:
@@ -122,13 +154,9 @@ def requalified(cards: Sequence[Any], hidden: Collection[str] = ()) -> list[Any]
     """Sets the qualifiers of a game's cards, given in order of name. Returns those that changed."""
     changed = []
     for _, same in groupby(cards, lambda card: card.name_key):
-        found = qualifiers(group := list(same), hidden)
-        counts = Counter(found.values())
+        found = qualifiers(group, hidden) if len(group := list(same)) > 1 else {}
         for card in group:
-            # A bare name beside qualified ones would be the name of them all.
-            qualifier = found[card.pk] or (_number(card) or card.code[-8:]) * (len(group) > 1)
-            qualifier = qualifier if counts[found[card.pk]] == 1 else card.code
-            if card.qualifier != qualifier:
-                card.qualifier = qualifier
+            if card.qualifier != found.get(card.pk, ""):
+                card.qualifier = found.get(card.pk, "")
                 changed.append(card)
     return changed

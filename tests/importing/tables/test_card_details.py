@@ -195,3 +195,21 @@ def test_a_link_whose_address_was_linked_again_is_one_link(game, ingest):
     ingest("faq.json", [{"question": "When?", "answer": "See [Timing]( [example.org](/rules#Timing) )."}])
 
     assert game.rulings.get().answer == "See Timing."
+
+
+@pytest.mark.parametrize(
+    ("cards", "labels"),
+    [
+        ({"01": {"area": "far_shore", "cost": 1}, "02": {"area": "Dock."}}, ["Far shore", "Dock"]),
+        ({"01": {"cost": 1}, "02": {"cost": 3}}, ["cost 1", "cost 3"]),
+        ({"AB1-01": {"cost": 1}, "AB1-02": {"cost": 3}}, ["AB1-01", "AB1-02"]),
+        ({"01": {"xp": 0}, "02": {"xp": 2, "subname": "Refitted"}}, ["0", "Refitted"]),
+        ({"01": {"type_code": "enemy"}, "02": {}, "03": {"cost": 3}}, ["Enemy", "02", "cost 3"]),
+        ({"01": {"back_name": "Wreck"}, "02": {"back_name": "Raft"}}, ["01", "02"]),
+    ],
+)
+def test_namesakes_get_a_serial_number_only_if_nothing_else_differs(ingest, game, cards, labels):
+    ingest("cards.json", [BOAT | own | {"code": code, "text": f"Do {code}."} for code, own in cards.items()])
+
+    assert [card.qualifier for card in game.cards.all()] == labels
+    assert [get_card(scope(game), f"Boat ({label})").id for label in labels] == [*cards]
