@@ -13,6 +13,7 @@ from assistant.lookups.scope import Scope
 from corpus import models
 from corpus.dates import today
 from corpus.folding import name_key, wording_key
+from importing.tables.planning.list_versions import ANNOUNCEMENT
 
 _LIMITS = ("banned", "restricted", "suspended")
 _ALIKE = 75  # of 100: two letters of four swapped
@@ -56,15 +57,22 @@ def list_versions(scope: Scope, *, format: str | None = None, window: Window = F
 def list_without(scope: Scope, format: models.Format, card: models.Card) -> str | None:
     """For a card with no entry: the day of the whole list in force, which is empty if it is undated.
 
-    None if no list is known to be whole, or if an entry that found no card may mean this one.
+    A format's first list is whole, having nothing to restate. None if no list is known to be whole, or if an
+    entry that found no card may mean this one.
     """
     limits = known_entries(scope).filter(format=format, status__in=_LIMITS)
-    rows = list(limits.values_list("card_name", "imported__listed"))
+    rows = list(limits.values_list("card_name", "imported"))
     unfound = (name_key(name) for name, _ in rows if name)
     if any(card.name_key in name or fuzz.ratio(card.name_key, name) >= _ALIKE for name in unfound):
         return None
     last = min(scope.day, today()).isoformat()  # A later list may not have been announced.
-    days = (day for _, listed in rows for day, is_whole in (listed or {}).items() if is_whole)
+    first = min((said.get("effective_date") or "" for _, said in rows if said), default=None)
+    days = (
+        day
+        for _, said in rows
+        for day, is_whole in said.get("listed", {}).items()
+        if is_whole or (day == first and ANNOUNCEMENT not in said.get("lists", {}).get(day, ()))
+    )
     return max((day for day in days if day <= last), default=None)
 
 

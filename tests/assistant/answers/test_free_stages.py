@@ -201,7 +201,7 @@ def test_each_free_stage_answers_its_kind_of_question_on_a_rulekit_folder(db, da
     assert gist(asked("our match reached time.  how is the winner decided"))[:2] == ("ruling", "answered")
     assert gist(asked("What does toughness mean?")) == ("glossary", "answered", ["300.3.a", "300.3.a"])
     assert "units you control have Guard" in asked("What does Lanternbearer do?").text
-    assert "Open is unknown" in asked("Is Borrowed Hour legal?").text
+    assert "is not on the Open list of 2026-01-15" in asked("Is Borrowed Hour legal?").text
     assert len(asked("100.1").choices) == 2
 
     assert "deprecated and no longer applies" in asked("rule 100.5").text

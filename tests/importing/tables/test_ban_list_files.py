@@ -70,7 +70,7 @@ def test_a_renamed_card_is_found_by_both_names(game, ingest, step):
 def test_a_card_that_a_whole_list_leaves_out_is_not_on_it(game, ingest):
     ingest("first.csv", "card\nEmber\n", format="House List", effective="2024-01-01")
     ingest("second.csv", "card\nEmber\nA-4\n", format="House List", effective="2025-01-01")
-    ingest("news.csv", "card\nEmber\n", format="Open", effective="2025-01-01")
+    ingest("news.csv", "card\nEmber\n", format="Open", effective="2025-01-01", whole_list=False)
 
     for question in ("is Frost on the house list", "Is Frost house?", "is Frost banned in House List"):
         answer = answered(game, question)
@@ -80,8 +80,24 @@ def test_a_card_that_a_whole_list_leaves_out_is_not_on_it(game, ingest):
     assert "is unknown" in answered(game, "is Frost house", as_of="2023-01-01").text
 
 
+def test_a_formats_first_list_is_whole_until_an_earlier_one_shows_it_to_be_news(game, ingest):
+    ingest("list.csv", "card\nEmber\n", format="Open", effective="2025-01-01")
+    assert answered(game, "is Frost banned").text == "Frost is not on the Open list of 2025-01-01."
+
+    ingest("old.csv", "card\nA-4\n", format="Open", effective="2024-01-01")
+
+    assert answered(game, "is Frost banned").text == "Frost is not on the Open list of 2024-01-01."
+    assert not game.legality.filter(status="legal").exists()
+
+
+def test_a_log_of_changes_is_no_whole_list(game, ingest):
+    ingest("log.csv", "card,date\nEmber,2024-01-01\nA-4,2025-01-01\n", format="Open")
+
+    assert "is unknown" in answered(game, "is Frost banned").text
+
+
 def test_an_entry_that_found_no_card_leaves_its_likes_unknown(game, ingest):
-    ingest("list.csv", "card\nEmber\nForst\n", format="House List", whole_list=True)
+    ingest("list.csv", "card\nEmber\nForst\n", format="House List")
 
     assert "is unknown" in answered(game, "is Frost on the house list").text
     assert answered(game, "is A-4 on the house list").text.endswith("is not on the House List.")

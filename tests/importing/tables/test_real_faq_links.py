@@ -48,6 +48,9 @@ def test_arkham_through_a_new_edition(data, ingest, game):
     assert counts(ingest(faq)) == {"rulings": "722 added"}
     assert not [one for one in game.rulings.all() if "**" in one.answer or "](/" in one.question + one.answer]
     assert Citation.objects.filter(kind="rule").exclude(link="").count() == 43
+    # Two entries differ only in how their link is written, so they are one ruling on the cards of both.
+    shared = game.rulings.get(answer__endswith="triggers during Step 3 of the Skill Test Timing.")
+    assert {"Baseball Bat", "Rite of Seeking"} < {*shared.citations.values_list("card__name", flat=True)}
 
     ingest("rules-2024.html", (arkham / "rules-2024.html").read_bytes(), effective=date(2024, 2, 1))
     assert drain() == []
