@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+from corpus.bulk import insert
 from corpus.models import ChangeEvent, Game, Item
 from corpus.models.base import new_stamp
 from corpus.signals import content_changed
@@ -25,11 +26,12 @@ def announce(
     if action != "deleted" and any(item.item_kind() in CONTENT and item.is_public for item in items):
         changed["is_unopened"] = game.is_unopened = False
     Game.objects.filter(pk=game.pk).update(**changed)
-    ChangeEvent.objects.bulk_create(
+    events = [
         ChangeEvent(game_id=game.pk, kind=item.item_kind(), object_id=item.pk, action=action)
         for item in items
         if (item.is_public if public is None else public)
-    )
+    ]
+    insert(ChangeEvent, events)
     for kind, group in groupby(
         sorted(items, key=lambda item: item.item_kind()), lambda item: item.item_kind()
     ):

@@ -15,6 +15,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from corpus.actions.items import lock
+from corpus.bulk import in_batches
 from corpus.errors import InvalidInput
 from corpus.jobs import enqueue, handler
 from corpus.models import Card, Game, Job, PictureAddress, Printing
@@ -163,8 +164,8 @@ def _share_out(game: Game) -> None:
     new = (_row(game, url) for url in wanted if url and url not in known)
     PictureAddress.objects.bulk_create(new, _BATCH)
     unwanted = [_key(url) for url, served in known.items() if not served and url not in wanted]
-    for start in range(0, len(unwanted), _BATCH):
-        game.picture_addresses.filter(key__in=unwanted[start : start + _BATCH]).delete()
+    for batch in in_batches(game.picture_addresses.all(), unwanted, "key"):
+        batch.delete()
     if changed:
         Card.objects.bulk_update(changed, ["fetched_picture"], _BATCH)
         Game.objects.filter(pk=game.pk).update(stamp=new_stamp())

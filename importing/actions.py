@@ -6,11 +6,12 @@ from django.db.models import Model
 from corpus.access import require
 from corpus.actions.items import lock
 from corpus.actors import OPERATOR, Actor, account
+from corpus.bulk import in_batches
 from corpus.errors import Conflict, Forbidden, NotFound
 from corpus.jobs import enqueue
 from corpus.models import Edition, Import, Role, SourceFile
 from importing.editions.reading import stored_files
-from importing.journal import Journal, in_batches
+from importing.journal import Journal
 from importing.options import Options
 from importing.queueing import queue_import, uploads_of
 from importing.run import ImportRun

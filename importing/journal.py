@@ -1,11 +1,10 @@
 """What an import wrote, kept so that it can be undone."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
-from django.db.models import Model, QuerySet
+from django.db.models import Model
 from django.utils import timezone
 
 from importing.merging import Values, as_json
@@ -17,7 +16,6 @@ Key = tuple[str, int]  # a model's label, and a row's id
 
 # Worked out from the other fields each time that a row is written.
 DERIVED = frozenset({"id", "version", "stamp", "keys", "name_key", "question_key"})
-_BATCH = 500
 
 
 class Entry(NamedTuple):
@@ -106,10 +104,3 @@ def content_of(row: Model) -> Values:
 def defaults_of(model: type[Model]) -> Values:
     columns = model._meta.concrete_fields
     return {one.attname: one.get_default() for one in columns if one.attname not in DERIVED | BOOKKEEPING}
-
-
-def in_batches(rows: QuerySet[Any], ids: Iterable[Any], field: str = "pk") -> Iterator[QuerySet[Any]]:
-    """SQLite takes only so many values in one query."""
-    ids = list(ids)
-    for start in range(0, len(ids), _BATCH):
-        yield rows.filter(**{f"{field}__in": ids[start : start + _BATCH]})

@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import CASCADE, SET_NULL, Model
 
 from corpus.actions.items import cited_by
+from corpus.bulk import in_batches
 from corpus.dates import today
 from corpus.errors import Conflict
 from corpus.models import (
@@ -24,7 +25,7 @@ from corpus.models import (
     Term,
 )
 from corpus.timeline import predecessor
-from importing.journal import Key, in_batches, key_of
+from importing.journal import Key, key_of
 from importing.merging import UNKNOWN, Values
 from importing.plan import Plan
 from importing.showing import wording_of

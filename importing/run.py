@@ -9,6 +9,7 @@ from corpus.access import holds, may_add_games, require
 from corpus.actions.games import create_game
 from corpus.actions.items import InvalidItem, lock
 from corpus.actors import OPERATOR, Actor, account
+from corpus.bulk import in_batches
 from corpus.errors import Conflict, Forbidden, InvalidInput, Remedy
 from corpus.folding import name_key
 from corpus.models import Game, Import, Role, SourceFile
@@ -17,7 +18,7 @@ from corpus.naming import display_name, slug_for
 from corpus.progress import Progress, silent
 from corpus.statistics import analyse
 from importing.gallery import Gallery
-from importing.journal import Journal, in_batches
+from importing.journal import Journal
 from importing.options import Options
 from importing.plan import Plan, Planner
 from importing.report import Report

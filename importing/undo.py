@@ -12,13 +12,14 @@ from django.db.models import Model
 from corpus.access import require
 from corpus.actions.items import lock
 from corpus.actors import Actor
+from corpus.bulk import in_batches
 from corpus.errors import Conflict, Remedy
 from corpus.models import Edition, Format, Game, Import, Legality, Role, Source, SourceFile, Term
 from corpus.models.base import Origin
 from importing.editions import differences
 from importing.editions.identities import plan_lineages
 from importing.editions.merging import merge_outlines
-from importing.journal import Entry, Journal, Key, defaults_of, in_batches, key_of
+from importing.journal import Entry, Journal, Key, defaults_of, key_of
 from importing.merging import UNKNOWN, Values, as_json
 from importing.options import Options
 from importing.plan import Plan, Rewrite, Sections

@@ -6,18 +6,20 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Model, Q
+from django.db.models import Model, Q, QuerySet
+from django.utils import timezone
 
 from corpus import models
 from corpus.actions.items import refusing_if_cited
 from corpus.actions.rows import write_rows
-from corpus.actors import account
+from corpus.actors import Actor, account
+from corpus.bulk import in_batches, insert, insert_from
 from corpus.changes import announce
 from corpus.fetching_pictures import follow_addresses, note_as_fetched
 from corpus.models import Book, Card, Edition, Game, Item, Lineage, PatchNote, SourceFile, Term
 from corpus.models.base import Origin, new_stamp
 from corpus.pictures import keep_pictures
-from importing.journal import DERIVED, Entry, Journal, content_of, in_batches, key_of, values_of
+from importing.journal import DERIVED, Entry, Journal, content_of, key_of, values_of
 from importing.merging import as_json
 from importing.plan import Edit, Plan
 from importing.sections import rows_for
@@ -90,11 +92,7 @@ class Writer:
             history: Any = getattr(model, "history", None)
             ids = [edit.row.pk for edit in of_model if edit.before is not None and edit.is_version]
             for batch in in_batches(model._default_manager.all(), ids if history else ()):
-                history.bulk_history_create(
-                    list(batch.exclude(pk__in=history.values("id"))),
-                    default_change_reason="As imported",
-                    custom_historical_attrs={"history_origin": Origin.IMPORT},
-                )
+                _add_versions(batch.exclude(pk__in=history.values("id")), "+", "As imported", Origin.IMPORT)
         citations: list[Any] = [edit.row for edit in edits[Citation] if not edit.before]
         revised = {edit.row.pk for edit in edits[Ruling] if edit.before is not None and not edit.removes}
         recited = revised & {citation.ruling_id for citation in citations}
@@ -114,7 +112,7 @@ class Writer:
                 edit.row.derive()
             if isinstance(edit.row, Edition):
                 edit.row.stamp = new_stamp()
-        model._default_manager.bulk_create([edit.row for edit in added], batch_size=_BATCH)
+        insert(model, [edit.row for edit in added])
         names = {name for edit in changed for name in edit.before or ()} | DERIVED - {"id"}
         if fields := [field.name for field in model._meta.concrete_fields if field.attname in names]:
             model._default_manager.bulk_create(  # An upsert is many times quicker than `bulk_update`.
@@ -130,15 +128,10 @@ class Writer:
             before = {name: as_json(value) for name, value in (edit.before or {}).items()}
             after = {name: as_json(getattr(edit.row, name)) for name in before}
             self.journal.enter(key_of(edit.row), Entry(before, after))
-        for group in (added, changed) if hasattr(model, "history") else ():
-            model.history.bulk_history_create(
-                [edit.row for edit in group if edit.is_version],
-                _BATCH,
-                update=group is changed,
-                default_user=account(plan.by),
-                default_change_reason=self.reason[:100],
-                custom_historical_attrs={"history_origin": self.origin},
-            )
+        for sign, group in (("+", added), ("~", changed)) if hasattr(model, "history") else ():
+            ids = [edit.row.pk for edit in group if edit.is_version]
+            for batch in in_batches(model._default_manager.all(), ids):
+                _add_versions(batch, sign, self.reason[:100], self.origin, plan.by)
 
     def _remove(self, game: Game, model: type[Model], edits: Sequence[Edit]) -> None:
         for edit in edits:
@@ -170,6 +163,20 @@ class Writer:
                 if names := [name for name in was if was[name] != is_now[name]]:
                     entry = Entry({name: was[name] for name in names}, {name: is_now[name] for name in names})
                     self.journal.enter(key_of(row), entry)
+
+
+def _add_versions(rows: QuerySet[Any], sign: str, reason: str, origin: Origin, by: Actor = None) -> None:
+    """Copy the rows, as they are stored, into their history."""
+    versions = rows.model.history.model
+    about = {
+        "history_type": sign,
+        "history_date": timezone.now(),
+        "history_change_reason": reason,
+        "history_origin": origin,
+        "history_user": getattr(account(by), "pk", None),
+    }
+    copied = {field.name: field.attname for field in versions.tracked_fields}
+    insert_from(versions, rows.order_by("pk"), copied, about)
 
 
 def _follow_pictures(game: Game, edits: dict[type[Model], list[Edit]]) -> None:

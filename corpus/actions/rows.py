@@ -7,6 +7,7 @@ from django.db.models.functions import Cast, Concat
 
 from corpus.actions.items import keep_first_version, record_author
 from corpus.actors import Actor
+from corpus.bulk import in_batches
 from corpus.models import Edition, Lineage, Section
 from corpus.models.base import Origin
 from corpus.rows import COLUMNS, Row, check_rows
@@ -34,8 +35,7 @@ def write_rows(
     edited = [(section, row) for section, row in kept if _differs(section, row)]
     # Two sections may swap numbers, so each number is given up before any is taken.
     freed = gone + [section for section, row in edited if section.ref != row.ref]
-    for start in range(0, len(freed), _BATCH):
-        batch = Section.objects.filter(pk__in=[section.pk for section in freed[start : start + _BATCH]])
+    for batch in in_batches(Section.objects.all(), [section.pk for section in freed]):
         batch.update(ref=Concat(Value("\n"), Cast("pk", TextField()), output_field=TextField()))
     for section, row in edited:
         keep_first_version(section)
