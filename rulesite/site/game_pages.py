@@ -9,6 +9,7 @@ from django.http.response import HttpResponseBase
 from django.utils.cache import patch_cache_control, patch_vary_headers
 from django.utils.translation import gettext as _
 from django.views.decorators.gzip import gzip_page
+from django.views.decorators.http import conditional_page
 
 from assistant.lookups.scope import open_scope
 from corpus.errors import NotFound, RulesiteError
@@ -52,9 +53,9 @@ def game_page(
 
 def compressed_page(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
     """A `game_page` that is neither a picture nor a stream."""
-    return gzip_page(game_page(view))
+    return gzip_page(conditional_page(game_page(view)))
 
 
 def reference_page(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
     """A `compressed_page` that depends only on its address, the game's content and the date."""
-    return gzip_page(game_page(view, is_kept=True))
+    return gzip_page(conditional_page(game_page(view, is_kept=True)))

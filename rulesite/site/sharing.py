@@ -1,11 +1,9 @@
 """Which pages are the same for every reader, and saying so to browsers, proxies and the site's own cache."""
 
-import hashlib
-
 from django.conf import settings
 from django.db import connection
 from django.http import HttpRequest, HttpResponse
-from django.utils.cache import get_conditional_response, patch_cache_control, patch_vary_headers
+from django.utils.cache import patch_cache_control, patch_vary_headers
 
 from corpus.dates import today
 from corpus.models import Game
@@ -28,14 +26,13 @@ def current_state(slug: str) -> str | None:
 
 
 def marked(request: HttpRequest, response: HttpResponse, state: str) -> HttpResponse:
-    """With an ETag. Anyone may keep an anonymous reader's page, but must ask each time whether it holds."""
+    """Anyone may keep an anonymous reader's page, but must ask each time whether it holds."""
     is_shared = not (request.user.is_authenticated or "CSRF_COOKIE_NEEDS_UPDATE" in request.META)
-    response["ETag"] = f'"{hashlib.sha256(response.content).hexdigest()[:32]}"'
     patch_cache_control(response, no_cache=True, **{"public" if is_shared else "private": True})
     patch_vary_headers(response, ["Cookie"])
     if is_shared:
         response[STATE_HEADER] = state
-    return get_conditional_response(request, etag=response["ETag"], response=response) or response
+    return response
 
 
 def _with_date(values: list[object]) -> str:

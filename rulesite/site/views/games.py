@@ -10,6 +10,7 @@ from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import cache_control
 from django.views.decorators.gzip import gzip_page
+from django.views.decorators.http import conditional_page
 
 from assistant.lookups.games import describe_game, list_games
 from assistant.lookups.news import latest_news
@@ -28,6 +29,7 @@ CHAPTERS = 24
 
 
 @gzip_page
+@conditional_page
 @cache_control(private=True, no_cache=True)
 def home(request: HttpRequest) -> HttpResponse:
     games = list_games(request.user)

@@ -15,8 +15,9 @@ from corpus.dates import today
 from rulesite.asgi import django_application
 from rulesite.serving.page_cache import PageCache
 from rulings.actions.rulings import withdraw_ruling
-from tests.making import add_book, add_member, add_ruling, publish
+from tests.making import add_book, add_game, add_member, add_ruling, publish
 from tests.picturing import doubt
+from tests.rulesite.test_who_sees_what import GAME, SECRET, TABLE, furnish
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -111,3 +112,30 @@ def test_a_readers_choice_of_books_stays_their_own(servers, game):
 
     assert ['value="tides" checked' in page.text for page in pages] == [False, True]
     assert servers[0].rendered == 2
+
+
+@pytest.mark.parametrize("url", ["/", "/games/skirmish/", "/games/skirmish/search?q=draw"])
+def test_a_page_that_is_made_each_time_is_not_sent_again_unchanged(servers, url):
+    etag = servers[0].get(url).headers["ETag"]
+
+    assert servers[1].get(url, If_None_Match=etag).status_code == 304
+
+
+@pytest.mark.parametrize("kept_while_public", [False, True])
+def test_no_page_of_the_privacy_table_is_left_in_the_cache_for_outsiders(
+    servers, settings, kept_while_public
+):
+    settings.RATE_LIMIT = False
+    club = add_game("club", visibility="public" if kept_while_public else "members")
+    blanks, member = furnish(club, SECRET), cookie_of(add_member(club, "contributor"))
+    urls = [row.what.format(**blanks) for row in TABLE if row.how == "GET" and row.what.startswith(GAME)]
+    seen = [servers[0].get(url, **({} if kept_while_public else {"Cookie": member})) for url in urls]
+    assert sum(SECRET in page.text for page in seen) > 20
+    club.refresh_from_db()
+    club.visibility = "members"
+    if kept_while_public:
+        save_item(club, by=OPERATOR)
+
+    for url, earlier in zip(urls, seen, strict=True):
+        page = servers[0].get(url, If_None_Match=earlier.headers.get("ETag", ""))
+        assert (page.status_code, SECRET in page.text.lower()) == (404, False), url
