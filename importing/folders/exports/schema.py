@@ -98,7 +98,6 @@ class Game(Shape):
     scope: list[str] = []
     out_of_scope: list[str] = []
     guidance: list[str] = []
-    allow_outside_model: bool = False
     profile: dict[str, Any] = {}
     vocabulary: list[Word] = []
     symbols: list[Symbol] = []

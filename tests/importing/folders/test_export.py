@@ -263,3 +263,14 @@ def test_a_failure_while_writing_leaves_the_earlier_export(game, tmp_path, monke
     with pytest.raises(InvalidInput, match="No space left on device"):
         command("export", tmp_path)
     assert contents(tmp_path) == before
+
+
+def test_an_export_never_allows_an_outside_model(curated, tmp_path):
+    curated.visibility, curated.allow_outside_model = "members", True
+    save_item(curated, by=OPERATOR)
+    command("export", tmp_path / "out")
+
+    command("ingest", tmp_path / "out", "--game", "copy")
+
+    copy = Game.objects.get(slug="copy")
+    assert (copy.visibility, copy.allow_outside_model) == ("members", False)
