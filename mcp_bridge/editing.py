@@ -8,7 +8,7 @@ from pydantic import Field
 from assistant.editing import review, rulings
 from assistant.lookups.paging import Window
 from assistant.tools import Call, Tool, tool
-from assistant.tools.replies import MOST_ITEMS, Compact, Limit, Offset, Reply, fitting, page_hint
+from assistant.tools.replies import Compact, Limit, Offset, Reply, fitting, page_hint
 from mcp_bridge.importing import get_imports, ingest_local, ingest_remote
 from mcp_bridge.inbox import list_inbox
 from mcp_bridge.preparing import list_unprepared_passages, save_prepared_questions
@@ -46,7 +46,7 @@ def list_review_queue(
     then and now; errata that do not fit their text; terms that an erratum has outdated; and then unpublished
     rulings. `book` only tells editions apart.
     """
-    window = Window(offset, min(limit, MOST_ITEMS))
+    window = Window(offset, limit)
     doubted = review.list_review(call.scope, window, edition)
     drafts = rulings.list_unpublished(call.scope, Window(max(offset - doubted.count, 0), window.limit))
     waiting = [_doubted(call, item) for item in doubted.results] + [

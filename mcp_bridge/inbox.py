@@ -16,7 +16,7 @@ from assistant.proposals.actions import UNDECIDED, case_of
 from assistant.questions import open_groups
 from assistant.questions.groups import MAX_WORDINGS
 from assistant.tools import Call, tool
-from assistant.tools.replies import MOST_ITEMS, Compact, Limit, Offset, Reply, fitting, page_hint
+from assistant.tools.replies import Compact, Limit, Offset, Reply, fitting, page_hint
 from corpus.access import require
 from corpus.actors import account
 from corpus.admin.editions import standings
@@ -86,7 +86,7 @@ def list_inbox(
         "sections": _sections,
         "proposals": _proposals,
     }
-    reply = read[kind](scope, Window(offset, min(limit, MOST_ITEMS)))
+    reply = read[kind](scope, Window(offset, limit))
     reply.add_hint(page_hint(len(reply.results), reply.count, offset, "Nothing is waiting."))
     return reply.add_hint(UNTRUSTED) if from_readers and reply.results else reply
 
@@ -182,14 +182,16 @@ def _proposals(scope: Scope, window: Window) -> Inbox:
             obstacle=case_of(one).obstacle() if standing.status in UNDECIDED else "",
         )
 
-    own = scope.game.proposals.filter(proposed_by=account(scope.reader)).order_by("-pk")
+    own = scope.game.proposals.with_standing().filter(proposed_by=account(scope.reader)).order_by("-pk")
     return Inbox(count=own.count(), results=fitting(map(entry, own[_page(window)])))
 
 
 def _inbox(scope: Scope, kind: str, count: int, entries: Iterable[Entry]) -> Inbox:
     """Each with its latest proposal, so that next week's agent does not do the work again."""
     shown = fitting(entries)
-    made = scope.game.proposals.filter(kind=kind, subject__in=[str(entry.id) for entry in shown])
+    made = scope.game.proposals.with_standing().filter(
+        kind=kind, subject__in=[str(entry.id) for entry in shown]
+    )
     latest = {int(one.subject): one for one in made.exclude(status=Proposal.Status.WITHDRAWN)}
     for entry in shown:
         entry.proposal = standing_of(latest[entry.id]) if entry.id in latest else None

@@ -1,8 +1,7 @@
-"""The tools with which an editor's own agent writes prepared questions, and the prompt that drives it."""
+"""The tools with which an editor's own agent writes prepared questions, and its prompt's text."""
 
 from typing import Annotated
 
-from mcp import types
 from pydantic import BaseModel, ConfigDict, Field
 
 from assistant.preparing.lacking import find_subjects, lacking_questions
@@ -13,13 +12,6 @@ from corpus.access import require
 from corpus.errors import InvalidInput
 from corpus.models import Role
 from rulings.actions.prepared import save_questions
-
-PROMPT = types.Prompt(
-    name="prepare_questions",
-    title="Prepare a game's questions",
-    description="Write the questions that fans would ask of each passage, so that search knows their words.",
-    arguments=[types.PromptArgument(name="game", description="Leave it out if the site has only one.")],
-)
 
 LOOP = f"""\
 Write the questions that fans would ask of this game's rules. Search will use them to lead fans to each rule.
@@ -78,7 +70,7 @@ def list_unprepared_passages(call: Call, offset: Offset = 0, limit: Limit = 25) 
     lacking = [subject for subject in lacking_questions(scope.game) if scope.includes(subject.book)]
     shown = fitting(
         Passage(id=one.id, book=one.book.name, heading=one.heading, text=one.passage.body)
-        for one in lacking[offset : offset + min(limit, MOST_ITEMS)]
+        for one in lacking[offset : offset + limit]
     )
     return Unprepared(count=len(lacking), results=shown, more="" if shown else "No passage is left to do.")
 

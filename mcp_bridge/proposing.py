@@ -15,6 +15,7 @@ from assistant.proposals.base import Id, Outcome
 from assistant.proposals.drafts import propose_draft, revise_draft
 from assistant.proposals.errata import ErratumWish
 from assistant.proposals.legality import LegalityWish
+from assistant.proposals.naming import Names
 from assistant.proposals.readers import QuestionWish, SubmissionWish
 from assistant.proposals.rules import AliasWish, SectionWish
 from assistant.proposals.rulings import CitationWish, ReviewWish
@@ -28,6 +29,7 @@ from corpus.models import Role
 MOST_CHANGES = 50  # in one call
 
 Why = Annotated[str, Field(max_length=2000, description="For the editor: your evidence.")]
+Under = Annotated[str, Field(description="The label of a draft or upcoming edition, whose rules you mean.")]
 
 
 class Standing(Compact):
@@ -81,6 +83,7 @@ def propose_ruling(
     ] = None,
     submit: Annotated[bool | None, Field(description="Mark it as ready to publish.")] = None,
     id: Annotated[Id | None, Field(description="Your own draft, to change the fields that you give.")] = None,
+    edition: Under = "",
     why: Why = "",
 ) -> Draft:
     """Use this to propose a ruling, after search_rules has shown that it is new, or to edit your draft. An
@@ -102,7 +105,8 @@ def propose_ruling(
     change = RulingChange.model_validate({name: value for name, value in given.items() if value is not None})
     if id is None and not answer:
         raise InvalidInput("Give the ruling's answer, or the id of your draft.")
-    ruling, outcome = revise_draft(scope, id, change, why) if id else propose_draft(scope, change, why)
+    names = Names(scope, edition)
+    ruling, outcome = revise_draft(names, id, change, why) if id else propose_draft(names, change, why)
     hints = {
         "new": "",
         "revised": "Your draft was changed.",
@@ -130,6 +134,7 @@ def propose_changes(
     submissions: Annotated[list[SubmissionWish] | None, Field(description="For what fans sent.")] = None,
     sections: Annotated[list[SectionWish] | None, Field(description="For doubtful sections.")] = None,
     withdraw: Annotated[list[Id] | None, Field(description="Your proposals' ids, to take back.")] = None,
+    edition: Under = "",
 ) -> Results:
     """Use this to propose up to 50 changes, each of which a person accepts or rejects. One that is refused
     fails alone. It is safe to repeat, and a second proposal on the same subject revises your first. Where
@@ -149,7 +154,9 @@ def propose_changes(
     }
     steps = {f"withdraw[{at}]": partial(take_back, scope, pk) for at, pk in enumerate(withdraw or ())}
     for name, listed in wishes.items():
-        steps |= {f"{name}[{at}]": partial(propose, scope, wish) for at, wish in enumerate(listed or ())}
+        steps |= {
+            f"{name}[{at}]": partial(propose, scope, wish, edition) for at, wish in enumerate(listed or ())
+        }
     if not 0 < len(steps) <= MOST_CHANGES:
         raise InvalidInput(f"Give 1 to {MOST_CHANGES} changes in one call, not {len(steps)}.")
     return Results(

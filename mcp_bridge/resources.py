@@ -38,17 +38,20 @@ TEMPLATES = [
     ),
 ]
 
+_GAME = types.PromptArgument(name="game", description="Leave it out if the site has only one.")
 PROMPT = types.Prompt(
     name="rules_question",
     title="Ask a rules question",
     description="Answer a rules question from the text in force, with citations.",
-    arguments=[
-        types.PromptArgument(name="question", description="In your own words.", required=True),
-        types.PromptArgument(name="game", description="Leave it out if the site has only one."),
-    ],
+    arguments=[types.PromptArgument(name="question", description="In your own words.", required=True), _GAME],
 )
 
-_GAME = types.PromptArgument(name="game", description="Leave it out if the site has only one.")
+PREPARING = types.Prompt(
+    name="prepare_questions",
+    title="Prepare a game's questions",
+    description="Write the questions that fans would ask of each passage, so that search knows their words.",
+    arguments=[_GAME],
+)
 # Each has the guide of its name.
 JOBS = [
     types.Prompt(
@@ -103,7 +106,7 @@ def read_resource(visit: Visit, uri: str) -> types.TextResourceContents:
 
 
 def list_prompts(visit: Visit) -> list[types.Prompt]:
-    return [PROMPT, preparing.PROMPT, *JOBS] if visit.editing else [PROMPT]
+    return [PROMPT, PREPARING, *JOBS] if visit.editing else [PROMPT]
 
 
 def get_prompt(visit: Visit, name: str, arguments: dict[str, str]) -> types.GetPromptResult:
@@ -111,7 +114,7 @@ def get_prompt(visit: Visit, name: str, arguments: dict[str, str]) -> types.GetP
     if name not in prompts:
         raise NotFound(f"There is no prompt “{name[:80]}”.", list(prompts))
     game = f"The game is {arguments['game']}.\n" if arguments.get("game") else ""
-    if prompts[name] is preparing.PROMPT:
+    if prompts[name] is PREPARING:
         text = f"{preparing.LOOP}\n{game}"
     elif prompts[name] in JOBS:
         release = f"The release: {arguments['release']}\n" if arguments.get("release") else ""

@@ -24,9 +24,12 @@ _BEFORE_FAQ = re.compile(r" (?:in|of) the FAQ\b")
 class Citer:
     """Makes unsaved citations with the wording that they were checked against. One serves an import."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, under: Edition | None = None) -> None:
+        """`under`, which may be a draft, stands for its book on every day."""
         self.game = game
         self._published = list(Edition.objects.published().filter(book__game=game).select_related("book"))
+        if under:
+            self._published = [under, *(one for one in self._published if one.book_id != under.book_id)]
         self._published.sort(key=lambda edition: edition.position)
         self._turning_days: list[date] | None = None
         self._checkers: dict[date, Checker] = {}

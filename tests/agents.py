@@ -61,9 +61,9 @@ class Agents(ExitStack):
         client = self.enter_context(self.portal.wrap_async_context_manager(Client(server, **options)))
         return Agent(self.portal, client)
 
-    def here(self, path="/mcp", user=None, **options):
+    def here(self, path="/mcp", user=None, token=None, **options):
         """Over HTTP to the application in this process, whose threads see only what is committed."""
-        token = issue_token(user, "Test", by=user)[1] if user else None
+        token = issue_token(user, "Test", by=user)[1] if user else token
         return self._over_http(f"http://localhost{path}", token, _in_process(), options)
 
     def over_http(self, site, path="/mcp", token=None, **options):

@@ -1,5 +1,6 @@
 """Accepting and rejecting what agents propose."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from django.contrib import admin, messages
 from django.core.paginator import Paginator
 from django.db.models import Case as Choose
-from django.db.models import Exists, OuterRef, QuerySet, When
+from django.db.models import QuerySet, When
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 
 from assistant.lookups.excerpts import excerpt_picture
@@ -20,7 +21,7 @@ from assistant.proposals.actions import (
     reject_proposal,
     reopen_proposal,
 )
-from assistant.proposals.base import Line, Showing
+from assistant.proposals.base import Case, Line, Showing
 from assistant.proposals.rules import SectionCase
 from corpus.admin.pages import Link, Tone, admin_url, badge, ids_in, page, run_each, shorten
 from corpus.admin.roles import games_of, named_game
@@ -59,6 +60,16 @@ class Card:
     excerpt_url: str
 
 
+class StandingFilter(admin.SimpleListFilter):
+    title = parameter_name = "status"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [*Proposal.Status.choices, *Proposal.Mishap.choices]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.filter(stands=self.value()) if self.value() else queryset
+
+
 @admin.register(Proposal)
 class ProposalAdmin(ScopedAdmin):
     """Those that wait are shown whole, to be decided. A search or filter lists the decided ones too."""
@@ -67,12 +78,12 @@ class ProposalAdmin(ScopedAdmin):
     list_display = ["summary", "kind", "outcome", "author", "decided_by", "created_at", "game"]
     list_select_related = ["game", "proposed_by", "decided_by"]
     ordering = ["-pk"]
-    list_filter = ["status", "kind"]
+    list_filter = [StandingFilter, "kind"]
     search_fields = ["summary", "why"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        waits = Exists(Proposal.objects.waiting().filter(pk=OuterRef("pk")))
-        return super().get_queryset(request).annotate(waits=waits)
+        proposals: Any = super().get_queryset(request)
+        return proposals.with_standing()
 
     def row_views(self) -> dict[str, View]:
         return {"excerpt": self.excerpt_view}
@@ -90,6 +101,7 @@ class ProposalAdmin(ScopedAdmin):
         shown = Paginator(waiting.select_related("game", "proposed_by"), PER_PAGE).get_page(
             request.GET.get("page")
         )
+        read: dict[Hashable, Any] = {}
         return page(
             request,
             "proposals",
@@ -98,7 +110,7 @@ class ProposalAdmin(ScopedAdmin):
             games=games if len(games) > 1 else [],
             game=game,
             shown=shown,
-            cards=[_card(one, Proposal.Status.WAITING) for one in shown],
+            cards=[_card(case_of(one, read), Proposal.Status.WAITING) for one in shown],
             all_url=admin_url(Proposal, p=1, game=game and game.pk),
         )
 
@@ -108,7 +120,7 @@ class ProposalAdmin(ScopedAdmin):
         proposal = self.row_or_404(request, object_id)
         if request.method == "POST":
             return self._decide(request)
-        card = _card(proposal, proposal.standing())
+        card = _card(case_of(proposal), proposal.standing())
         return page(request, "proposal", f"Proposal {proposal.pk}", opts=self.opts, card=card)
 
     def excerpt_view(self, request: HttpRequest, proposal: Proposal) -> HttpResponse:
@@ -125,7 +137,7 @@ class ProposalAdmin(ScopedAdmin):
         values = [request.POST[decision]] if request.POST.get(decision) else request.POST.getlist("proposal")
         shown = {pk: value.partition(":")[2] for value in values for pk in ids_in([value.partition(":")[0]])}
         chosen = list(self.get_queryset(request).filter(pk__in=shown).order_by(*_IN_ORDER))
-        batch = [one for one in chosen if one.waits]
+        batch = [one for one in chosen if one.standing() == Proposal.Status.WAITING]
 
         def accept(one: Proposal) -> None:
             accept_proposal(one, shown[one.pk], by=by, beside=batch)
@@ -147,14 +159,14 @@ class ProposalAdmin(ScopedAdmin):
             run_each(request, chosen, partial(reopen_proposal, by=by), "Reopened", "proposal")
         return HttpResponseRedirect(request.get_full_path())
 
-    @admin.display(description="Status", ordering="status")
-    def outcome(self, proposal: Any) -> str:
-        standing = proposal.standing(proposal.waits)
+    @admin.display(description="Status", ordering="stands")
+    def outcome(self, proposal: Proposal) -> str:
+        standing = proposal.standing()
         return badge(standing.label, _TONES.get(standing, "plain"))
 
 
-def _card(proposal: Proposal, standing: Proposal.Status | Proposal.Mishap) -> Card:
-    case = case_of(proposal)
+def _card(case: Case, standing: Proposal.Status | Proposal.Mishap) -> Card:
+    proposal = case.proposal
     try:
         showing, stamp = case.show(), case.stamp()
     except RulesiteError:  # What it concerns is gone, which its obstacle says.

@@ -62,11 +62,7 @@ class EditedRuling(Ruling):
 
 def write_ruling(scope: Scope, change: RulingChange, pk: int | None = None) -> EditedRuling:
     """Add a ruling, or change the one with this id, as the scope's reader."""
-    require(scope.reader, Role.CONTRIBUTOR, scope.game)
-    ruling = models.Ruling(game=scope.game) if pk is None else stored_ruling(scope, pk, change.version)
-    given = change.model_fields_set
-    for name in given - {"rules", "book", "cards", "version", "reason"}:
-        setattr(ruling, name, getattr(change, name))
+    ruling, given = changed_ruling(scope, change, pk), change.model_fields_set
     book = find_book(scope.game, change.book) if change.book else scope.book
     citer = Citer(scope.game)
     rules = [cited_rule(citer, ref, ruling.date, book) for ref in change.rules] if "rules" in given else None
@@ -74,6 +70,15 @@ def write_ruling(scope: Scope, change: RulingChange, pk: int | None = None) -> E
     return describe_edited(
         scope, [save_ruling(ruling, by=scope.reader, rules=rules, cards=cards, reason=change.reason)]
     )[0]
+
+
+def changed_ruling(scope: Scope, change: RulingChange, pk: int | None) -> models.Ruling:
+    """Unsaved, and without the change to what it cites."""
+    require(scope.reader, Role.CONTRIBUTOR, scope.game)
+    ruling = models.Ruling(game=scope.game) if pk is None else stored_ruling(scope, pk, change.version)
+    for name in change.model_fields_set - {"rules", "book", "cards", "version", "reason"}:
+        setattr(ruling, name, getattr(change, name))
+    return ruling
 
 
 def list_unpublished(scope: Scope, window: Window = FIRST) -> Listing[EditedRuling]:

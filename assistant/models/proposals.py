@@ -2,7 +2,7 @@ from typing import Self
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import Case, F, Q, Value, When
 
 from corpus.models import Edition, Game, Import
 from rulings.models import Ruling
@@ -10,14 +10,33 @@ from rulings.models import Ruling
 UNPUBLISHED = (Ruling.Status.DRAFT, Ruling.Status.IN_REVIEW)
 
 
+def _waits() -> Q:
+    """Not one whose draft an editor has dealt with on its own page, but one whose job has failed."""
+    draft = ~Q(kind=Proposal.Kind.RULING) | Q(ruling__status__in=UNPUBLISHED)
+    unpublished = Q(run__edition=None) | Q(run__edition__status=Edition.Status.DRAFT)
+    imported = ~Q(kind=Proposal.Kind.IMPORT) | (Q(run__status=Import.Status.DONE) & unpublished)
+    failed = Q(status=Proposal.Status.ACCEPTED, run__status=Import.Status.FAILED)
+    return (Q(status=Proposal.Status.WAITING) & draft & imported) | failed
+
+
+def _standing() -> Case:
+    status = Proposal.Status
+    lost = Q(run=None) | Q(run__status=Import.Status.FAILED)  # None once it has been discarded
+    return Case(
+        When(_waits(), then=Value(status.WAITING.value)),
+        When(lost & Q(status=status.IMPORTING), then=Value(Proposal.Mishap.FAILED.value)),
+        When(status=status.WAITING, then=Value(status.SETTLED.value)),
+        default=F("status"),
+    )
+
+
 class ProposalQuerySet(models.QuerySet["Proposal"]):
     def waiting(self) -> Self:
-        """Not one whose draft an editor has dealt with on its own page, but one whose job has failed."""
-        draft = ~Q(kind=Proposal.Kind.RULING) | Q(ruling__status__in=UNPUBLISHED)
-        unpublished = Q(run__edition=None) | Q(run__edition__status=Edition.Status.DRAFT)
-        imported = ~Q(kind=Proposal.Kind.IMPORT) | (Q(run__status=Import.Status.DONE) & unpublished)
-        failed = Q(status=Proposal.Status.ACCEPTED, run__status=Import.Status.FAILED)
-        return self.filter((Q(status=Proposal.Status.WAITING) & draft & imported) | failed)
+        return self.filter(_waits())
+
+    def with_standing(self) -> Self:
+        """`stands` is each one's status, by what has become of its draft or import too."""
+        return self.annotate(stands=_standing())
 
 
 class Proposal(models.Model):
@@ -78,16 +97,9 @@ class Proposal(models.Model):
     def author(self) -> str:
         return f"{self.proposed_by}’s agent" if self.proposed_by else "An agent"
 
-    def standing(self, waits: bool | None = None) -> "Proposal.Status | Proposal.Mishap":
-        """Its status, by what has become of its draft or import too. Say if you know whether it waits."""
-        if Proposal.objects.waiting().filter(pk=self.pk).exists() if waits is None else waits:
-            return Proposal.Status.WAITING
-        if self.status == Proposal.Status.IMPORTING:
-            job = Import.objects.filter(pk=self.run_id or 0).values_list("status", flat=True).first()
-            if job in (None, Import.Status.FAILED):  # None once it has been discarded
-                return Proposal.Mishap.FAILED
-        return (
-            Proposal.Status.SETTLED
-            if self.status == Proposal.Status.WAITING
-            else Proposal.Status(self.status)
+    def standing(self) -> "Proposal.Status | Proposal.Mishap":
+        """As it is now, or as it was when `with_standing` read it."""
+        stands = getattr(self, "stands", None) or (
+            Proposal.objects.filter(pk=self.pk).values_list(_standing(), flat=True).get()
         )
+        return Proposal.Mishap.FAILED if stands == Proposal.Mishap.FAILED else Proposal.Status(stands)

@@ -1,7 +1,8 @@
 """Proposing, taking back, accepting, rejecting and reopening."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
+from typing import Any
 
 from django.db import transaction
 
@@ -9,6 +10,7 @@ from assistant.lookups.scope import Scope
 from assistant.models import Proposal
 from assistant.proposals import drafts, errata, imports, legality, readers, rules, rulings
 from assistant.proposals.base import Case, Outcome, Wish
+from assistant.proposals.naming import Names
 from corpus.access import require
 from corpus.actions.items import delete_item, lock
 from corpus.actors import Actor, account
@@ -37,8 +39,8 @@ _CASES: dict[str, type[Case]] = {
 }
 
 
-def case_of(proposal: Proposal) -> Case:
-    return _CASES[proposal.kind](proposal)
+def case_of(proposal: Proposal, read: dict[Hashable, Any] | None = None) -> Case:
+    return _CASES[proposal.kind](proposal, read)
 
 
 def in_turn(proposals: Iterable[Proposal]) -> list[Proposal]:
@@ -46,10 +48,9 @@ def in_turn(proposals: Iterable[Proposal]) -> list[Proposal]:
     return sorted(proposals, key=lambda one: (_TURNS.index(one.kind), one.pk))
 
 
-def propose(scope: Scope, wish: Wish) -> Outcome:
+def propose(scope: Scope, wish: Wish, edition: str = "") -> Outcome:
     """Sent again it is the same proposal, with whatever was decided, until what it concerns changes."""
-    require(scope.reader, Role.CONTRIBUTOR, scope.game)
-    proposal = wish.aim(scope)
+    proposal = wish.aim(scope, Names(scope, edition))
     proposal.why, proposal.proposed_by = wish.why, account(scope.reader)
     with transaction.atomic():
         lock(scope.game)
@@ -127,5 +128,5 @@ def _to_decide(proposal: Proposal, status: Proposal.Status, by: Actor) -> Case:
 
 def _begin(proposal: Proposal, status: Proposal.Status) -> None:
     proposal.refresh_from_db()
-    if (standing := proposal.standing()) != status:
+    if (standing := Proposal.objects.with_standing().get(pk=proposal.pk).standing()) != status:
         raise Conflict(f"“{proposal}” is {standing.label.lower()}, so nothing was done.")

@@ -2,9 +2,9 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from datetime import date
 from textwrap import shorten
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
@@ -13,16 +13,19 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from assistant.lookups.scope import Scope
 from assistant.models import Proposal
+from assistant.proposals.naming import Names
 from corpus.actors import Actor
 from corpus.dates import today
 from corpus.errors import Conflict, RulesiteError
 from corpus.folding import fingerprint
-from corpus.models import Game
+from corpus.models import Edition, Game, Lineage
 from corpus.symbols import ICON, icon_names
 from corpus.tree import Rule
+from rulings.citations import Citer
 from rulings.in_force import RulesInForce
 
 M = TypeVar("M", bound=Model)
+T = TypeVar("T")
 Id = Annotated[int, Field(ge=1, le=2**53)]
 
 MOVED = "What it concerns has changed since it was proposed. Reject it, or have the agent look again."
@@ -34,7 +37,7 @@ class Wish(BaseModel, ABC):
     why: str = Field("", max_length=2000, description="For the editor.")
 
     @abstractmethod
-    def aim(self, scope: Scope) -> Proposal:
+    def aim(self, scope: Scope, names: Names) -> Proposal:
         """Unsaved, with its names and numbers resolved."""
 
 
@@ -45,7 +48,7 @@ class Outcome(NamedTuple):
 
 def aimed(scope: Scope, kind: str, subject: object, summary: str, **content: Any) -> Proposal:
     """A `subject` that is a row's id is kept as it is, so that the inbox can find the row's proposals."""
-    content = json.loads(json.dumps(content, default=str))
+    content = json.loads(json.dumps(content, default=_plain))
     return Proposal(
         game=scope.game,
         kind=kind,
@@ -54,6 +57,10 @@ def aimed(scope: Scope, kind: str, subject: object, summary: str, **content: Any
         content=content,
         key=fingerprint(kind, *(f"{name}={value}" for name, value in sorted(content.items()))),
     )
+
+
+def _plain(value: object) -> object:
+    return value.pk if isinstance(value, Model) else str(value)
 
 
 def brief(text: str) -> str:
@@ -89,9 +96,11 @@ class Case(ABC):
 
     beside: Sequence[Proposal] = ()  # waiting ones that the editor accepts in the same batch
 
-    def __init__(self, proposal: Proposal) -> None:
+    def __init__(self, proposal: Proposal, read: dict[Hashable, Any] | None = None) -> None:
+        """The cases of one page share what they `read`."""
         assert proposal.game
         self.proposal, self.game, self.content = proposal, proposal.game, proposal.content
+        self._read = {} if read is None else read
 
     @abstractmethod
     def state(self) -> list[object]:
@@ -109,7 +118,13 @@ class Case(ABC):
 
     def check_ready(self) -> None:
         """Raise if it is sound, but cannot be accepted yet."""
-        return
+        if self.under and not self.under.is_public:
+            raise Conflict(f"It can be accepted once {self.under} is published.")
+
+    def check_begun(self) -> None:
+        """For what has no date of its own, and would be wrong beside the edition before."""
+        if self.under and (start := self.under.effective_date) and start > today():
+            raise Conflict(f"It can be accepted from {start}, when {self.under} takes effect.")
 
     def on_page(self) -> list[object]:
         """What may change after it was proposed, but not after the editor has read it."""
@@ -128,9 +143,34 @@ class Case(ABC):
         """For the history of what it changes."""
         return f"From an agent’s proposal {self.proposal.pk}"
 
-    @cached_property
+    @property
+    def under(self) -> Edition | None:
+        """The edition that the agent named."""
+        if not self.content.get("edition"):
+            return None
+        return self.row(Edition.objects.filter(book__game=self.game).select_related("book"), "edition")
+
+    @property
+    def day(self) -> date:
+        """Whose wordings it rests on."""
+        return today()
+
+    @property
     def rules(self) -> RulesInForce:
-        return RulesInForce(self.game, today())
+        rules = self._shared(("rules", self.day), lambda: RulesInForce(self.game, self.day))
+        if (under := self.under) is None:
+            return rules
+        return rules.kept(("under", under.pk), lambda: rules.with_edition(under))
+
+    @property
+    def citer(self) -> Citer:
+        return self._shared(("citer", self.under), lambda: Citer(self.game, self.under))
+
+    @property
+    def lineage(self) -> Lineage | None:
+        if not self.content["rule"]:
+            return None
+        return self.row(Lineage.objects.filter(book__game=self.game).select_related("book__game"), "rule")
 
     def basis(self) -> str:
         return fingerprint(*map(str, self.state()))
@@ -153,7 +193,9 @@ class Case(ABC):
 
     def row(self, rows: QuerySet[M], name: str) -> M:
         """The one whose id the content has under this name."""
-        if (found := rows.filter(pk=self.content[name]).first()) is None:
+        if (
+            found := self._shared((name, self.content[name]), rows.filter(pk=self.content[name]).first)
+        ) is None:
             raise Conflict(f"Its {name} has been deleted.")
         return found
 
@@ -164,3 +206,8 @@ class Case(ABC):
 
     def wording(self, rule: Rule) -> str:
         return ": ".join(filter(None, [rule.title, self.rules.wording(rule).text]))
+
+    def _shared(self, key: Hashable, read: Callable[[], T]) -> T:
+        if (self.game.pk, key) not in self._read:
+            self._read[self.game.pk, key] = read()
+        return self._read[self.game.pk, key]

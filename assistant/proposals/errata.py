@@ -5,15 +5,15 @@ from functools import cached_property
 
 from pydantic import Field
 
-from assistant.editing.rulings import cited_card, cited_rule
 from assistant.lookups.scope import Scope
 from assistant.models import Proposal
 from assistant.proposals.base import Case, Line, Showing, Wish, aimed, with_icon_codes
+from assistant.proposals.naming import Names
 from corpus.actions.items import validate
 from corpus.actors import Actor
 from corpus.errors import Conflict, InvalidInput
 from corpus.folding import plain
-from corpus.models import Lineage, Section
+from corpus.models import Section
 from corpus.tree import Rule
 from rulings.actions.errata import check_erratum, save_erratum, text_before
 from rulings.card_text import printed_fields
@@ -34,16 +34,18 @@ class ErratumWish(Wish):
     source_name: str = Field("", description="Who issued it.")
     source_url: str = Field("", description="Where.")
 
-    def aim(self, scope: Scope) -> Proposal:
+    def aim(self, scope: Scope, names: Names) -> Proposal:
         if bool(self.rule) == bool(self.card):
             raise InvalidInput("Give the rule or the card that it corrects, not both.")
         values = self.model_dump(include=set(_COPIED))
-        erratum = Erratum(game=scope.game, effective_date=self.date, **values)
+        edition, day = (names.edition, names.day(self.date)) if self.rule else (None, self.date)
+        erratum = Erratum(game=scope.game, effective_date=day, **values)
         if self.card:
-            erratum.card = cited_card(scope, self.card)
+            erratum.card = names.card(self.card)
         else:
-            erratum.lineage = cited_rule(Citer(scope.game), self.rule, self.date, scope.book)
-        text = text_before(erratum)  # This also moves it to the lettered item that has its words.
+            erratum.lineage = names.rule(self.rule, day)
+        # This also moves it to the lettered item that has its words.
+        text = text_before(erratum, Citer(scope.game, edition))
         values |= {name: with_icon_codes(scope.game, values[name], text) for name in ("before", "after")}
         return aimed(
             scope,
@@ -52,7 +54,8 @@ class ErratumWish(Wish):
             f"{erratum.card or self.rule}: {erratum}",
             rule=erratum.lineage_id,
             card=erratum.card_id,
-            date=self.date,
+            date=day,
+            edition=edition,
             **values,
         )
 
@@ -64,16 +67,14 @@ class ErratumCase(Case):
         return Erratum(
             game=self.game,
             card=self.row(self.game.cards.all(), "card") if content["card"] else None,
-            lineage=self.row(Lineage.objects.filter(book__game=self.game), "rule")
-            if content["rule"]
-            else None,
+            lineage=self.lineage,
             effective_date=content["date"] and datetime.date.fromisoformat(content["date"]),
             **{name: content[name] for name in _COPIED},
         )
 
     @cached_property
     def corrected(self) -> Rule:
-        rules = Citer(self.game).rules_on(self.erratum.effective_date)
+        rules = self.citer.rules_on(self.erratum.effective_date)
         if (rule := rules.locate(self.erratum.lineage_id)) is None:
             raise Conflict("Its rule is not in force on its date.")
         return rule
@@ -86,7 +87,7 @@ class ErratumCase(Case):
         return [is_made, sorted(printed_fields(card).items()) if card else self.corrected.printed]
 
     def check(self) -> None:
-        check_erratum(self.erratum)
+        check_erratum(self.erratum, self.citer)
         validate(self.erratum)
 
     def show(self) -> Showing:
@@ -94,7 +95,7 @@ class ErratumCase(Case):
         start = f"from {erratum.effective_date}" if erratum.effective_date else "for all dates"
         lines = [
             Line("Change", erratum.after, erratum.before),
-            Line("The text that it meets", text_before(erratum)),
+            Line("The text that it meets", text_before(erratum, self.citer)),
             Line("Note for readers", erratum.note),
             Line("Source", f"{erratum.source_name} {erratum.source_url}"),
         ]

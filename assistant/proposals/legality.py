@@ -5,13 +5,14 @@ from functools import cached_property
 
 from pydantic import Field
 
-from assistant.editing.rulings import cited_card
 from assistant.lookups.legality import Status, find_format
 from assistant.lookups.scope import Scope
 from assistant.models import Proposal
 from assistant.proposals.base import Case, Line, Showing, Wish, aimed
+from assistant.proposals.naming import Names
 from corpus.actions.items import save_item, validate
 from corpus.actors import Actor
+from corpus.card_names import matching_cards
 from corpus.dates import today
 from corpus.errors import Conflict, InvalidInput
 from corpus.models import Legality
@@ -30,19 +31,21 @@ class LegalityWish(Wish):
     reason: str = Field("", max_length=20_000, description="For readers.")
     source_url: str = Field("", description="The announcement.")
 
-    def aim(self, scope: Scope) -> Proposal:
+    def aim(self, scope: Scope, names: Names) -> Proposal:
         play_format = find_format(scope, self.format)
         if (meant := play_format.statuses.get(self.label.lower(), self.status)) != self.status:
             raise InvalidInput(f"In {play_format}, “{self.label}” counts as {meant}.")
         # Only a game that has no card list names cards freely. Elsewhere an unknown name is a slip.
-        card = cited_card(scope, self.card) if scope.game.cards.exists() else None
-        named = {"card": card and card.pk, "card_name": "" if card else self.card}
+        card = names.card_or_name(self.card) if scope.game.cards.exists() else self.card
+        named = (
+            {"card": None, "card_name": card} if isinstance(card, str) else {"card": card.pk, "card_name": ""}
+        )
         word = standing(self.label or self.status.replace("_", " "), self.amount)
         return aimed(
             scope,
             Proposal.Kind.LEGALITY,
             (named, play_format.pk, self.date),
-            f"{card or self.card}: {word} in {play_format}",
+            f"{card}: {word} in {play_format}",
             format=play_format.pk,
             date=self.date,
             **named,
@@ -51,16 +54,18 @@ class LegalityWish(Wish):
 
 
 class LegalityCase(Case):
-    @cached_property
+    @property
     def day(self) -> datetime.date:
         return datetime.date.fromisoformat(self.content["date"]) if self.content["date"] else today()
 
     @cached_property
     def entry(self) -> Legality:
+        named = matching_cards(self.game, self.content["card_name"]) if self.content["card_name"] else []
+        arrived = named[0] if len(named) == 1 else None
         return Legality(
             game=self.game,
             format=self.row(self.game.formats.all(), "format"),
-            card=self.row(self.game.cards.all(), "card") if self.content["card"] else None,
+            card=self.row(self.game.cards.all(), "card") if self.content["card"] else arrived,
             effective_date=self.day,
             announced_date=today() if self.day >= today() else None,
             **{name: self.content[name] for name in ("card_name", *_COPIED)},

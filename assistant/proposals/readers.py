@@ -6,11 +6,12 @@ from typing import Literal
 from django.core.cache import cache
 from pydantic import Field
 
-from assistant.editing.rulings import cited_rule, stored_ruling
+from assistant.editing.rulings import stored_ruling
 from assistant.lookups.scope import Scope
 from assistant.models import Proposal, Question
 from assistant.models.proposals import UNPUBLISHED
 from assistant.proposals.base import Case, Id, Line, Showing, Wish, aimed, brief
+from assistant.proposals.naming import Names
 from assistant.proposals.rulings import ruling_lines
 from assistant.questions import dismiss_questions, open_groups
 from assistant.questions.answering import answer_with_rule, answer_with_ruling
@@ -19,9 +20,8 @@ from corpus.access import require
 from corpus.actors import Actor
 from corpus.errors import Conflict, InvalidInput, NotFound
 from corpus.folding import fingerprint
-from corpus.models import Lineage, Role
+from corpus.models import Role
 from rulings.actions.submissions import accept_submission, reject_submission
-from rulings.citations import Citer
 from rulings.models import Ruling, Submission
 from rulings.models.prepared import MAX_QUESTION
 
@@ -34,7 +34,7 @@ class QuestionWish(Wish):
     question: str = Field("", max_length=MAX_QUESTION, description="With rule: a tidier wording, if needed.")
     ruling: Id | None = Field(None, description="Or the id of a ruling that does, even your draft.")
 
-    def aim(self, scope: Scope) -> Proposal:
+    def aim(self, scope: Scope, names: Names) -> Proposal:
         require(scope.reader, Role.EDITOR, scope.game)
         if self.rule and self.ruling:
             raise InvalidInput("Give a rule or a ruling, not both.")
@@ -42,7 +42,7 @@ class QuestionWish(Wish):
             raise InvalidInput("Give a question only with the rule that answers it.")
         if not scope.game.questions.kept().filter(pk=self.id).exists():
             raise NotFound(f"The question log of {scope.game.name} has no question {self.id}.")
-        rule = cited_rule(Citer(scope.game), self.rule, None, scope.book) if self.rule else None
+        rule = names.rule(self.rule) if self.rule else None
         ruling = stored_ruling(scope, self.ruling) if self.ruling else None
         # Readers' own words are read from the log, and so expire with it.
         asked = f"“{self.question}”" if self.question else f"question {self.id}"
@@ -52,7 +52,8 @@ class QuestionWish(Wish):
             self.id,
             _summary(f"“{ruling}”" if ruling else self.rule, asked),
             id=self.id,
-            rule=rule and rule.pk,
+            rule=rule,
+            edition=rule and names.edition,
             question=self.question,
             ruling=self.ruling,
         )
@@ -82,12 +83,6 @@ class QuestionCase(Case):
         return self.row(self.game.rulings.all(), "ruling") if self.content["ruling"] else None
 
     @cached_property
-    def lineage(self) -> Lineage | None:
-        return (
-            self.row(Lineage.objects.filter(book__game=self.game), "rule") if self.content["rule"] else None
-        )
-
-    @cached_property
     def question(self) -> str:
         """In the agent's words, or else in the reader's for as long as the log has them."""
         asked = self.game.questions.kept().filter(pk=self.content["id"]).values_list("text", flat=True)
@@ -112,6 +107,10 @@ class QuestionCase(Case):
             raise Conflict("The question has left the log.")
         if not (asked.open().exists() or (self.ruling and asked.filter(ruling=self.ruling).exists())):
             raise Conflict("The question has been dealt with, or has left the log.")
+
+    def check_ready(self) -> None:
+        super().check_ready()
+        self.check_begun()
 
     def show(self) -> Showing:
         asked = self.game.questions.kept().filter(pk__in=self.content["ids"]).values_list("text", flat=True)
@@ -147,7 +146,7 @@ class SubmissionWish(Wish):
     id: Id = Field(description="From list_inbox.")
     outcome: Literal["accept", "reject"] = Field(description="accept publishes a ruling, or closes a report.")
 
-    def aim(self, scope: Scope) -> Proposal:
+    def aim(self, scope: Scope, names: Names) -> Proposal:
         require(scope.reader, Role.EDITOR, scope.game)
         if (submission := scope.game.submissions.filter(pk=self.id).first()) is None:
             raise NotFound(f"{scope.game.name} has no submission {self.id}.")

@@ -4,32 +4,37 @@ from functools import cached_property
 
 from pydantic import Field
 
-from assistant.editing.rulings import cited_rule
 from assistant.lookups.scope import Scope
 from assistant.models import Proposal
 from assistant.proposals.base import Case, Id, Line, Showing, Wish, aimed, with_icon_codes
+from assistant.proposals.naming import Names
 from corpus.actions.sections import add_alias, mark_proofread
 from corpus.actors import Actor
 from corpus.errors import Conflict, NotFound
 from corpus.folding import name_key
 from corpus.models import Lineage, Section
-from rulings.citations import Citer
 
 
 class AliasWish(Wish):
     rule: str = Field(description="A ref.")
     alias: str = Field(min_length=1, max_length=200, description="What fans call it.")
 
-    def aim(self, scope: Scope) -> Proposal:
-        lineage = cited_rule(Citer(scope.game), self.rule, None, scope.book)
+    def aim(self, scope: Scope, names: Names) -> Proposal:
+        lineage = names.rule(self.rule)
         subject, summary = (lineage.pk, name_key(self.alias)), f"“{self.alias}” for {self.rule}"
-        return aimed(scope, Proposal.Kind.ALIAS, subject, summary, rule=lineage.pk, alias=self.alias)
+        return aimed(
+            scope,
+            Proposal.Kind.ALIAS,
+            subject,
+            summary,
+            rule=lineage,
+            alias=self.alias,
+            edition=names.edition,
+        )
 
 
 class AliasCase(Case):
-    @cached_property
-    def lineage(self) -> Lineage:
-        return self.row(Lineage.objects.filter(book__game=self.game), "rule")
+    lineage: Lineage
 
     def state(self) -> list[object]:
         """An alias names the rule, whatever its wording."""
@@ -56,7 +61,7 @@ class SectionWish(Wish):
     title: str | None = Field(None, max_length=500, description="As printed.")
     text: str | None = Field(None, max_length=100_000, description="All of it, as printed.")
 
-    def aim(self, scope: Scope) -> Proposal:
+    def aim(self, scope: Scope, names: Names) -> Proposal:
         section = Section.objects.filter(edition__book__game=scope.game, pk=self.id).first()
         if section is None:
             raise NotFound(f"{scope.game.name} has no section with the id {self.id}.")

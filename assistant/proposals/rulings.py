@@ -7,20 +7,17 @@ from typing import Literal
 
 from pydantic import Field
 
-from assistant.editing.review import edition_to_review
-from assistant.editing.rulings import cited_card, cited_rule, stored_ruling
+from assistant.editing.rulings import stored_ruling
 from assistant.lookups.rulings import Authority
 from assistant.lookups.scope import Scope
 from assistant.models import Proposal
 from assistant.proposals.base import Case, Id, Line, Showing, Wish, aimed
+from assistant.proposals.naming import Names
 from corpus.actors import Actor
-from corpus.dates import today
 from corpus.errors import Conflict, InvalidInput
-from corpus.models import Card, Edition, Lineage
-from rulings.actions.reviewing import confirm_as_shown, rules_for_review, ruling_as_shown
+from corpus.models import Card, Lineage
+from rulings.actions.reviewing import confirm_as_shown, ruling_as_shown
 from rulings.actions.rulings import save_ruling, supersede_ruling, withdraw_ruling
-from rulings.citations import Citer
-from rulings.in_force import RulesInForce
 from rulings.models import Citation, Ruling
 from rulings.review import Checker, Doubt
 
@@ -36,21 +33,22 @@ def cited_by(ruling: Ruling) -> tuple[list[Lineage], list[Card]]:
 
 class CitationWish(Wish):
     ruling: Id = Field(description="Its id.")
-    rules: list[str] = Field([], max_length=20, description="Today's refs, to add.")
+    rules: list[str] = Field([], max_length=20, description="Refs, to add.")
     cards: list[str] = Field([], max_length=20, description="Names or ids, to add.")
 
-    def aim(self, scope: Scope) -> Proposal:
+    def aim(self, scope: Scope, names: Names) -> Proposal:
         if not (self.rules or self.cards):
             raise InvalidInput("Give the rules or cards that it should cite.")
-        ruling, citer = stored_ruling(scope, self.ruling), Citer(scope.game)
+        ruling = stored_ruling(scope, self.ruling)
         return aimed(
             scope,
             Proposal.Kind.CITATION,
             ruling.pk,
             f"Cite {', '.join([*self.rules, *self.cards])} in “{ruling}”",
             ruling=ruling.pk,
-            rules=sorted({cited_rule(citer, ref, None, scope.book).pk for ref in self.rules}),
-            cards=sorted({cited_card(scope, name).pk for name in self.cards}),
+            rules=sorted({names.rule(ref).pk for ref in self.rules}),
+            cards=sorted({names.card(name).pk for name in self.cards}),
+            edition=names.edition if self.rules else None,
         )
 
 
@@ -82,6 +80,10 @@ class CitationCase(_OnRuling):
         if not any(self.added):
             raise Conflict("The ruling cites all of these already.")
 
+    def check_ready(self) -> None:
+        super().check_ready()
+        self.check_begun()
+
     def show(self) -> Showing:
         lines = [*ruling_lines(self.ruling), *self._lines()]
         return Showing("The ruling then shows beside these too.", lines, [self.ruling])
@@ -111,32 +113,26 @@ class ReviewWish(Wish):
     answer: str = Field("", max_length=50_000, description="To supersede: the new answer.")
     authority: Authority = Field("community", description="Of that answer.")
     source_name: str = Field("", max_length=300, description="Who gave it.")
-    edition: str = Field("", description="As given to list_review_queue.")
 
-    def aim(self, scope: Scope) -> Proposal:
+    def aim(self, scope: Scope, names: Names) -> Proposal:
         if bool(self.answer) != (self.outcome == "supersede"):
             raise InvalidInput("Give an answer to supersede a ruling, and only then.")
-        ruling, edition = stored_ruling(scope, self.ruling), edition_to_review(scope, self.edition)
+        ruling = stored_ruling(scope, self.ruling)
         return aimed(
             scope,
             Proposal.Kind.REVIEW,
             ruling.pk,
             f"{self.outcome.capitalize()} “{ruling}”",
             ruling=ruling.pk,
-            edition=edition and edition.pk,
+            edition=names.edition,
             **self.model_dump(include={"outcome", "answer", "authority", "source_name"}),
         )
 
 
 class ReviewCase(_OnRuling):
-    @cached_property
-    def edition(self) -> Edition | None:
-        editions = Edition.objects.filter(book__game=self.game)
-        return self.row(editions, "edition") if self.content["edition"] else None
-
-    @cached_property
-    def rules(self) -> RulesInForce:
-        return rules_for_review(self.game, self.edition, self.ruling)
+    @property
+    def day(self) -> date:
+        return self.ruling.review_day
 
     @cached_property
     def doubts(self) -> Sequence[Doubt]:
@@ -145,7 +141,7 @@ class ReviewCase(_OnRuling):
     @property
     def start(self) -> date:
         """Of a replacement."""
-        return max(self.ruling.review_day, (self.edition and self.edition.effective_date) or date.min)
+        return max(self.day, (self.under and self.under.effective_date) or date.min)
 
     def state(self) -> list[object]:
         return [self.ruling.statement, self.ruling.status, *(doubt.now for doubt in self.doubts)]
@@ -158,13 +154,10 @@ class ReviewCase(_OnRuling):
 
     def check_ready(self) -> None:
         """A ruling must stand for as long as the wording does that it is right for."""
-        edition, outcome = self.edition, self.content["outcome"]
-        if edition is None or outcome == "confirm":
-            return
-        if not edition.is_public:
-            raise Conflict(f"It can be accepted once {edition} is published.")
-        if outcome == "withdraw" and (edition.effective_date or today()) > today():
-            raise Conflict(f"It can be accepted from {edition.effective_date}, when {edition} takes effect.")
+        if self.content["outcome"] != "confirm":
+            super().check_ready()
+        if self.content["outcome"] == "withdraw":
+            self.check_begun()
 
     def show(self) -> Showing:
         ruling, content = self.ruling, self.content
@@ -178,7 +171,7 @@ class ReviewCase(_OnRuling):
         ]
         lines.append(Line("Source", content["source_name"]))
         effects = {
-            "confirm": f"Marks it as still correct under {self.edition or 'today’s rules'}.",
+            "confirm": f"Marks it as still correct under {self.under or 'today’s rules'}.",
             "supersede": f"Replaces this {ruling.authority} ruling from {self.start}. "
             f"The new one is marked as {content['authority']}.",
             "withdraw": "Takes the ruling off the site.",
@@ -189,7 +182,7 @@ class ReviewCase(_OnRuling):
         ruling, outcome = self.ruling, self.content["outcome"]
         if outcome == "confirm":
             shown = ruling_as_shown(ruling, self.doubts)
-            confirm_as_shown(ruling, shown, by=by, edition=self.edition, reason=self.reason)
+            confirm_as_shown(ruling, shown, by=by, edition=self.under, reason=self.reason)
         elif outcome == "withdraw":
             withdraw_ruling(ruling, by=by, reason=self.reason)
         else:

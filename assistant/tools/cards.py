@@ -141,7 +141,7 @@ def list_banlist(
     format, bans first, with its date and reason. With no entry the status is unknown: never call it
     legal. An unknown card or format is an error that suggests near ones.
     """
-    window = Window(offset, min(limit, MOST_ITEMS))
+    window = Window(offset, limit)
     found = legality.list_legality(
         call.scope, card=card, format=format, status=status, history=history, window=window
     )

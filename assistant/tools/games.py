@@ -129,7 +129,7 @@ def list_patch_notes(
     with the rules and cards that each concerns. An unknown rule or card is an error that suggests near
     ones, and no notes is an empty list.
     """
-    window = Window(offset, min(limit, MOST_ITEMS))
+    window = Window(offset, limit)
     found = patch_notes.list_patch_notes(call.scope, section=section, card=card, window=window)
     shown = fitting(
         PatchNote.of(
@@ -158,7 +158,7 @@ def compare_editions(
     removed, edited or moved, with its old and new ref and text. An unknown edition is an error that lists
     those there are. If several books have editions, the error lists them: repeat with `book`.
     """
-    window = Window(offset, min(limit, MOST_ITEMS))
+    window = Window(offset, limit)
     diff = changes.compare_editions(call.scope, old, new, renumberings=renumberings, window=window)
     scope = replace(call.scope, book=find_book(call.scope.game, diff.new.book))
     before, after = (

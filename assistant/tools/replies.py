@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Annotated, Any, Self, TypeVar, get_origin
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     Field,
     PrivateAttr,
@@ -16,10 +17,12 @@ from assistant.citations import Citation
 
 MAX_REPLY = 16_000  # characters of JSON, give or take one item
 MAX_TEXT = 6_000
+MOST_ITEMS = 200
 
 Offset = Annotated[int, Field(ge=0, le=10**9, description="How many to skip.")]
-Limit = Annotated[int, Field(ge=1, le=10**9, description="At most this many.")]
-MOST_ITEMS = 200
+Limit = Annotated[
+    int, Field(ge=1, le=10**9, description="At most this many."), AfterValidator(lambda n: min(n, MOST_ITEMS))
+]
 
 T = TypeVar("T", bound=BaseModel)
 

@@ -180,7 +180,7 @@ def list_sections(
     of contents in the book's order: refs and headings, without the text, which get_section gives. An
     unknown parent is an error that suggests near ones.
     """
-    scope, window = call.scope, Window(offset, min(limit, MOST_ITEMS))
+    scope, window = call.scope, Window(offset, limit)
     contents = partial(sections.list_sections, scope, parent=parent, edition=edition)
     found = contents(depth=depth or 2, window=window)
     if depth is None and found.count < MOST_ITEMS:

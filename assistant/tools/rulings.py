@@ -9,7 +9,7 @@ from assistant.lookups import errata, rulings
 from assistant.lookups.paging import Window
 from assistant.lookups.scope import Scope
 from assistant.tools.definition import Call, tool
-from assistant.tools.replies import MOST_ITEMS, Compact, Limit, Offset, Reply, fitting, page_hint, part_of
+from assistant.tools.replies import Compact, Limit, Offset, Reply, fitting, page_hint, part_of
 
 OnSection = Annotated[
     str | None, Field(description="Only those on this rule or anything under it, by its ref.")
@@ -72,7 +72,7 @@ def list_rulings(
     rulings in force, official ones first, each with its source and its rules under today's numbers. An
     unknown rule or card is an error that suggests near ones, and no rulings is an empty list.
     """
-    window = Window(offset, min(limit, MOST_ITEMS))
+    window = Window(offset, limit)
     found = rulings.list_rulings(
         call.scope, section=section, card=card, authority=authority, kind=kind, topic=topic, window=window
     )
@@ -94,7 +94,7 @@ def list_errata(
     the errata in force, the newest first, with the wording before and after. An unknown rule or card is an
     error that suggests near ones, and no errata is an empty list.
     """
-    window = Window(offset, min(limit, MOST_ITEMS))
+    window = Window(offset, limit)
     found = errata.list_errata(call.scope, section=section, card=card, revoked=revoked, window=window)
     shown = fitting(shown_erratum(call.scope, erratum) for erratum in found.results)
     hint = page_hint(len(shown), found.count, offset, "There are no such errata.")

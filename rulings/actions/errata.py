@@ -51,7 +51,7 @@ def keep_erratum_beside(erratum: Erratum, *, by: Actor, rules: RulesInForce | No
     return save_item(erratum, by=by, reason="Kept beside the text")
 
 
-def check_erratum(erratum: Erratum) -> None:
+def check_erratum(erratum: Erratum, citer: Citer | None = None) -> None:
     """Raise `InvalidItem` unless "before" is in the text exactly once. Forms call this to validate.
 
     It gives the icons in "before" and "after" the codes that they have in the text.
@@ -65,7 +65,7 @@ def check_erratum(erratum: Erratum) -> None:
         raise InvalidItem({"before": ["Give the words to replace. To add words, quote those next to them."]})
     if erratum.before.strip() == erratum.after.strip():
         raise InvalidItem({"after": ["It is the same as “before”, so nothing would change."]})
-    text, quoter = text_before(erratum), Quoter(erratum.game)
+    text, quoter = text_before(erratum, citer), Quoter(erratum.game)
     if erratum.lineage_id:
         erratum.before, erratum.after = quoter.as_stored(erratum.before, erratum.after, text)
     found = quoter.find(erratum.before, text)
@@ -80,7 +80,7 @@ def check_erratum(erratum: Erratum) -> None:
     erratum.prior_matches = len(after)
 
 
-def text_before(erratum: Erratum) -> str:
+def text_before(erratum: Erratum, citer: Citer | None = None) -> str:
     """The text that it would meet on its first day, with the errata that come before it applied."""
     day = erratum.effective_date or today()
     siblings = Erratum.objects.published().filter(lineage=erratum.lineage_id, card=erratum.card_id)
@@ -91,7 +91,7 @@ def text_before(erratum: Erratum) -> str:
             fields = ", ".join(printed_fields(erratum.card))
             raise InvalidItem({"field": [f"This card has no such field. It has: {fields}."]})
         return card_in_force(erratum.card, earlier, day).fields[field or TEXT].text
-    citer = Citer(erratum.game)
+    citer = citer or Citer(erratum.game)
     rule: Rule | None = citer.rules_on(day).locate(erratum.lineage_id) or citer.rules_on(None).locate(
         erratum.lineage_id
     )
@@ -99,5 +99,5 @@ def text_before(erratum: Erratum) -> str:
         raise InvalidItem({"lineage": [f"This rule is in no edition that is in force on {day}."]})
     if (holder := holder_of(erratum, rule)) is not rule and not earlier:
         erratum.lineage_id = holder.lineage_id
-        return text_before(erratum)
+        return text_before(erratum, citer)
     return correct(rule.printed, earlier, day).text

@@ -11,7 +11,7 @@ from corpus.actions.items import InvalidItem, begin_edit, keep_first_version, sa
 from corpus.actors import Actor, account
 from corpus.dates import today
 from corpus.errors import Conflict
-from corpus.models import Book, Card, Lineage, Role
+from corpus.models import Book, Card, Edition, Lineage, Role
 from rulings.citations import CHECKED, Citer
 from rulings.in_force import RulesInForce
 from rulings.models import Citation, Ruling
@@ -34,7 +34,8 @@ def save_ruling(
     *,
     by: Actor,
     rules: Sequence[Lineage | RuleNumber] | None = None,
-    cards: Sequence[Card] | None = None,
+    cards: Sequence[Card | str] | None = None,
+    under: Edition | None = None,
     checked: bool = False,
     vouched: bool = True,
     reason: str = "",
@@ -43,12 +44,13 @@ def save_ruling(
 
     Citations that are still unresolved stay too. `checked` says that it is right under today's wording.
     New citations, and new words for a sound ruling, count as checked too, unless `vouched` is false.
+    Its numbers are those of the edition `under`, if given. A card's name is kept until that card arrives.
     """
     stored = begin_edit(ruling, by=by)
     was = stored.status if stored else ""
     for field, cited in (("rules", rules), ("cards", cards)):
         owners = [item.book if isinstance(item, RuleNumber) else item for item in cited or ()]
-        if any(owner and owner.owning_game != ruling.game for owner in owners):
+        if any(one and not isinstance(one, str) and one.owning_game != ruling.game for one in owners):
             raise InvalidItem({field: ["One of them belongs to another game."]})
     if ruling.status == Status.SUPERSEDED and was != Status.SUPERSEDED and not ruling.superseded_by:
         raise InvalidItem({"status": ["Use “supersede”, which names the ruling that replaces this one."]})
@@ -69,7 +71,7 @@ def save_ruling(
         stored.history.filter(cited__isnull=True).update(cited=_cited(stored))
 
     save_item(ruling, by=by, reason=reason, action=ruling.status if stored and ruling.status != was else "")
-    citer = Citer(ruling.game)
+    citer = Citer(ruling.game, under)
     if stored:
         restated = citer.restate(ruling, stored.citations.all(), stored.statement, vouched=vouched)
         Citation.objects.bulk_update(restated, CHECKED)
@@ -145,7 +147,7 @@ def _cite(
     ruling: Ruling,
     stored: Ruling | None,
     rules: Sequence[Lineage | RuleNumber] | None,
-    cards: Sequence[Card] | None,
+    cards: Sequence[Card | str] | None,
     vouched: bool,
 ) -> None:
     """Citations that stay keep the wording that they were checked against."""
@@ -156,7 +158,10 @@ def _cite(
     ]
     wanted += [old for old in existing if old.link and old.kind == Citation.Kind.MENTION]
     wanted += [_cite_rule(citer, ruling, rule) for rule in rules or ()]
-    wanted += [citer.card(ruling, card) for card in cards or ()]
+    wanted += [
+        citer.card(ruling, None, card) if isinstance(card, str) else citer.card(ruling, card)
+        for card in cards or ()
+    ]
     # A number that is in the prose already goes on meaning the rule that it meant, unless the date changes.
     same_day = stored is not None and stored.date == ruling.date
     known = {_identity(old): old for old in existing if old.kind != Citation.Kind.MENTION or same_day}

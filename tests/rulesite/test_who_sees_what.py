@@ -1,11 +1,13 @@
 """No route or tool gives out a draft or a members-only game, or lets one game's editor change another's.
 
-Every secret holds the word SECRET. A new route or tool fails the first test until it has a row here.
+Every secret holds the word SECRET. A new route, tool, prompt or scope fails the first test until it is here.
 """
 
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from typing import get_args
 from urllib.parse import urlsplit
 
 from django.apps import apps
@@ -13,7 +15,9 @@ from django.core import serializers
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
+from django.utils import timezone
 from mcp import MCPError
+from oauth2_provider.models import AccessToken
 
 from assistant.answers import ask
 from assistant.catalogue import all_tools
@@ -22,12 +26,15 @@ from assistant.preparing.lacking import lacking_questions
 from assistant.proposals.actions import propose
 from assistant.proposals.rules import SectionWish
 from corpus.actions.items import save_item
-from corpus.actions.tokens import issue_token
+from corpus.actions.tokens import digest_of, issue_token
 from corpus.actors import OPERATOR
 from corpus.jobs import drain
 from corpus.models import Edition, Format, Game, Import, Legality, PatchNote, Section, SourceFile, Term
+from mcp_bridge.access import ADDRESSES
 from mcp_bridge.editing import editors_tools
+from mcp_bridge.inbox import list_inbox
 from mcp_bridge.proposing import propose_changes
+from mcp_bridge.resources import TEMPLATES, list_prompts
 from mcp_bridge.visits import Visit
 from rulings.models import Submission
 from tests import making
@@ -42,7 +49,7 @@ GAME, API = "/games/{game}", "/api/v1/games/{game}"
 
 @dataclass
 class Row:
-    how: str  # an HTTP method, "FORM", "tool" or "resource"
+    how: str  # an HTTP method, "FORM", "tool", "resource" or "prompt"
     what: str
     sends: dict = field(default_factory=dict)
     members: bool = False  # Only the game's members may do it.
@@ -67,12 +74,16 @@ CHANGES = {
     "legality": {"card": "{card}", "format": "standard", "status": "legal"},
     "aliases": {"rule": "{ref}", "alias": "trap"},
     "citations": {"ruling": "{ruling}", "cards": ["{card}"]},
-    "reviews": {"ruling": "{ruling}", "outcome": "withdraw", "edition": "{edition}"},
+    "reviews": {"ruling": "{ruling}", "outcome": "withdraw"},
     "questions": {"id": "{question}"},
     "submissions": {"id": "{submission}", "outcome": "accept"},
     "sections": {"id": "{section}"},
     "withdraw": "{proposal}",
 }
+# Every address with every scope that it takes. None stands for an API token.
+READING = [(path, scope) for path in ("/mcp", "/mcp/member") for scope in ("read", "edit", None)]
+READING += [("/mcp/editor", "read")]
+EDITING = [("/mcp/editor", "edit"), ("/mcp/editor", None)]
 SITE_WIDE = [
     *gets("/", "?find=c games/ robots.txt sitemap.xml favicon.ico ask?game={game}&q=ambush"),
     *gets("/api/", "? docs v1/openapi.json v1/games v1/nothing"),
@@ -82,6 +93,8 @@ SITE_WIDE = [
     Row("POST", "/oauth/token"),
     Row("POST", "/oauth/revoke"),
     Row("tool", "list_games"),
+    Row("prompt", "rules_question", {"question": "ambush"}),
+    *(Row("prompt", name, members=True) for name in ("prepare_questions", "release_day", "weekly_inbox")),
 ]
 TABLE = [
     *gets("/", "suggestions?game={game}&q=ambush"),
@@ -130,7 +143,9 @@ TABLE = [
     tool("ingest_rulebook", members=True, books=[{"text": "1. Retreat."}], wait=0),
     tool("propose_ruling", members=True, answer="No."),
     tool("propose_ruling", members=True, id="{ruling}", answer="No."),
+    tool("propose_ruling", members=True, answer="No.", rules=["{ref}"], edition="{edition}"),
     *(tool("propose_changes", members=True, **{name: [change]}) for name, change in CHANGES.items()),
+    tool("propose_changes", members=True, reviews=[CHANGES["reviews"]], edition="{edition}"),
     *(tool("list_inbox", members=True, kind=kind) for kind in INBOXES),
     tool("list_review_queue", members=True),
     tool("list_review_queue", members=True, edition="{edition}"),
@@ -141,8 +156,11 @@ TABLE = [
     tool("save_prepared_questions", members=True, passages=[{"id": "{passage}", "questions": ["Why?"]}]),
     Row("tool", "get_imports", {"ids": ["{run}"]}, members=True),
     Row("resource", "rulesite://games/{game}/sections"),
+    Row("resource", "rulesite://games/{game}/sections/{ref}"),
     Row("resource", "rulesite://games/{game}/books/{book}/sections/{ref}"),
 ]
+# Any page of the site may take a form.
+FORMS = [replace(row, how="FORM") for row in TABLE if row.how == "GET" and row.what.startswith(GAME)]
 
 
 def furnish(game, word):
@@ -208,11 +226,12 @@ class Visitor:
     def __init__(self, connect, user=None, allow=None, path="/mcp/editor"):
         token = {"Authorization": f"Bearer {issue_token(user, 'Test', by=user)[1]}"} if user else {}
         self.browser = Client(headers=token)
-        self.agent = (
-            connect.by_oauth(as_user(user, allow), path)
-            if allow
-            else connect.here(path if user else "/mcp", user)
-        )
+        if allow and path == "/mcp":  # It starts no login, but takes a token that is for the whole site.
+            self.agent = connect.here(path, token=oauth_token(user, allow))
+        elif allow:
+            self.agent = connect.by_oauth(as_user(user, allow), path)
+        else:
+            self.agent = connect.here(path if user else "/mcp", user)
         if user:
             self.browser.force_login(user)
 
@@ -231,8 +250,12 @@ class Visitor:
         if what.startswith("/admin/"):
             return self._in_the_admin(row, what, sends)
         if row.how == "resource":
-            return self._read(what)
-        if "file" in sends:
+            return self._refusable(lambda: self.agent.read(what))
+        if row.how == "prompt":
+            return self._refusable(lambda: str(self.agent.do("get_prompt", what, sends)))
+        if row.how == "FORM":
+            response = self.browser.post(what, sends)
+        elif "file" in sends:
             response = self.browser.post(what, sends | {"file": SimpleUploadedFile("a.md", b"1. Retreat.")})
         elif row.how == "GET":
             response = self.browser.get(what, follow=not what.endswith(".ico"))
@@ -246,6 +269,7 @@ class Visitor:
             401,
             403,
             404,
+            *[405] * (row.how == "FORM"),
             *[400] * what.startswith(("/oauth/token", "/oauth/revoke")),
         )
         assert response.status_code in expected, (what, response.getvalue())
@@ -258,11 +282,24 @@ class Visitor:
         text = page.content.decode(errors="replace")
         return page["Content-Type"] == "image/webp" or "4.1 of Rules" in text, text
 
-    def _read(self, uri):
+    def _refusable(self, read):
         try:
-            return True, self.agent.read(uri)
+            return True, read()
         except MCPError as error:
             return False, str(error)
+
+
+def oauth_token(user, allow):
+    secret = f"{user}-{allow}"
+    AccessToken.objects.create(
+        user=user,
+        token_checksum=digest_of(secret),
+        token=secret,
+        scope=f"read {allow}",
+        resource=["http://localhost"],
+        expires=timezone.now() + timedelta(hours=1),
+    )
+    return secret
 
 
 def routes(patterns, above=""):
@@ -278,7 +315,7 @@ def routes(patterns, above=""):
 
 
 def over_mcp(rows):
-    return [row for row in rows if row.how in ("tool", "resource")]
+    return [row for row in rows if row.how in ("tool", "resource", "prompt")]
 
 
 def everything_stored():
@@ -289,21 +326,24 @@ def everything_stored():
     return serializers.serialize("json", rows)
 
 
-def test_the_table_has_every_route_and_tool():
+def test_the_table_has_every_route_tool_and_scope(settings):
     listed = {
         (
             row.how,
-            row.what
-            if row.how == "tool"
-            else resolve(urlsplit(re.sub(r"\{\w+\}", "1", row.what)).path).route,
+            row.what if over_mcp([row]) else resolve(urlsplit(re.sub(r"\{\w+\}", "1", row.what)).path).route,
         )
         for row in SITE_WIDE + TABLE
-        if row.how != "resource" and not row.what.startswith("/admin/")
+        if not row.what.startswith("/admin/")
     }
-    tools = {("tool", one.name) for one in [*all_tools(), *editors_tools(Visit(editing=True))]}
+    visit, scopes = Visit(editing=True), [*settings.OAUTH2_PROVIDER["SCOPES"], None]
+    offered = {("tool", one.name) for one in [*all_tools(), *editors_tools(visit)]}
+    offered |= {("prompt", one.name) for one in list_prompts(visit)}
+    offered |= {("resource", one.uri_template) for one in TEMPLATES}
 
-    assert {*routes(get_resolver().url_patterns), *tools} - listed == set()
-    assert set(propose_changes.arguments.model_fields) - {"game", "book", "text_offset"} == set(CHANGES)
+    assert {*routes(get_resolver().url_patterns), *offered} - listed == set()
+    assert {(path, scope) for path in ADDRESSES for scope in scopes} == {*READING, *EDITING}
+    assert get_args(list_inbox.arguments.model_fields["kind"].annotation) == INBOXES
+    assert set(propose_changes.arguments.model_fields) == {*CHANGES, "edition", "game", "book", "text_offset"}
 
 
 def test_outsiders_see_no_secret_and_change_nothing(agents, settings):  # noqa: F811
@@ -317,8 +357,9 @@ def test_outsiders_see_no_secret_and_change_nothing(agents, settings):  # noqa: 
     drain()
     member = Visitor(agents, making.add_member(club, "contributor"))
     rival = making.add_member(theirs, "owner")
-    outsiders = [Visitor(agents), Visitor(agents, rival)]
-    assistants = [Visitor(agents, rival, "edit"), Visitor(agents, rival, "read", "/mcp/member")]
+    by_oauth, by_token = (Visitor(agents, rival, allow, path) for path, allow in EDITING)
+    outsiders = [Visitor(agents), by_token]
+    assistants = [by_oauth, Visitor(agents, rival, "read", "/mcp/member")]
     login = assistants[0].agent.login
     private |= {
         "client": login.client.client_id,
@@ -349,6 +390,9 @@ def test_outsiders_see_no_secret_and_change_nothing(agents, settings):  # noqa: 
                 let_through, text = outsider.attempt(row, blanks)
                 assert SECRET not in text.lower(), (row, blanks)
                 assert not (let_through and (must_refuse or blanks is private)), (row, blanks)
+        for row in FORMS if outsider in outsiders else ():
+            let_through, text = outsider.attempt(row, private)
+            assert (let_through, SECRET in text.lower()) == (False, False), row
     assert everything_stored() == before
 
 
@@ -357,16 +401,12 @@ def test_an_owners_assistant_that_may_only_read_sees_no_draft_and_changes_nothin
     published, owner = furnish(club, "here"), making.add_member(club, "owner")
     add_drafts(club, published)
     drain()
-    readers = [
-        Visitor(agents, owner, "read"),
-        Visitor(agents, owner, "edit", "/mcp/member"),
-        Visitor(agents, owner, path="/mcp/member"),
-    ]
+    readers = [Visitor(agents, owner, allow, path) for path, allow in READING]
     before = everything_stored()
 
     for reader in readers:
         assert all(tool.annotations.read_only_hint for tool in reader.agent.tools().values())
-        for row in over_mcp(TABLE):
+        for row in over_mcp(SITE_WIDE + TABLE):
             let_through, text = reader.attempt(row, published)
             assert (let_through, SECRET in text.lower()) == (not row.members, False), row
     assert everything_stored() == before

@@ -274,7 +274,6 @@ def test_each_bad_change_is_refused_alone_with_what_to_do(office):
         "reviews": [
             ({"ruling": sound.pk, "outcome": "withdraw"}, "not in review"),
             ({"ruling": sound.pk, "outcome": "supersede"}, "Give an answer"),
-            ({"ruling": sound.pk, "outcome": "confirm", "edition": "1999"}, "Did you mean 2025"),
         ],
         "questions": [({"id": 2**40}, "has no question")],
         "sections": [({"id": section(office, "1.1").pk, "text": "Cheat."}, "is an erratum")],
@@ -290,6 +289,8 @@ def test_each_bad_change_is_refused_alone_with_what_to_do(office):
         for at, (_, words) in enumerate(rows):
             assert words in errors[f"{name}[{at}]"]
     assert office.waiting() == ["“riffle” for 1.1"]
+    confirming = [{"ruling": sound.pk, "outcome": "confirm"}]
+    assert "Did you mean 2025" in office.propose(reviews=confirming, edition="1999")["error"]
     assert "Give 1 to 50" in office.agent.error("propose_changes")
 
 
@@ -299,10 +300,10 @@ def test_a_ruling_is_not_withdrawn_or_replaced_ahead_of_its_edition(office):
     office.send(text=text, book="rules", edition="2999", effective="2999-01-01")
     assert office.agent.call("list_review_queue", edition="2999")["count"] == 2
     reviews = [
-        {"ruling": gone.pk, "outcome": "withdraw", "edition": "2999"},
-        {"ruling": changed.pk, "outcome": "supersede", "answer": "Five.", "edition": "2999"},
+        {"ruling": gone.pk, "outcome": "withdraw"},
+        {"ruling": changed.pk, "outcome": "supersede", "answer": "Five."},
     ]
-    office.agent.call("propose_changes", reviews=reviews)
+    office.agent.call("propose_changes", reviews=reviews, edition="2999")
 
     assert office.page().of_class("rs-notice") == ["It can be accepted once Rules, 2999 is published."] * 2
     accepted, refused = office.accept_all()

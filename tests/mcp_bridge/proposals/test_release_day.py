@@ -40,7 +40,7 @@ def play_release_day(agent):
 
     def review(words, **outcome):
         [ruling] = [one for one in queue if words in one.get("question", "")]
-        return {"ruling": ruling["id"], "edition": "Third edition", **outcome}
+        return {"ruling": ruling["id"], **outcome}
 
     reply = agent.call(
         "propose_changes",
@@ -56,6 +56,7 @@ def play_release_day(agent):
             {"card": "Iron Heron", "format": "Standard", "status": "banned", "reason": "It sinks too much."}
         ],
         aliases=[{"rule": "core: 2.3", "alias": "fresh hand"}, {"rule": "core: 2.4", "alias": "nonsense"}],
+        edition="Third edition",
         **GAME,
     )
     assert [one["how"] for one in reply["results"]] == ["new"] * 7
