@@ -230,4 +230,23 @@ def _plan_printings(
             planned.append(printing)
             if is_changed:
                 plan.touch(card)
+    _show_dropped(target, placed, stored)
     return planned
+
+
+def _show_dropped(
+    target: Target, placed: list[tuple[Card, CardRecord]], stored: dict[int, dict[str, Printing]]
+) -> None:
+    """The printings that a list has lost, of the cards that it still has. They stay, and stay remembered."""
+    listed = {(card.uid, code) for card, record in placed for code in _listed(card, record)}
+    for card, record in placed:
+        last, saying = (said(record.place, "printings") for said in (target.last_said, target.saying))
+        for code, printing in stored.get(card.pk, {}).items():
+            if (mark := f"{card.uid} {code}") in last and mark not in saying:
+                saying[mark] = last[mark]
+                if (card.uid, code) not in listed:
+                    target.plan.tell("printing", f"{card} ({code})", "gone", before=printing.set_name)
+
+
+def _listed(card: Card, record: CardRecord) -> list[str]:
+    return [(one.code or card.code)[:200] for one in record.printings or [PrintingRecord(record.key)]]

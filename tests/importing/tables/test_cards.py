@@ -27,6 +27,19 @@ def test_printings_collapse_and_namesakes_stay_apart(ingest, game):
     assert game.cards.get(name="Ember").stats == {"cost": 1}
 
 
+@pytest.mark.parametrize("dropped", ["A-1", "B-7"])
+def test_a_printing_that_the_list_has_lost_is_listed_and_kept(ingest, game, dropped):
+    rows = ["A-1,Ember,Alpha,Burn.", "B-7,Ember,Beta,Burn.", "A-2,Frost,Alpha,Chill.", "A-3,Gust,Alpha,Blow."]
+    ingest("cards.csv", "\n".join(["code,name,set,text", *rows]))
+    ingest("promos.csv", "code,name,set,text\nP-1,Ember,Promo,Burn.", source="new")
+    shorter = "\n".join(["code,name,set,text", *(row for row in rows if dropped not in row)])
+
+    for _ in range(2):
+        changes = ingest("cards.csv", shorter).changes
+        assert [(one.outcome, one.item) for one in changes] == [("gone", f"Ember ({dropped})")]
+    assert printings(game)[0] == ("Ember", ["A-1", "B-7", "P-1"])
+
+
 def test_a_source_that_numbers_both_cards_and_printings_is_believed(ingest, game):
     rows = [("R-1", "R-1"), ("R-1", "R-1_p1"), ("R-2", "R-2")]
     ingest(
