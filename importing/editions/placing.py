@@ -35,6 +35,12 @@ class Place:
         begun = [one for one in self.editions if one.is_public and one.position[0] <= day]
         return max(begun, key=lambda one: one.position, default=None)
 
+    def draft_after(self, earlier: Edition | None) -> Edition | None:
+        """The latest import since then that has never been published."""
+        since = earlier.pk if earlier else 0
+        drafts = [one for one in self.editions if one.pk > since and one.source_id and not one.published_at]
+        return max(drafts, key=lambda one: one.pk, default=None)
+
 
 def already_imported(game: Game | None, options: Options, source: Upload) -> Edition | None:
     """The edition that these very bytes made, unless the options ask for another."""

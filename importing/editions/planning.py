@@ -133,27 +133,35 @@ def _add(
     """The sections as the file has them, as the edition before has them, and as this one is to have them."""
     start = edition.effective_date or today()
     earlier = place.in_force_on(start)
-    ours = sections_of(earlier) if earlier else {}
-    base = last_said(earlier, ours) if earlier and earlier.source_id else ours
-    is_mended = not are_same(base, ours) and not plan.options.overwrite
-    theirs = after = identify(rows, [base] * is_mended, place.editions, start)
-    if earlier and is_mended:
+    draft = place.draft_after(earlier)
+    # The edition in force comes first, since rulings cite its rules.
+    sides = {one: _said_and_standing(one) for one in (earlier, draft) if one}
+    mended = [one for one in sides if not (are_same(*sides[one]) or plan.options.overwrite)]
+    known = [base for base, _ in sides.values()] if mended else []
+    theirs = after = identify(rows, known, place.editions, start)
+    for one in mended:
+        base, standing = sides[one]
         settle_wordings(base, theirs)
-        after, unfit = carry_mends(base, theirs, ours)
-        mended = differences.edited_in(theirs, after)
-        if carried := [values["ref"] for uid, values in (theirs | after).items() if uid in mended]:
-            report.warnings.append(
-                f"Editors' changes to {earlier.label} carry over: {', '.join(carried[:30])}."
-            )
-        if unfit:
-            report.warnings.append(
-                f"Editors' changes to {earlier.label} stay with that edition, so check these here: "
-                f"{', '.join(unfit[:30])}."
-            )
+        carrying, unfit = carry_mends(base, theirs, standing)
+        edited = differences.edited_in(theirs, carrying) - differences.edited_in(theirs, after)
+        carried = [values["ref"] for uid, values in (theirs | carrying).items() if uid in edited]
+        if one is draft and not plan.options.draft:  # Nobody has approved them for readers.
+            carried, unfit = [], carried + unfit
+        else:
+            after = carrying if after is theirs else merge_outlines(theirs, after, carrying).sections
+        for refs, fate in ((carried, "carry over"), (unfit, "stay with that edition, so check these here")):
+            if refs:
+                report.warnings.append(f"Editors' changes to {one.label} {fate}: {', '.join(refs[:30])}.")
+    ours = sides[earlier][1] if earlier else {}
     if earlier:
         report.compared_with, report.changes = earlier.label, differences.count_changes(ours, after)
     differences.show_differences(plan, ours, after)
     return theirs, ours, after
+
+
+def _said_and_standing(edition: Edition) -> tuple[Sections, Sections]:
+    ours = sections_of(edition)
+    return last_said(edition, ours) if edition.source_id else ours, ours
 
 
 def _plan_book(plan: Plan, book: Book, options: Options) -> None:

@@ -182,3 +182,31 @@ def test_correcting_an_unpublished_edition_as_a_draft_and_then_plainly_leaves_it
     ingest("five.md", BOOK.replace("four", "five"), edition="first", draft=True)
 
     assert not ingest("six.md", BOOK.replace("four", "six"), edition="first").editions[0].published
+
+
+@pytest.mark.parametrize("is_first", [True, False], ids=["a new book", "after a mended edition"])
+def test_a_drafts_mends_reach_the_next_draft(game, is_first):
+    if not is_first:
+        ingest("old.md", BOOK.replace("four", "two"))
+        delete_section(section("1.1"), by=OPERATOR)
+    ingest("first.md", BOOK, draft=True)
+    merge_sections(section("2.2"), section("2.1"), by=OPERATOR)
+    edition = "first" if is_first else "old"
+    move_section(section("1.3", edition), section("1.2", edition), "before", by=OPERATOR)
+
+    report = ingest("second.md", BOOK.replace("four", "six"), draft=True)
+
+    assert list(outline()) == ["1", *["1.1"] * is_first, "1.3", "1.2", "2", "2.1"]
+    assert (outline()["1.2"], outline()["2.1"]) == (MENDED["1.2"], section("2.1", "first").text)
+    assert section("1.2", "second").lineage == section("1.2", "first").lineage
+    assert "changes to first carry over" in report.editions[0].warnings[-1]
+
+
+def test_a_drafts_mends_are_not_published_by_an_import(game):
+    ingest("first.md", BOOK, draft=True)
+    delete_section(section("1.1"), by=OPERATOR)
+
+    report = ingest("second.md", BOOK.replace("four", "six"))
+
+    assert "1.1" in outline()
+    assert "stay with that edition, so check these here: 1.1." in report.editions[0].warnings[-1]
