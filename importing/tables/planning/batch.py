@@ -6,11 +6,12 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from corpus.models import ImportedItem
-from importing.merging import UNKNOWN, Values, as_json, merged
+from importing.merging import Values, as_json, merged
 from importing.plan import Plan, recall
 from importing.showing import label_of, wording_of
 from importing.tables import marks
 from importing.tables.planning.card_finder import CardFinder
+from importing.tables.planning.exported import Edits
 from importing.tables.planning.rule_finder import RuleFinder
 from importing.tables.records import ErratumRecord, Kind, Notice, Place, Record, Records, RulingRecord
 
@@ -159,11 +160,10 @@ class Batch(Generic[T]):
         options = self.plan.options
         return bool(options.effective) and not (record.has_own_date or options.overwrite)
 
-    def take_edits(self, item: T, record: Record, values: Values, edits: Mapping[str, bool]) -> set[str]:
-        """`edits` are the fields changed in an exported file, each true if the site's is as it was."""
+    def take_edits(self, item: T, record: Record, values: Values, edits: Edits) -> set[str]:
         self.see(item, record)
-        values = self._fitted(record.place, {name: values[name] for name in values if name in edits})
-        base = {name: as_json(getattr(item, name)) if edits[name] else UNKNOWN for name in values}
+        values = self._fitted(record.place, {name: values[name] for name in values if name in edits.fields})
+        base = {name: edits.base(name, value, getattr(item, name)) for name, value in values.items()}
         return self.plan.merge(item, values, base)
 
     def aim(self, item: T, links: Values, theirs: str, ours: str, base: str, shown: tuple[str, str]) -> None:

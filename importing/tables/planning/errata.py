@@ -10,7 +10,7 @@ from corpus.naming import matching_book
 from corpus.tree import Rule
 from importing.merging import Values, as_json
 from importing.tables.planning.batch import Batch, Target, last_imported
-from importing.tables.planning.exported import deleted_since, disown_copies, edits_in
+from importing.tables.planning.exported import Edits, deleted_since, disown_copies
 from importing.tables.planning.pairing import Pairing
 from importing.tables.planning.waiting import remembered
 from importing.tables.records import ErratumRecord, Place
@@ -66,7 +66,7 @@ def plan_errata(target: Target) -> None:
     stored = list(Erratum.objects.filter(game=target.game).select_related("card", "book").order_by("pk"))
     pairing = _pair(list(rows), [_known(erratum, uids) for erratum in stored])
     batch, cells = Batch(target, "errata", Erratum, stored), Cells(target.game)
-    deleted = deleted_since(target, Erratum, [row.record.key for row in rows.values()])
+    deleted = deleted_since(target.plan, Erratum, [row.record.key for row in rows.values()])
     patch_notes = dict(target.game.patch_notes.values_list("slug", "pk"))
     places = []
     for position, (known, row) in enumerate(rows.items()):
@@ -84,10 +84,10 @@ def plan_errata(target: Target) -> None:
             if not batch.may_change(erratum, record, values):
                 continue
             if known.exported_as == old.exported_as:
-                edits = edits_in(target, record, erratum, cells, _EXPORTED)
+                edits = Edits(target.plan, record, erratum, cells, _EXPORTED)
                 batch.take_edits(erratum, record, values, edits)
-                if "aim" in edits and _is_aimed(row.aimed):
-                    _aim(batch, erratum, row, known, old, old.subject if edits["aim"] else "")
+                if "aim" in edits.fields and _is_aimed(row.aimed):
+                    _aim(batch, erratum, row, known, old, edits.base("aim", known.subject, old.subject))
             else:
                 base = erratum.imported.get("aim", "?")
                 skip = target.unsaid(record.place, _COLUMNS, values)

@@ -5,6 +5,7 @@ from copy import copy
 from functools import cached_property
 
 from importing.tables.planning.batch import Target
+from importing.tables.planning.exported import Edits
 from importing.tables.planning.ruling_rows import RulingRow, rule_token
 from importing.tables.records import Notice, Place
 from rulings.citations import CHECKED
@@ -113,7 +114,7 @@ class Citations:
             self._linker.aim(link, labels_by_address(row.record.formatting)[link.link], staying)
         self._change(ruling, added, removed, former)
 
-    def take_edits(self, ruling: Ruling, row: RulingRow, edits: Mapping[str, bool], former: str) -> None:
+    def take_edits(self, ruling: Ruling, row: RulingRow, edits: Edits, former: str) -> None:
         """From an exported file, whose numbers are up to date whatever they were first written as."""
         wanted = self.wanted(ruling, row)
         existing = [one for one in ruling.citations.all() if not (one.link and one.kind == Kind.MENTION)]
@@ -125,12 +126,15 @@ class Citations:
                 if former_one := next((one for one in ours.values() if _is_former(token, one)), None):
                     theirs = {key: pair for key, pair in theirs.items() if pair[0] != token}
                     ours.pop(_identity(former_one))
-            is_edited = ruling.statement != former if kind == Kind.MENTION else kind in edits
+            is_edited = ruling.statement != former if kind == Kind.MENTION else kind in edits.fields
             if not is_edited or theirs.keys() == ours.keys():
                 continue
-            if not (edits.get(kind, True) or self.plan.options.overwrite):
-                cited = [one for _, one in theirs.values()]
-                self.plan.show(ruling, "conflict", "citations", _listed(ours.values()), _listed(cited))
+            new, now = (sorted(map(str, side)) for side in (theirs, ours))
+            base = now if kind == Kind.MENTION else edits.base(kind.value, new, now)
+            if base != now and not self.plan.options.overwrite:
+                if base != new:
+                    cited = [one for _, one in theirs.values()]
+                    self.plan.show(ruling, "conflict", "citations", _listed(ours.values()), _listed(cited))
                 continue
             removed += [one for key, one in ours.items() if key not in theirs]
             for token, citation in (pair for key, pair in theirs.items() if key not in ours):
@@ -202,7 +206,7 @@ def _is_former(token: str, citation: Citation) -> bool:
 
 def _target(citation: Citation) -> tuple[str, int] | None:
     found = citation.lineage_id or citation.card_id
-    return (citation.kind, found) if found and citation.kind != Kind.MENTION else None
+    return (str(citation.kind), found) if found and citation.kind != Kind.MENTION else None
 
 
 def _tokens(citation: Citation) -> set[str]:

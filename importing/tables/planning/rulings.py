@@ -7,7 +7,7 @@ from corpus.folding import fold
 from importing.merging import Values
 from importing.tables.planning.authority import recognise_publisher
 from importing.tables.planning.batch import Batch, Target
-from importing.tables.planning.exported import deleted_since, disown_copies, edits_in
+from importing.tables.planning.exported import Edits, deleted_since, disown_copies
 from importing.tables.planning.ruling_citations import Citations
 from importing.tables.planning.ruling_pairs import pair_rulings
 from importing.tables.planning.ruling_rows import RulingRow, ruling_rows
@@ -42,7 +42,7 @@ def plan_rulings(target: Target) -> None:
     rows = ruling_rows(target, with_entries_kept_whole(target, stored))
     pairing = pair_rulings(target, rows, stored)
     planner = _Planner(target, stored)
-    deleted = deleted_since(target, Ruling, [row.record.key for row in rows])
+    deleted = deleted_since(target.plan, Ruling, [row.record.key for row in rows])
     for position, row in enumerate(rows):
         if position not in pairing.pairs:
             if row.record.key in deleted:
@@ -154,9 +154,9 @@ class _Planner:
 
     def take_edits(self, ruling: Ruling, row: RulingRow) -> None:
         """Changes made in an exported file count as an editor's."""
-        edits, former = edits_in(self.target, row.record, ruling, self.cells, _EXPORTED), ruling.statement
+        edits, former = Edits(self.plan, row.record, ruling, self.cells, _EXPORTED), ruling.statement
         if ruling.status == Ruling.Status.SUPERSEDED and row.record.status:
-            edits.pop("status", None)
+            edits.fields.discard("status")
         self.batch.take_edits(ruling, row.record, self.values(row), edits)
         self.citations.take_edits(ruling, row, edits, former)
 

@@ -6,6 +6,7 @@ import pytest
 from corpus.actors import OPERATOR
 from rulings.actions.rulings import save_ruling
 from rulings.spreadsheets import errata_csv, rulings_csv
+from tests.importing.scenes import change
 from tests.importing.tables.reading_back import cards_of, counts, rules_of
 from tests.making import add_book, add_erratum, add_game, add_ruling, lineage, publish
 
@@ -78,6 +79,47 @@ def test_an_export_can_be_edited_in_a_spreadsheet_and_brought_back(ingest, game,
     assert counts(ingest("edited.csv", edited)) == {"rulings": "1 updated, 1 unchanged"}
     assert rules_of(game.rulings.get(answer="A wholly new answer.")) == ["2.3"]
     assert counts(ingest("edited.csv", edited)) == {"rulings": "2 unchanged"}
+
+
+def retyped(curated, word, rule, card):
+    rulings = curated["rulings.csv"].replace("Not yet.", word).replace('"2.10"', f'"{rule}"')
+    errata = curated["errata.csv"].replace("Why", word).replace("Strike (A-5)", card)
+    return {"rulings.csv": rulings, "errata.csv": errata}
+
+
+def edited_items(game):
+    ruling, erratum = game.rulings.get(status="draft"), game.errata.get(is_draft=True)
+    return ruling.answer, *rules_of(ruling), erratum.note, erratum.card.name
+
+
+def test_a_cell_can_be_edited_again_and_again(ingest, game, curated):
+    for word, rule, card in [
+        ("Soon.", "2.3", "Ember"),
+        ("Later.", "2.2", "Frost"),
+        ("Soon.", "2.3", "Ember"),
+    ]:
+        assert {one.outcome for one in ingest(retyped(curated, word, rule, card)).changes} == {"updated"}
+        assert edited_items(game) == (word, rule, word, card)
+    assert ingest(curated).changes == []
+
+
+def test_an_edit_on_the_site_since_the_cell_was_edited_stays(ingest, game, rules, curated):
+    ingest(first := retyped(curated, "Soon.", "2.3", "Ember"))
+    change(game.rulings.get(status="draft"), answer="Never.", rules=[lineage(rules, "2.1")])
+
+    assert ingest(first).changes == []
+    report = ingest(retyped(curated, "Later.", "2.2", "Ember"))
+    assert [one.field for one in report.changes if one.outcome == "conflict"] == ["answer", "citations"]
+    assert edited_items(game) == ("Never.", "2.1", "Later.", "Ember")
+
+
+def test_another_editors_copy_of_the_export_conflicts(ingest, game, curated, admin_user):
+    ingest(retyped(curated, "Soon.", "2.3", "Ember"))
+
+    report = ingest(retyped(curated, "Later.", "2.2", "Frost"), by=admin_user)
+
+    assert [one.outcome for one in report.changes] == ["conflict"] * 4
+    assert edited_items(game) == ("Soon.", "2.3", "Soon.", "Ember")
 
 
 def test_an_undated_ruling_is_exported_with_todays_number(game, book):
