@@ -2,8 +2,10 @@
 
 import pytest
 
+from corpus.actions.authoring import mark_of, save_manuscript
 from corpus.actions.sections import delete_section
 from corpus.actors import OPERATOR
+from corpus.authoring.decompiling import manuscript_of
 from corpus.errors import Conflict
 from corpus.models import Edition
 from importing.documents.outline.nodes import Node, Outline
@@ -210,3 +212,17 @@ def test_a_drafts_mends_are_not_published_by_an_import(game):
 
     assert "1.1" in outline()
     assert "stay with that edition, so check these here: 1.1." in report.editions[0].warnings[-1]
+
+
+def test_a_split_passes_from_draft_to_draft_and_a_rewording_in_markdown_is_named(game):
+    ingest("first.md", BOOK, draft=True)
+    split_section(section("2.1"), PICK.index("from"), by=OPERATOR, ref="2.1a", under=True)
+    written = manuscript_of(first := Edition.objects.get())
+    save_manuscript(first, written.replace("an apple", "a pear"), by=OPERATOR, opened=mark_of(written))
+
+    report = ingest("second.md", BOOK.replace("four", "five"), draft=True)
+    ingest("third.md", BOOK.replace("four", "six"), draft=True)
+
+    assert list(outline()) == ["1", "1.1", "1.2", "1.3", "2", "2.1", "2.1a", "2.2"]
+    assert (outline()["1.2"], outline()["1.3"]) == (MENDED["1.2"], MENDED["1.3"])
+    assert report.editions[0].warnings[-1].endswith("check these here: 1.3.")
