@@ -4,7 +4,7 @@ from datetime import timedelta
 from pathlib import PurePath
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from corpus.access import require
@@ -39,10 +39,11 @@ def check_now(source: Source, *, by: Actor) -> None:
 
 
 def waiting_news() -> QuerySet[Import]:
-    """What watching has found and nobody has dealt with: a plan, a draft edition or a refusal."""
+    """What watching has found and nobody has dealt with: a plan, the latest draft edition or a refusal."""
     found = Import.objects.filter(noticed_by__isnull=False).defer("journal", "changes")
     done = found.filter(status=Import.Status.DONE)
-    drafts = done.filter(edition__status=Edition.Status.DRAFT, edition__published_at=None)
+    later = done.filter(noticed_by=OuterRef("noticed_by"), pk__gt=OuterRef("pk"), edition__isnull=False)
+    drafts = done.filter(~Exists(later), edition__status=Edition.Status.DRAFT, edition__published_at=None)
     return done.filter(options__dry_run=True) | drafts | found.filter(status=Import.Status.FAILED)
 
 

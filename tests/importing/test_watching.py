@@ -81,6 +81,18 @@ def test_a_new_file_becomes_one_draft_edition_with_the_rulings_affected(game, pu
     )
 
 
+def test_only_the_latest_draft_waits(game, publisher):
+    command("ingest", f"{publisher.url}/rules.md", "--game", game.slug, "--watch")
+    editor = desk(game)
+    for count in ("five", "six"):
+        publisher.files["/rules.md"] = BOOK.replace("four", count)
+        a_day_passes()
+
+    assert (len(waiting(editor)), Edition.objects.count()) == (1, 3)
+    change(Edition.objects.latest("pk"), status="published")
+    assert waiting(editor) == []
+
+
 def test_a_changed_table_waits_as_a_plan_that_is_read_as_before(game, publisher):
     editor = desk(game)
     page = upload(editor, source="url", url=f"{publisher.url}/calls.csv", watch="on", kind="rulings")
