@@ -162,7 +162,7 @@ class ProposalAdmin(ScopedAdmin):
     @admin.display(description="Status", ordering="stands")
     def outcome(self, proposal: Proposal) -> str:
         standing = proposal.standing()
-        return badge(standing.label, _TONES.get(standing, "plain"))
+        return badge(str(standing.label), _TONES.get(standing, "plain"))
 
 
 def _card(case: Case, standing: Proposal.Status | Proposal.Mishap) -> Card:
