@@ -67,13 +67,18 @@ def _is_mostly(passage: Passage, aside: re.Pattern[str]) -> bool:
     inside = 0
     for piece in passage.pieces[passage.repeated :]:
         printed = piece.rule.printed
-        spans = [found.span() for found in aside.finditer(piece.rule.text)]
+        spans = [*_spans(aside, piece.rule.text)]
         if aside is _EXAMPLE:
             spans.append((len(piece.rule.text), len(printed)))
         if (start := printed.find(piece.text)) >= 0:
             end = start + len(piece.text)
             inside += sum(max(min(end, last) - max(start, first), 0) for first, last in spans)
     return inside > 0.6 * sum(len(piece.text) for piece in passage.pieces[passage.repeated :])
+
+
+@lru_cache(maxsize=6000)
+def _spans(aside: re.Pattern[str], text: str) -> tuple[tuple[int, int], ...]:
+    return tuple(found.span() for found in aside.finditer(text))
 
 
 def _is_opening(match: Match) -> bool:

@@ -63,19 +63,23 @@ def index_items(game: Game, selection: Selection) -> None:
 
 def _commit(store: Store, wanted: Wanted, selection: Selection | None) -> Wanted:
     _add_words(store, wanted)
-    entries = wanted.entries
+    added, removed = wanted.entries, []
     try:
         stored = store.read().entries
-        held = (
-            set(stored) if selection is None else stored.owned(selection | {"question": selection["section"]})
-        )
     except NoIndex:
         if selection is not None:
             raise
-        store.replace((), entries)
-    else:
-        if held != entries:
-            store.replace(held - entries, entries - held)
+        store.replace((), added)
+        return wanted
+    for entry in (
+        stored if selection is None else stored.owned(selection | {"question": selection["section"]})
+    ):
+        if entry in added:
+            added.remove(entry)
+        else:
+            removed.append(entry)
+    if added or removed:
+        store.replace(removed, added)
     return wanted
 
 

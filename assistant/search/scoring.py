@@ -63,8 +63,10 @@ def places_of(wanted: np.ndarray, among: np.ndarray) -> np.ndarray:
     """Where each of `wanted` stands in `among`, or -1."""
     if not len(among):
         return np.full(len(wanted), -1)
-    order = np.argsort(among)
-    places = order[np.searchsorted(among, wanted, sorter=order).clip(max=len(among) - 1)]
+    order, asked = np.argsort(among), np.argsort(wanted)
+    places = np.empty(len(wanted), np.intp)
+    # With both in order, the search stays in the processor's cache.
+    places[asked] = order[np.searchsorted(among[order], wanted[asked]).clip(max=len(among) - 1)]
     return np.where(among[places] == wanted, places, -1)
 
 

@@ -1,4 +1,6 @@
+import ctypes
 import gc
+import platform
 import socket
 import warnings
 from argparse import ArgumentParser
@@ -15,6 +17,8 @@ from rulesite.serving.addresses import listen, own_hosts, own_names
 from rulesite.serving.first_run import first_account, load_demo_once
 from rulesite.serving.warming import warm_up_in_background
 
+_M_ARENA_MAX = -8  # of glibc's malloc.h
+
 
 class Command(SiteCommand):
     help = "Run the site, the admin, the API and MCP."
@@ -25,6 +29,8 @@ class Command(SiteCommand):
         parser.add_argument("--no-demo", action="store_true", help="leave a new site empty")
 
     def handle(self, **options: Any) -> None:
+        if platform.libc_ver()[0] == "glibc":  # It would give each thread a heap, which never shrinks.
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
         with listen(options["host"], options["port"]) as listener:
             hosts = own_hosts(options["host"])
             settings.ALLOWED_HOSTS = [*settings.ALLOWED_HOSTS, *hosts, *own_names(options["host"])]
