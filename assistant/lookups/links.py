@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import lru_cache, partial
 from urllib.parse import quote, urlencode
 
 from django.conf import settings
@@ -10,6 +11,8 @@ from django.conf import settings
 from corpus.models import Book, Card, Edition, Game
 
 MAX_MARKED = 600  # characters of a quotation that its excerpt highlights
+
+_quoted = lru_cache(maxsize=4000)(partial(quote, safe=""))
 
 
 def with_words_marked(excerpt_url: str, words: str) -> str:
@@ -77,5 +80,5 @@ class Links:
 
     def _to(self, *steps: str, query: dict[str, str] | None = None) -> str:
         query = (query or {}) | ({"as_of": self.as_of.isoformat()} if self.as_of else {})
-        path = "/".join(quote(step, safe="") for step in ("games", self.game.slug, *steps))
+        path = "/".join(map(_quoted, ("games", self.game.slug, *steps)))
         return f"{self.root}/{path}" + (f"?{urlencode(query)}" if query else "")

@@ -35,5 +35,7 @@ def listing(
     rows: "Sequence[Any] | QuerySet[Any]", window: Window, describe: Callable[[Any], list[T]]
 ) -> Listing[T]:
     """`describe` gets the window's rows together, so that its queries do not grow with their number."""
-    count = rows.count() if isinstance(rows, QuerySet) else len(rows)
-    return Listing(count=count, results=describe(list(rows[window.offset : window.offset + window.limit])))
+    shown = list(rows[window.offset : window.offset + window.limit])
+    if not window.offset and len(shown) < window.limit:
+        return Listing(count=len(shown), results=describe(shown))
+    return Listing(count=rows.count() if isinstance(rows, QuerySet) else len(rows), results=describe(shown))

@@ -99,8 +99,10 @@ class GameQuerySet(models.QuerySet["Game"]):
         return self._open_to(reader, [Game.Visibility.PUBLIC])
 
     def _open_to(self, reader: Actor, visibilities: list["Game.Visibility"]) -> Self:
-        theirs = Q(pk__in=Game.objects.managed_by(reader).values("pk"))
-        return self.filter(Q(visibility__in=visibilities, is_unopened=False) | theirs, archived=False)
+        shown = Q(visibility__in=visibilities, is_unopened=False)
+        if reader is not None and reader.is_authenticated:
+            shown |= Q(pk__in=Game.objects.managed_by(reader).values("pk"))
+        return self.filter(shown, archived=False)
 
 
 class Game(Item):

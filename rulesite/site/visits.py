@@ -1,7 +1,7 @@
 """One reader's request for a page of one game, and what all such pages have in common."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from django.conf import settings
@@ -76,7 +76,7 @@ class Visit:
     def url(self, name: str, *steps: object, **query: Any) -> str:
         """Of another of the game's pages, for the same day."""
         given = {key: value for key, value in ({"as_of": self.as_of} | query).items() if value}
-        path = reverse(f"site:{name}", args=[self.game.slug, *steps])
+        path = _path(name, self.game.slug, *map(str, steps))
         return f"{path}?{urlencode(given, doseq=True)}" if given else path
 
     def absolute(self, url: str) -> str:
@@ -100,3 +100,8 @@ def absolute(request: HttpRequest, url: str) -> str:
     return (
         (settings.PUBLIC_URL or f"{request.scheme}://{request.get_host()}") + url if url[:1] == "/" else url
     )
+
+
+@lru_cache(maxsize=1000)  # Every page has the same dozen links.
+def _path(name: str, *steps: str) -> str:
+    return reverse(f"site:{name}", args=steps)
