@@ -30,6 +30,15 @@ PUBLIC = """/ /rules/rules/rules/3.4 /cards/ /cards/card-7 /cards/?name=ka
 LISTS = "cards rulings legality changes"
 ADMIN = """? review/? corpus/card/? corpus/legality/? rulings/ruling/? rulings/ruling/add/?
 rulings/ruling/suggestions/?"""
+TOOLS: dict[str, dict[str, object]] = {
+    "search_rules": {"query": "draw target"},
+    "get_section": {"section_id": "3.4"},
+    "get_cards": {"names": "card-7"},
+    "list_rulings": {},
+    "list_banlist": {},
+    "list_sources": {},
+    "list_review_queue": {},
+}
 ACCOUNT = """
 from django.contrib.auth.models import User; from django.test import Client
 from corpus.actions.tokens import issue_token; from corpus.models import Game
@@ -127,6 +136,22 @@ def after_edits(site: Site, token: str, session: str, ids: list[str]) -> None:
 
         return timed
 
+    def tool(name: str) -> Callable[[str, str], float]:
+        def timed(game: str, pk: str) -> float:
+            edit(game)
+            site.settle()
+            call = {"name": name, "arguments": {"game": game, **TOOLS[name]}}
+            start = time.perf_counter()
+            reply = site.http.post(
+                "/mcp/editor",
+                json={"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call},
+                headers={"Authorization": f"Bearer {token}", "Accept": "application/json, text/event-stream"},
+            )
+            assert '"isError":false' in reply.text, reply.text
+            return time.perf_counter() - start
+
+        return timed
+
     addresses = [
         *("/games/{game}" + path for path in PUBLIC.split()),
         *(API + "{game}/" + path for path in LISTS.split()),
@@ -135,6 +160,7 @@ def after_edits(site: Site, token: str, session: str, ids: list[str]) -> None:
     for name, measure in {
         "From an edit to finding it": found,
         **{one: page(one) for one in addresses},
+        **{one: tool(one) for one in TOOLS},
     }.items():
         games = zip(("tenth", "full"), ids, strict=True)
         tenth, full = (median(measure(*game) for _ in range(ROUNDS)) for game in games)
