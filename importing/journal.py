@@ -38,6 +38,7 @@ class Journal:
     outlines: dict[int, tuple[Sections, Sections | None]] = field(default_factory=dict)
     restated: set[Key] = field(default_factory=set)
     was_unopened: bool = False  # of its game
+    versions: dict[str, dict[str, bool]] = field(default_factory=dict)  # as `Plan.versions`
 
     def enter(self, key: Key, entry: Entry) -> None:
         self.rows[key] = self.rows[key].then(entry) if key in self.rows else entry
@@ -66,6 +67,7 @@ class Journal:
             ],
             "restated": restated,
             "was_unopened": self.was_unopened,
+            "versions": self.versions,
         }
 
     @classmethod
@@ -79,6 +81,7 @@ class Journal:
             },
             {(label, pk) for label, ids in stored.get("restated", {}).items() for pk in ids},
             stored.get("was_unopened", False),
+            stored.get("versions", {}),
         )
 
 

@@ -46,6 +46,8 @@ class Plan:
         self.files: dict[str, bytes] = {}  # by digest
         self.pictures: list[Encoded] = []
         self.restated: list[Model] = []  # The file has these, whether or not they change.
+        # By a format's slug, the days of the versions of its list that the file has, and whether each is new.
+        self.versions: dict[str, dict[str, bool]] = {}
         self.changes: list[Change] = []
         self.notes: list[str] = []
         self.remedies: list[Remedy] = []

@@ -120,6 +120,7 @@ class ImportRun:
                 if count == len(plans):
                     plans.append(self._plan(game, planner))
                 writer.apply(plans[count])
+                writer.journal.versions |= plans[count].versions
             self._conclude(game, plans, writer.journal)
             transaction.set_rollback(self.report.dry_run)
         if self.report.dry_run:

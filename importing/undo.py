@@ -14,12 +14,13 @@ from corpus.actions.items import lock
 from corpus.actors import Actor
 from corpus.bulk import in_batches
 from corpus.errors import Conflict, Remedy
-from corpus.models import Edition, Format, Game, Import, Legality, Role, Source, SourceFile, Term
+from corpus.models import Edition, Game, Import, Legality, Role, Source, SourceFile, Term
 from corpus.models.base import Origin
 from importing.editions import differences
 from importing.editions.identities import plan_lineages
 from importing.editions.merging import merge_outlines
-from importing.journal import Entry, Journal, Key, defaults_of, key_of
+from importing.journal import Entry, Journal, Key, content_of, defaults_of, key_of
+from importing.later_lists import LaterLists
 from importing.merging import UNKNOWN, Values, as_json
 from importing.options import Options
 from importing.plan import Plan, Rewrite, Sections
@@ -92,9 +93,10 @@ class _Undo:
         self.heirs: dict[Key, int] = {}  # the later import that takes over each entry
         self.removal = Removal(self.plan, self._is_of_an_import)
         self._recited: dict[int, tuple[list[Citation], list[Citation]]] = defaultdict(lambda: ([], []))
-        self._show_later_lists()
+        self.lists = LaterLists(self.plan, self.journal, self._later, self.rows)
         for key, entry in self.journal.rows.items():
             self._reverse(key, entry)
+        self.lists.plan_it(self.removal, lambda row: self._edits_of(row, content_of(row)))
         for pk, (before, after) in self.journal.outlines.items():
             self._reverse_outline(pk, before, after)
         for key, heir in self.removal.plan_it().items():
@@ -115,7 +117,9 @@ class _Undo:
                 if before and after is not None and its_before is not None:
                     before = merge_outlines(after, before, its_before).sections
                 later.outlines[key[1]] = before, its_after
-        for heir in Import.objects.filter(pk__in=set(self.heirs.values())):
+        for (slug, day), pk in self.lists.heirs.items():
+            self._later[pk].versions[slug][day] = True
+        for heir in Import.objects.filter(pk__in={*self.heirs.values(), *self.lists.heirs.values()}):
             later = self._later[heir.pk]
             later.rows = {key: entry for key, entry in later.rows.items() if entry != (None, None)}
             Import.objects.filter(pk=heir.pk).update(journal=later.stored())
@@ -159,7 +163,9 @@ class _Undo:
         row, model = self.rows.get(key), apps.get_model(key[0])
         owner = owner_of(row or model(**_typed(model, entry.before or {})))
         heir = self._heir_of(key) or self._heir_of(owner)
-        if heir and (not self.discard or model is Source):
+        if self.lists.decides(key, entry, bool(heir)):
+            self.heirs |= {key: heir} if heir else {}
+        elif heir and (not self.discard or model is Source):
             self.heirs[key] = heir
             if row and entry.before is None:
                 self.removal.stays(row)
@@ -194,6 +200,8 @@ class _Undo:
             return {}
         if isinstance(row, Citation):
             return {"pinned": False} if row.pinned and not added.get("pinned") else {}
+        if isinstance(row, Legality):  # Undoing another version of its list may have given it another date.
+            added = added | row.imported
         given = {name: added.get(name, default) for name, default in defaults_of(type(row)).items()}
         return {name: value for name, value in given.items() if as_json(getattr(row, name)) != value}
 
@@ -235,23 +243,6 @@ class _Undo:
             plan_lineages(self.plan, edition.book, list(wanted))
             self.plan.rewrites.append(Rewrite(edition, ours, wanted))
             self.plan.touch(edition)
-
-    def _show_later_lists(self) -> None:
-        """A ban list's later versions hold only what they changed, and undoing does not redo that."""
-        days: dict[Format, str] = {}
-        for key, entry in self.journal.rows.items():
-            row, is_dated_by_it = self.rows.get(key), entry.before is None or "effective_date" in entry.before
-            if isinstance(row, Legality) and is_dated_by_it and row.imported.get("listed"):
-                days[row.format] = max(days.get(row.format, ""), min(row.imported["listed"]))
-        for play_format, day in days.items():
-            listed = play_format.entries.values_list("imported__listed", flat=True)
-            if latest := max((one for its_days in listed for one in its_days or () if one > day), default=""):
-                said = (
-                    "They are not worked out again: an entry that stays keeps its date, and a ban that "
-                    f"this list lifted comes back. Afterwards, import the list of {latest} again, and say "
-                    "that it is whole if it is."
-                )
-                self.plan.tell("ban list", f"Later versions in {play_format}", "kept", before=said)
 
     def _show_citations(self) -> None:
         """As a change to their ruling, unless that goes too."""

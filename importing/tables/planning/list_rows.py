@@ -69,7 +69,7 @@ def list_rows(target: Target, stored: Sequence[Legality]) -> list[ListRow]:
     rows = []
     for slug, own in by_format.items():
         place = own[0].record.place
-        events = [_event(entry, place) for entry in entries[slug]]
+        events = [event_of(entry, place) for entry in entries[slug]]
         rows += _dated(target, [row for row in own if row.record.snapshot], events)
         if listed := [row for row in own if not row.record.snapshot]:
             rows += _as_versions(target, listed, events)
@@ -110,7 +110,7 @@ def _in_its_words(target: Target, record: LegalityRecord, play_format: Format) -
     return replace(record, status=play_format.statuses[record.label])
 
 
-def _event(entry: Legality, place: Place) -> Event:
+def event_of(entry: Legality, place: Place) -> Event:
     said = last_imported(entry, *_SAID, "effective_date")
     day = said.pop("effective_date") or ALWAYS
     said["status"] = entry.format.statuses.get(said["label"], said["status"])
@@ -165,6 +165,7 @@ def _as_versions(target: Target, rows: list[ListRow], events: list[Event]) -> li
         elif any(event.said.status in statuses or event.subject in days[ALWAYS] for event in events):
             versions = {today().isoformat(): days[ALWAYS]}
     for day, version in versions.items():
+        target.plan.versions.setdefault(rows[0].format.slug, {})[day] = day not in timeline.is_whole
         whole = len(versions) > 1 or (
             _is_whole(timeline, day, version, statuses) if chosen is None else chosen
         )

@@ -133,6 +133,26 @@ class Timeline:
                 elif whole and now and now.day < day and now.said.status in statuses:
                     self._state(subject, day, _lifted(now.said, example), whole)
 
+    def withdraw(self, days: Collection[str], subjects: Collection[Subject]) -> None:
+        """As if the lists of these days, which bore on `subjects`, had never come."""
+        example = next(events[0].said for events in self.events.values())
+        for day in days:
+            self._members.pop(day, None)
+        for subject in subjects:
+            events = self.events[subject]
+            for event in list(events):
+                is_theirs = event.day in days and event.day in event.listed
+                event.listed = {day: whole for day, whole in event.listed.items() if day not in days}
+                event.is_touched = True
+                if is_theirs and event.listed:
+                    event.day = min(event.listed)
+                elif is_theirs:
+                    events.remove(event)
+            events.sort(key=lambda event: event.day)
+        self.follow_on(min(days), replace(example, announced=None, source_url=""))
+        for subject in subjects:
+            self.events[subject] = _without_repeats(self.events[subject])
+
     def _on(self, subject: Subject, day: str, *, before: bool = False) -> Event | None:
         earlier = [
             event for event in self.events[subject] if event.day < day or (event.day == day and not before)
@@ -159,6 +179,21 @@ class Timeline:
             other.listed = {one: is_whole for one, is_whole in other.listed.items() if one != day}
         event.listed[day] = whole
         return event
+
+
+def _without_repeats(events: list[Event]) -> list[Event]:
+    """Without the liftings of nothing, and with what a list only restates joined to its first mention."""
+    kept: list[Event] = []
+    for event in events:
+        is_a_lists = event.day in event.listed
+        is_lifting = event.said.status == "legal" and not (event.said.label or event.said.reason)
+        if is_a_lists and is_lifting and not (kept and kept[-1].said.status in LIMITS):
+            continue
+        if is_a_lists and kept and is_same(kept[-1].said, event.said):
+            kept[-1].listed |= event.listed
+        else:
+            kept.append(event)
+    return kept
 
 
 def _lifted(said: LegalityRecord, example: LegalityRecord) -> LegalityRecord:

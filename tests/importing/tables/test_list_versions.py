@@ -14,7 +14,7 @@ from corpus.actors import OPERATOR
 from corpus.dates import today
 from corpus.errors import Conflict
 from corpus.models import Legality
-from importing.undo import plan_undo, undo_import
+from importing.undo import ChangedSince, plan_undo, undo_import
 from tests.importing.tables.reading_back import counts
 from tests.making import scope
 
@@ -319,18 +319,91 @@ def test_other_punctuation_restates_an_entry_and_other_words_change_it(game, lis
     assert "<b>Was:</b> It" in client.get(f"{scope(game).links.home()}bans/versions/").text
 
 
-def test_undoing_a_middle_version_says_how_to_put_the_later_one_right(game, listed):
+def entries(game):
+    return sorted((str(one.card), one.standing, str(one.effective_date)) for one in game.legality.all())
+
+
+def test_undoing_a_middle_version_works_out_the_later_one_again(game, listed):
     for one in [*YEARS[:2], ("2026-01-01", "Boat", "Trap")]:
         listed(*one)
-    middle, last = game.imports.order_by("pk")[2:]
-    assert "ban list" not in {change.kind for change in plan_undo(last, by=OPERATOR)}
+    first, middle, last = game.imports.order_by("pk")[1:]
+    shown = plan_undo(middle, by=OPERATOR)
 
-    (note,) = (change for change in undo_import(middle, by=OPERATOR) if change.kind == "ban list")
+    assert undo_import(middle, by=OPERATOR) == shown
 
-    assert "import the list of 2026-01-01 again" in note.before
-    assert {*limits(game)} == {"Boat", "Oar", "Trap"}
-    listed("2026-01-01", "Boat", "Trap", whole_list=True)
-    assert {*limits(game)} == {"Boat", "Trap"}
+    assert {(one.item, one.outcome, one.after) for one in shown} == {
+        ("Oar: legal in League", "removed", ""),
+        ("Oar: legal in League", "added", "from 2026-01-01"),
+        ("Trap: banned in League", "updated", "2026-01-01"),
+    }
+    assert {*limits(game, "2025-06-01")} == {"Boat", "Net", "Oar"}
+    assert limits(game) == {"Boat": ("banned", "2024-01-01"), "Trap": ("banned", "2026-01-01")}
+    assert changes(listed("2026-01-01", "Boat", "Trap", dry_run=True)) == 0
+    undo_import(last, by=OPERATOR)
+    assert ({*limits(game)}, game.legality.count()) == ({"Boat", "Net", "Oar"}, 3)
+    undo_import(first, by=OPERATOR)
+    assert not game.formats.exists()
+
+
+def test_undoing_a_version_asks_before_it_loses_an_editors_reason(game, listed):
+    for one in [("2024-01-01", "Boat", "Net"), ("2025-01-01", "Boat"), ("2026-01-01", "Boat", "Net")]:
+        listed(*one)
+    again = game.legality.get(card__name="Net", effective_date="2026-01-01")
+    again.reason = "Still too strong."
+    save_item(again, by=OPERATOR)
+    middle = game.imports.order_by("pk")[2]
+
+    with pytest.raises(ChangedSince):
+        undo_import(middle, by=OPERATOR)
+    undo_import(middle, by=OPERATOR, keep_changes=True)
+
+    assert game.legality.filter(reason="Still too strong.").exists()
+    assert "Net" in limits(game, "2025-06-01")
+
+
+def test_undoing_a_list_takes_back_what_it_made_a_later_one_lift(game, listed):
+    for place in (2, 0):
+        listed(*YEARS[place])
+    before = entries(game)
+    listed(*YEARS[1])
+
+    undo_import(game.imports.latest("pk"), by=OPERATOR)
+
+    assert entries(game) == before
+
+
+def test_a_version_stays_while_a_later_file_has_it_too(game, listed, ingest):
+    listed("2024-01-01", "Boat", "Net")
+    rows = "Boat,2024-01-01\nNet,2024-01-01\nBoat,2025-01-01\n"
+    ingest("all.csv", f"card,date\n{rows}", format="League")
+    before = entries(game)
+
+    for record, left in zip(game.imports.order_by("pk")[1:], [before, []], strict=True):
+        undo_import(record, by=OPERATOR)
+        assert entries(game) == left
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_whole_lists_may_be_imported_and_undone_in_any_order(game, listed, seed):
+    chance, lists, records = random.Random(seed), {}, {}
+    for _ in range(12):
+        if (day := f"202{chance.randrange(5)}-01-01") in lists:
+            del lists[day]
+            undo_import(records[day], by=OPERATOR, discard_changes=chance.random() < 0.2)
+        else:
+            cards = chance.sample(NAMES[:4], chance.randint(1, 3))
+            lists[day] = {card: chance.choice(["banned", "banned", "restricted"]) for card in cards}
+            listed(day, *(f"{card}:{status}" for card, status in lists[day].items()), whole_list=True)
+            records[day] = game.imports.latest("pk")
+
+        standing = {}
+        for one in sorted(lists):
+            standing = {
+                card: standing[card] if standing.get(card, "?")[0] == said else (said, one)
+                for card, said in lists[one].items()
+            }
+            assert limits(game, one) == standing
+        assert all(str(one.effective_date) in lists for one in game.legality.all())
 
 
 def test_a_first_list_that_is_imported_again_writes_nothing(game, listed):
