@@ -14,6 +14,7 @@ Span = tuple[int, int]
 
 _ALIKE = {char: f"[{group}]" for group in ("'‘’ʼ`´", '"“”', "-–—‑−") for char in group}
 _SYMBOL = re.compile(r"\[[^\[\]\s]{1,20}\]|\{[^{}\s]{1,20}\}")
+_CUT_OFF = re.compile(r"^(?:…|\.{3})|(?:…|\.{3})$")
 _LETTER = r"[^\W\u0e00-\u0eff\u2e80-\ud7ff]"  # of a script that puts spaces between its words
 
 
@@ -72,6 +73,8 @@ def fit(text: str, erratum: Erratum) -> Fit:
 def sides(text: str, erratum: Erratum) -> tuple[list[Span], list[Span]]:
     """Where "before" and "after" stand. One that is merely a part of the other does not count."""
     before, after = occurrences(erratum.before, text), occurrences(erratum.after, text)
+    if not (erratum.before.strip() or after):  # "It should read: …and draw a card" quotes only a part.
+        after = occurrences(_CUT_OFF.sub("", erratum.after.strip()), text)
     if not before and not after and _SYMBOL.search(erratum.before + erratum.after) and erratum.game_id:
         before, after = (_respelt(words, text, erratum) for words in (erratum.before, erratum.after))
         return ([], []) if before == after else (_outside(before, after), _outside(after, before))

@@ -33,6 +33,8 @@ def to_review(game):
         ("Draw two.", [("two", "three")], "Draw three.", "applied"),
         ("Draw three.", [("two", "three")], "Draw three.", "absorbed"),
         ("Draw one.", [("two", "three")], "Draw one.", "conflict"),
+        ("Rest, then draw two cards.", [("", "…then draw two...")], "Rest, then draw two cards.", "absorbed"),
+        ("Rest, then draw a card.", [("", "…then draw two...")], "Rest, then draw a card.", "conflict"),
         ("Draw two, discard two.", [("two", "three")], "Draw two, discard two.", "conflict"),
         ("Draw two, discard three.", [("two", "three")], "Draw two, discard three.", "conflict"),
         ("Swift.", [("Swift.", "Swift. Fade 1.")], "Swift. Fade 1.", "applied"),
