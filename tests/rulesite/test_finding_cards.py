@@ -13,7 +13,7 @@ from corpus.folding import fingerprint
 from corpus.models import Format, Legality, Printing
 from tests.assistant.tools.test_tools import use
 from tests.editing import desk
-from tests.making import add_card, add_erratum, add_ruling, day, scope
+from tests.making import add_card, add_erratum, add_ruling, day, publish, scope
 from tests.rulesite.api.conftest import api  # noqa: F401
 from tests.rulesite.site.conftest import read  # noqa: F401
 
@@ -210,3 +210,18 @@ def test_filters_typed_in_the_address_show_as_chosen(fleet, client):
 def test_cards_that_share_a_part_of_a_name_are_not_called_by_it(fleet):
     with pytest.raises(Ambiguous, match="2 cards match “oar”"):
         get_card(scope(fleet), "oar")
+
+
+def test_a_question_about_a_part_of_a_name_gets_its_card_unless_the_game_uses_the_words(fleet, book):
+    for name in ("Captain Ada Marsh", "High Tide Bell", "Drifting Hulk"):
+        add_card(fleet, name, "It floats.")
+    add_card(fleet, "Raft", "It is drifting.")
+    publish(book, "2025", {"1": "At high tide, every boat moves."})
+
+    def card_of(question):
+        answer = ask(scope(fleet), question)
+        return answer.citations[0].title if answer.stage == "card" else None
+
+    assert [*map(card_of, ["Captain Ada", "what does lantern do?"])] == ["Captain Ada Marsh", "Storm Lantern"]
+    others = ["high tide", "what does drifting do", "lantern", "what does a lantern do", "what does lant do"]
+    assert [*map(card_of, others)] == [None] * 5

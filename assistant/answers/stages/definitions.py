@@ -2,17 +2,21 @@
 
 import re
 
+from django.db.models import Q
+
 from assistant.answers.composing import compose
 from assistant.answers.inquiry import Inquiry
 from assistant.answers.result import Answer
 from assistant.answers.stages.phrasing import cards_named, forms, matches, spellings, which_card
 from assistant.citations import Citation
 from assistant.citations.citing import cite_card, cite_ruling, cite_term, cite_whole
+from assistant.lookups.card_names import cards_like
 from assistant.lookups.cards import describe_cards
 from assistant.lookups.scope import Scope
 from assistant.lookups.terms import Term, find_terms, terms_in_force
 from assistant.search.words import words_of
 from corpus.folding import name_key
+from corpus.models import Card
 from corpus.tree import Rule, standing, tree_of
 from rulings.glossary import GlossaryChecker
 
@@ -49,7 +53,7 @@ def term(inquiry: Inquiry) -> Answer | None:
 def card(inquiry: Inquiry) -> Answer | None:
     scope = inquiry.scope
     for match in matches(_FORMS, inquiry.phrase):
-        cards = cards_named(inquiry, match["x"])
+        cards = cards_named(inquiry, match["x"]) or _partly_named(scope, match)
         # A card may be named after something that the rules have a heading for.
         if not cards or any(scope.rules.find(name) for name in filter(None, spellings(match["x"]))):
             continue
@@ -59,6 +63,21 @@ def card(inquiry: Inquiry) -> Answer | None:
         rulings = [cite_ruling(scope, ruling) for ruling in found.rulings]
         return compose("answered", "", [cite_card(scope, found), *filter(inquiry.may_use, rulings)])
     return None
+
+
+def _partly_named(scope: Scope, match: re.Match[str]) -> list[Card]:
+    """The one card with these words in its name, if no rule and no other card has a use for them."""
+    name, *unarticled = spellings(match["x"])
+    is_of_a_thing = " " in name or re.search(r" (?:do|say)$", match[0], re.I)
+    cards = cards_like(scope, name) if is_of_a_thing and not unarticled else []
+    key = f" {name_key(name)} "
+    if len(cards) != 1 or key not in f" {name_key(scope.rules.label(cards[0]))} ":
+        return []
+    rules = (rule for edition in scope.editions for rule in tree_of(edition).rules)
+    if any(name.lower() in f"{rule.title} {rule.printed}".lower() for rule in rules):
+        return []
+    uses = scope.game.cards.filter(Q(text__icontains=name) | Q(type_line__icontains=name))
+    return [] if uses.exclude(pk=cards[0].pk).exists() else cards
 
 
 def cite_definition(scope: Scope, found: Term) -> list[Citation]:
