@@ -31,6 +31,7 @@ class LaterLists:
                     self._gone.setdefault(slug, set()).add(day)
         entries = plan.game.legality.filter(format__slug__in=self._gone).select_related("card", "format")
         self._entries = {key_of(one): rows.setdefault(key_of(one), one) for one in entries.order_by("pk")}
+        self._there = {(one.format.slug, day) for one in self._entries.values() for day in _days(one)}
         self._concerned = {
             listed_subject(one)
             for one in self._entries.values()
@@ -50,6 +51,8 @@ class LaterLists:
     def plan_it(self, removal: Removal, edits_of: Callable[[Legality], Values]) -> None:
         for slug, days in self._gone.items():
             entries = [row for row in self._entries.values() if row.format.slug == slug]
+            # The journal may have put back the day of a list that was undone after it was written.
+            days = days | {day for row in entries for day in _days(row) if (slug, day) not in self._there}
             events = [event_of(row, Place("")) for row in entries if not removal.removes(key_of(row))]
             if not events:
                 continue

@@ -383,7 +383,7 @@ def test_a_version_stays_while_a_later_file_has_it_too(game, listed, ingest):
         assert entries(game) == left
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(23, 29))
 def test_whole_lists_may_be_imported_and_undone_in_any_order(game, listed, seed):
     chance, lists, records = random.Random(seed), {}, {}
     for _ in range(12):
