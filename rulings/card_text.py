@@ -69,7 +69,7 @@ def card_in_force(
     card: Card, errata: Sequence[Erratum], day: date, known_day: date = date.max, hidden: Collection[str] = ()
 ) -> CardInForce:
     """`errata` are all the published ones on the card, in date order."""
-    card = card.worded_on(day)
+    card = card.worded_on(min(day, known_day))
     printed = printed_fields(card)
     on_field: dict[str, list[Erratum]] = {}
     for erratum in errata:

@@ -10,6 +10,7 @@ from django.db.models.functions import Length
 from corpus.actors import OPERATOR, Actor
 from corpus.dates import today
 from corpus.models import Book, Card, Edition, Game
+from corpus.models.cards import CardQuerySet
 from corpus.models.disclosure import disclosed_day
 from corpus.stats import Stats
 from corpus.timeline import periods
@@ -106,6 +107,9 @@ class RulesInForce:
             grouped.setdefault(erratum.lineage_id or 0, []).append(erratum)
         return grouped
 
+    def known_cards(self) -> CardQuerySet:
+        return Card.objects.readable_by(self.reader).filter(game=self.game).known_on(self.known_day)
+
     def cards(self, cards: Sequence[Card]) -> list[CardInForce]:
         self.load_card_errata(cards)
         return [
@@ -123,7 +127,8 @@ class RulesInForce:
         errata = Erratum.objects.published().filter(game=self.game, card__isnull=False)
         short = errata.alias(length=Length("after")).filter(length__lte=_LONGEST_NAME).select_related("card")
         cards = {one.card for one in short if one.card and field_of(one, one.card) == NAME}
-        return {current.card.pk: current for current in self.cards(list(cards))}
+        known = [card for card in cards if card.is_known_on(self.known_day)]
+        return {current.card.pk: current for current in self.cards(known)}
 
     def label(self, card: Card) -> str:
         return self.renamed.get(card.pk, card).label

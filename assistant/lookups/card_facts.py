@@ -54,7 +54,9 @@ def facts_of(scope: Scope, current: CardInForce) -> tuple[list[Fact], list[Face]
 def rewordings_of(scope: Scope, card: models.Card) -> list[Rewording]:
     """The newest first, up to the scope's day."""
     found = []
-    for day in reversed([day for day in card.reworded_on if datetime.date.min < day <= scope.day]):
+    for day in reversed(
+        [day for day in card.reworded_on if datetime.date.min < day <= scope.rules.known_day]
+    ):
         before, after = (_by_label(scope, card.worded_on(on)) for on in (day - datetime.timedelta(1), day))
         found += [
             Rewording(date=day, label=label, before=text, after=after.get(label, ""))

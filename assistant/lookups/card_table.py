@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 from assistant.lookups.scope import Scope
 from corpus import models
 from corpus.following import Changes, Follower
+from corpus.models.cards import ahead_of
 from corpus.stats import written
 
 TYPE, SET = "\0type", "\0set"  # No stat has these names.
@@ -51,13 +52,16 @@ class _Follower(Follower):
 
 
 def _changing(scope: Scope, cards: QuerySet[models.Card]) -> QuerySet[models.Card]:
-    """Those that may read otherwise than they are stored."""
-    return cards.filter(~Q(wordings=[]) | Q(pk__in=scope.game.errata.values("card"))).order_by()
+    """Those that may read otherwise than they are stored, or be out of sight."""
+    dated = Q(released__isnull=False) | Q(
+        pk__in=models.Printing.objects.filter(released__isnull=False).values("card")
+    )
+    return cards.filter(~Q(wordings=[]) | dated | Q(pk__in=scope.game.errata.values("card"))).order_by()
 
 
 def _with(table: Table, scope: Scope, cards: QuerySet[models.Card], stale: set[int]) -> Table:
     found: dict[str, dict[Hashable, set[int]]] = defaultdict(lambda: defaultdict(set))
-    for pk, name, value in _cells(scope, cards):
+    for pk, name, value in _cells(scope, cards.exclude(ahead_of(scope.rules.known_day))):
         found[name][_hashable(value)].add(pk)
     columns: dict[str, Column] = {}
     for name in {*table.columns, *found}:
@@ -69,7 +73,11 @@ def _with(table: Table, scope: Scope, cards: QuerySet[models.Card], stale: set[i
             column[value] = column.get(value, frozenset()) | more
         if column := {value: ids for value, ids in column.items() if ids}:
             columns[name] = column
-    order = models.Card.objects.filter(game=scope.game).values_list("pk", flat=True)
+    order = (
+        models.Card.objects.filter(game=scope.game)
+        .known_on(scope.rules.known_day)
+        .values_list("pk", flat=True)
+    )
     return Table(list(order), columns)
 
 
@@ -86,7 +94,9 @@ def _cells(scope: Scope, cards: QuerySet[models.Card]) -> Iterator[tuple[int, st
                     if part is not None and part != "":
                         yield pk, name, part
     printings = models.Printing.objects.filter(card__in=cards.order_by()).exclude(set_name="")
-    for pk, name in printings.order_by().values_list("card", "set_name"):
+    for pk, name in (
+        printings.exclude(ahead_of(scope.rules.known_day)).order_by().values_list("card", "set_name")
+    ):
         yield pk, SET, name
 
 

@@ -114,7 +114,7 @@ def describe_briefly(scope: Scope, cards: Sequence[models.Card], selection: Sele
 
 
 def _selected(scope: Scope, selection: Selection, window: Window) -> tuple[int, list[models.Card]]:
-    cards = models.Card.objects.readable_by(scope.reader).filter(game=scope.game).defer("imported")
+    cards = scope.rules.known_cards().defer("imported")
     if selection.card:
         cards = cards.filter(pk=card_meant(scope, selection.card).pk)
     if typed := (selection.q or "").replace("\0", ""):
@@ -177,7 +177,9 @@ def _describe(
         rewordings=rewordings_of(scope, stored),
         nicknames=card.aliases,
         printings=[
-            Printing.model_validate(printing, from_attributes=True) for printing in stored.printings.all()
+            Printing.model_validate(printing, from_attributes=True)
+            for printing in stored.printings.all()
+            if printing.is_known_on(scope.rules.known_day)
         ],
         legality=legality,
         errata=describe_errata(scope, errata),

@@ -1,11 +1,14 @@
 """A rule's figures, and the pictures of figures, icons and cards that readers may be shown."""
 
+from datetime import date
+
 from django.core.cache import cache
 from pydantic import BaseModel, Field
 
 from assistant.lookups.scope import Scope
 from corpus.errors import NotFound
-from corpus.models import Card, Edition, Picture, Section
+from corpus.models import Edition, Picture, Section
+from corpus.models.disclosure import disclosed_day
 from corpus.pictures import SMALL_SIDE, read_upload
 from corpus.tree import Rule, tree_of
 
@@ -58,8 +61,9 @@ def icon_picture(scope: Scope, digest: str) -> bytes:
 
 
 def card_picture(scope: Scope, digest: str, *, small: bool = False) -> bytes:
-    """Only while a card shows it."""
-    if not Card.objects.readable_by(scope.reader).filter(game=scope.game).showing(digest).exists():
+    """Only while a card shows it. Its address has no day, so members get those of all days."""
+    day = disclosed_day(scope.game, date.max, scope.reader)
+    if not scope.game.cards.readable_by(scope.reader).known_on(day).showing(digest).exists():
         raise NotFound("There is no such picture.")
     if not small:
         return _data(scope, digest)

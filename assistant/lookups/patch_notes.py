@@ -67,6 +67,7 @@ def _describe(scope: Scope, notes: Sequence[models.PatchNote]) -> list[PatchNote
             cards=[
                 CardLink(id=card.code, name=scope.rules.label(card), url=scope.links.card(card.code))
                 for card in note.cards.all()
+                if card.is_known_on(scope.rules.known_day)
             ],
             url=scope.links.patch_note(note.slug),
         )

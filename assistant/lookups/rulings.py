@@ -130,12 +130,13 @@ def _describe(scope: Scope, ruling: models.Ruling, checker: Checker) -> Ruling:
     pages: dict[str, str] = {}  # ours, by the address in its file
     for citation in ruling.citations.all():
         rule = rules.locate(citation.lineage_id)
+        card = citation.card if citation.card and citation.card.is_known_on(rules.known_day) else None
         if citation.kind == Citation.Kind.CARD:
-            cards.append(rules.label(citation.card) if citation.card else citation.cited_as)
+            cards.append(rules.label(card) if card else citation.cited_as)
         if citation.kind == Citation.Kind.RULE:
             book = citation.book.slug if citation.book else None
             cites.append(Cite(ref=rule.ref if rule else None, cited_as=citation.cited_as, book=book))
-        if card := citation.card:
+        if card:
             url = pages[citation.link] = scope.links.card(card.code)
             if citation.kind == Citation.Kind.CARD:
                 picture = scope.links.card_picture(card)

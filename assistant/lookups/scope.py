@@ -53,7 +53,8 @@ class Scope:
     @cached_property
     def sees_undisclosed(self) -> bool:
         """The only way in which two readers of a game see different things."""
-        return not self.is_anonymous and sees_ahead(self.game, self.reader) and has_undisclosed(self.game)
+        is_member = not self.is_anonymous and sees_ahead(self.game, self.reader)
+        return is_member and (self.day > today() or has_undisclosed(self.game))
 
     @property
     def cache_key(self) -> str:

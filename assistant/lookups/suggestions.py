@@ -14,7 +14,6 @@ from assistant.lookups.rulings import rulings_in_force
 from assistant.lookups.scope import Scope
 from assistant.lookups.terms import terms_in_force
 from corpus.folding import fold, name_key
-from corpus.models import Card
 from corpus.stats import written
 from corpus.tree import Rule, standing, tree_of
 
@@ -82,7 +81,7 @@ def _starting_a_word(key: str) -> Q:
 
 
 def _cards(scope: Scope, key: str) -> list[Suggestion]:
-    cards = Card.objects.readable_by(scope.reader).filter(_starting_a_word(key), game=scope.game)
+    cards = scope.rules.known_cards().filter(_starting_a_word(key))
     best = cards.alias(later=~Q(name_key__startswith=key)).order_by(
         "later", Length("name"), "name_key", "qualifier", "code"
     )

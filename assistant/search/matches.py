@@ -11,7 +11,7 @@ from assistant.search.entries import card_names
 from assistant.search.passages import Passage, Piece
 from assistant.search.prepared import Nearest
 from assistant.search.stores import Entry
-from corpus.models import Card, Term
+from corpus.models import Term
 from corpus.tree import Rule, tree_of
 from rulings.card_text import CardInForce
 from rulings.in_force import RulesInForce
@@ -120,7 +120,7 @@ class Reader:
                 yield erratum.pk, (erratum, passages.erratum_passages(erratum))
 
     def _cards(self, ids: list[int]) -> Iterator[tuple[int, Found]]:
-        cards = Card.objects.readable_by(self._rules.reader).filter(game=self._rules.game, pk__in=ids)
+        cards = self._rules.known_cards().filter(pk__in=ids)
         for card in self._rules.cards(list(cards)):
             yield card.card.pk, (card, passages.card_passages(card))
 

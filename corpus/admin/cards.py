@@ -39,7 +39,7 @@ class CardAdmin(PicturedAdmin):
     search_fields = ["name", "keys", "code", "type_line", "text"]
     fieldsets = [
         (None, {"fields": ["game", "name", "type_line", "text", "aliases"]}),
-        ("More", {"fields": ["stats", "extra_text", "faces", "code"], "classes": ["collapse"]}),
+        ("More", {"fields": ["stats", "extra_text", "faces", "code", "released"], "classes": ["collapse"]}),
     ]
 
     def list_links(self, request: HttpRequest) -> list[Link]:
@@ -108,4 +108,4 @@ class PrintingAdmin(ItemAdmin):
     list_display = ["code", "card", "set_name", "number", "rarity"]
     list_select_related = ["card"]
     search_fields = ["code", "card__name", "set_name"]
-    fields = ["card", "code", "set_name", "number", "rarity"]
+    fields = ["card", "code", "set_name", "number", "rarity", "released"]

@@ -7,6 +7,7 @@ from django.db.models import F, Q
 from django.utils.text import slugify
 
 from corpus.actors import Actor
+from corpus.dates import today
 from corpus.folding import name_key
 from corpus.models.base import LinesField, LinkField, history, new_stamp
 from corpus.models.books import Lineage
@@ -14,14 +15,40 @@ from corpus.models.games import Game, ImportedItem, Item, ItemQuerySet
 from corpus.models.terms import lookup_keys
 
 
+def ahead_of(day: date) -> Q:
+    """The cards or printings that are yet to be released. An earlier day than today hides no more of them."""
+    return Q(released__gt=max(day, today()))
+
+
+class Releasable(models.Model):
+    released = models.DateField(
+        "hidden until",
+        null=True,
+        blank=True,
+        db_index=True,
+        help_text="Before it, only members know of this.",
+    )
+
+    class Meta:
+        abstract = True
+
+    def is_known_on(self, day: date) -> bool:
+        """As `ahead_of`, for one that is loaded."""
+        return not self.released or self.released <= max(day, today())
+
+
 class CardQuerySet(ItemQuerySet["Card"]):
+    def known_on(self, day: date) -> Self:
+        """`day` is the reader's `disclosed_day`."""
+        return self.exclude(ahead_of(day))
+
     def named(self, name: str) -> Self:
         """By name or nickname."""
         return self.filter(keys__contains=lookup_keys(name))
 
-    def coded(self, code: str) -> Self:
+    def coded(self, code: str, day: date = date.max) -> Self:
         """By its own id or that of a printing."""
-        printed = Printing.objects.filter(code__iexact=code).values("card")
+        printed = Printing.objects.filter(code__iexact=code).exclude(ahead_of(day)).values("card")
         return self.filter(Q(code__iexact=code) | Q(pk__in=printed))
 
     def showing(self, digest: str) -> Self:
@@ -29,7 +56,7 @@ class CardQuerySet(ItemQuerySet["Card"]):
         return self.filter(Q(picture=digest) | Q(picture="", fetched_picture=digest), hides_picture=False)
 
 
-class Card(ImportedItem):
+class Card(ImportedItem, Releasable):
     """A card or piece, in its latest published wording. `rulings.in_force` gives that of a day."""
 
     game = models.ForeignKey(Game, models.CASCADE, related_name="cards")
@@ -128,7 +155,7 @@ class Stat(Item):
         return self.kind in (Stat.Kind.TEXT, Stat.Kind.FLAVOUR)
 
 
-class Printing(Item):
+class Printing(Item, Releasable):
     game_path = "card__game"
 
     card = models.ForeignKey(Card, models.CASCADE, related_name="printings")

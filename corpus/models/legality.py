@@ -9,7 +9,7 @@ from django.db.models.functions import Coalesce
 from corpus.actors import Actor
 from corpus.dates import today
 from corpus.models.base import LinkField, history
-from corpus.models.cards import Card, PatchNote
+from corpus.models.cards import Card, PatchNote, ahead_of
 from corpus.models.disclosure import as_disclosed
 from corpus.models.games import Game, ImportedItem, Item, ItemQuerySet
 
@@ -45,6 +45,10 @@ def _announced(day: date) -> Q:
     return ~Q(announced_date__gt=day, effective_date__gt=day)
 
 
+def _released(day: date) -> Q:
+    return ~Q(card__in=Card.objects.filter(ahead_of(day)).values("pk"))
+
+
 class LegalityQuerySet(ItemQuerySet["Legality"]):
     def begun(self, day: date) -> Self:
         return self.annotate(start=Coalesce("effective_date", date.min)).filter(start__lte=day)
@@ -53,18 +57,21 @@ class LegalityQuerySet(ItemQuerySet["Legality"]):
         """Without those that the reader could reach only by looking past a day set for their announcement."""
         return self if day <= today() else self.filter(as_disclosed(_announced, day, reader))
 
+    def _readable_on(self, day: date, reader: Actor) -> Self:
+        return self.readable_by(reader).disclosed(day, reader).filter(as_disclosed(_released, day, reader))
+
     def undisclosed(self) -> Self:
         return self.exclude(_announced(today()))
 
     def known_on(self, day: date, reader: Actor) -> Self:
         """Every entry that had started or been announced by then."""
         known = Q(effective_date=None) | Q(effective_date__lte=day) | Q(announced_date__lte=day)
-        return self.readable_by(reader).disclosed(day, reader).filter(known)
+        return self._readable_on(day, reader).filter(known)
 
     def in_force(self, day: date, reader: Actor) -> Self:
         """The latest entry for each card in each format."""
         none_later = (~Exists(later.disclosed(day, reader)) for later in _later(day))
-        return self.readable_by(reader).disclosed(day, reader).begun(day).filter(*none_later)
+        return self._readable_on(day, reader).begun(day).filter(*none_later)
 
     def ends(self) -> dict[int, date | None]:
         """By id, the day on which the next entry takes over."""

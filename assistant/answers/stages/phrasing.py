@@ -47,7 +47,7 @@ def cards_named(inquiry: Inquiry, subject: str) -> list[Card]:
         found = cards_called(inquiry.scope, name) or (
             cards_called(inquiry.scope, bare) if bare != name else []
         )
-        longer = game.cards.filter(name_key__startswith=f"{name_key(name)} ")
+        longer = inquiry.scope.rules.known_cards().filter(name_key__startswith=f"{name_key(name)} ")
         if found := found or [one for one in longer if name_key(one.name.split(",")[0]) == name_key(name)]:
             return found
     return []

@@ -17,7 +17,7 @@ BEST = 6  # Of the other matches only rules are given, after what bears on these
 
 def first_sources(scope: Scope, found: Outcome) -> Iterator[Citation]:
     """What a search found, with the cards, rulings and rules that bear on it, the most needed first."""
-    named = list(scope.game.cards.filter(pk__in=found.query.cards[:MAX_CARDS]))
+    named = list(scope.rules.known_cards().filter(pk__in=found.query.cards[:MAX_CARDS]))
     cards = describe_cards(scope, named, max_rulings=MAX_RULINGS) if named else []
     yield from (cite_card(scope, card) for card in cards)
     # Once the question names its cards, others that share their words are beside the point.

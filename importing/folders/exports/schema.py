@@ -204,6 +204,7 @@ class Printing(Shape):
     number: str = ""
     rarity: str = ""
     image: str = ""
+    released: Day = None
 
 
 class Face(TypedDict):
@@ -236,6 +237,7 @@ class Card(Entry):
     picture_address: str = ""
     fetched_picture: Digest | Literal[""] = ""
     hides_picture: bool = False
+    released: Day = None
     aliases: list[str] = []
     printings: list[Printing] = []
 

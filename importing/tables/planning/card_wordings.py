@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from corpus.dates import today
-from corpus.models import Card
+from corpus.models import Card, Printing
 from importing.merging import Values
 from importing.plan import Plan
 from importing.tables.parsing.markup import plain_text
@@ -48,9 +48,22 @@ def reword(
         plan.put(card, {"imported": card.imported | {"dated": sorted({*own, day})}})
 
 
+def release(target: Target, row: Card | Printing, record: CardRecord) -> None:
+    """What is new in a list dated ahead waits for that day, or for an earlier one that a list brings."""
+    given = target.plan.options.effective
+    if not row.pk:
+        day = record.date or given
+        row.released = day if day and day > today() else None
+    elif row.released and given and str(given) not in target.last_said(record.place, "days"):
+        target.plan.put(row, {"released": min(given, row.released)})
+
+
 def remember_days(target: Target) -> None:
     """Those of each list's earlier copies, which vouch for a wording even where they did not change it."""
     given = target.plan.options.effective
+    if given and given > today():
+        message = f"is dated {given}, so readers will not see what is new in it until then."
+        target.notice(Place(target.records.cards[0].place.file), message)
     for place in map(Place, target.records.lists):
         days = [*target.last_said(place, "days"), *[str(given)] * bool(given)]
         if days:

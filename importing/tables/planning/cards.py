@@ -10,9 +10,9 @@ from corpus.models import Card, Printing
 from importing.merging import UNKNOWN, Values
 from importing.tables.planning.batch import Batch, Target, last_imported
 from importing.tables.planning.card_groups import Face, Faces, card_values, collapse
-from importing.tables.planning.card_wordings import remember_days, reword
+from importing.tables.planning.card_wordings import release, remember_days, reword
 from importing.tables.planning.pairing import Pairing, similar
-from importing.tables.planning.reprints import plan_reprints
+from importing.tables.planning.reprints import plan_reprints, waiting_reprints
 from importing.tables.planning.stats import plan_stats
 from importing.tables.records import CardRecord, PrintingRecord
 from importing.tables.vocabulary import words
@@ -81,6 +81,7 @@ def plan_cards(target: Target) -> None:
             else:
                 batch.update(card, record, values, about)
             target.plan.put(card, {"key": card.key or record.key[:300]})
+            release(target, card, record)
         elif original := reprinted(record, new[position]):
             card = original
             batch.update(card, record, {n: v for n, v in values.items() if v and not getattr(card, n)}, {})
@@ -89,6 +90,7 @@ def plan_cards(target: Target) -> None:
             card = Card(game=target.game, key=record.key, code=_free_code(record, codes, shared))
             if day := record.date or target.plan.options.effective:
                 about["dated"] = [day.isoformat()]
+            release(target, card, record)
             if not batch.add(card, record, values, about):
                 continue
             if not record.distinct and (others := namesakes.get(new[position].face.name)):
@@ -98,7 +100,7 @@ def plan_cards(target: Target) -> None:
                     f"{others[0][1].code}, so it was added as another.",
                 )
         placed.append((card, record))
-    if reprints:
+    if reprints := [*reprints, *waiting_reprints(target, placed)]:
         by_code = {code: card for card in stored for code in (*printings[card.pk], card.code, card.key)}
         by_code |= {one.code: card for card, record in placed for one in record.printings}
         by_code |= {record.key: card for card, record in placed}
@@ -227,6 +229,7 @@ def _plan_printings(
             else:
                 plan.tell("printing", f"{card} ({code})", "kept", "existence", "deleted", code)
                 continue
+            release(target, printing, record)
             planned.append(printing)
             if is_changed:
                 plan.touch(card)

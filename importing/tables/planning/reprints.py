@@ -1,13 +1,21 @@
 """Rows that only point at the card which they reprint, and say what differs."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
+from pydantic import TypeAdapter
+
+from corpus.dates import today
 from corpus.models import Card
 from importing.merging import Values
+from importing.plan import recall
 from importing.tables.planning.batch import Target
 from importing.tables.planning.card_wordings import WORDING, reword
 from importing.tables.records import CardRecord
+
+_WAITING = "waiting reprints"  # in what a source remembers
+_RECORD = TypeAdapter(CardRecord)
 
 
 def plan_reprints(
@@ -16,14 +24,11 @@ def plan_reprints(
     """Each with its card. `by_code` has the game's cards and this import's, by their ids and printings."""
     originals = {record.key: record.original for record in records}
     placed = []
+    target.start_saying(_WAITING)
     for record in records:
         card = by_code.get(record.original) or by_code.get(originals.get(record.original, ""))
         if card is None:
-            target.notice(
-                record.place,
-                f"left out, because it reprints {record.original[:40]}, which is not among the "
-                f"{target.game.piece_name_plural}. Import that one, and then this file again.",
-            )
+            _keep_waiting(target, record)
             continue
         record.name = record.name or card.name
         placed.append((card, record))
@@ -36,6 +41,36 @@ def plan_reprints(
                 reprints = last | {record.key: {"said": said, "place": place}}
                 target.plan.put(card, {"imported": card.imported | {"reprints": reprints}})
     return placed
+
+
+def waiting_reprints(target: Target, placed: Sequence[tuple[Card, CardRecord]]) -> list[CardRecord]:
+    """Those that other lists brought before these cards. Each is taken as a part of its original's list."""
+    places = {
+        code: record.place
+        for _, record in placed
+        for code in (record.key, *(one.code for one in record.printings))
+    }
+    own = {one.key for one in target.records.lists.values()}
+    here = {record.key for record in target.records.cards}
+    others = target.game.sources.filter(kind="cards").exclude(key__in=own).select_related("said")
+    waiting = [one for source in others for one in recall(source.said).get(_WAITING, {}).values()]
+    return [
+        replace(_RECORD.validate_python(one), place=places[one["original"]])
+        for one in waiting
+        if one["original"] in places and not (one["key"] and one["key"] in here)
+    ]
+
+
+def _keep_waiting(target: Target, record: CardRecord) -> None:
+    mark, last = record.key or record.original, target.last_said(record.place, _WAITING)
+    day = record.date or target.plan.options.effective or last.get(mark, {}).get("date") or today()
+    kept = _RECORD.dump_python(record, mode="json") | {"date": str(day)}
+    target.saying(record.place, _WAITING)[mark] = kept
+    target.notice(
+        record.place,
+        f"it reprints {record.original[:40]}, which is not among the {target.game.piece_name_plural}. "
+        "It will be added when that one is imported.",
+    )
 
 
 def _said(record: CardRecord) -> Values:

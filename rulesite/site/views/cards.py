@@ -94,7 +94,7 @@ def card(visit: Visit, code: str) -> HttpResponse:
     found = get_card(visit.scope, code)
     facts = [*found.facts, *(fact for face in found.faces for fact in face.facts)]
     texts = [found.text, *(fact.value for fact in facts)]
-    namesakes = visit.game.cards.filter(name_key=name_key(found.name)).exclude(code=found.id)
+    namesakes = visit.scope.rules.known_cards().filter(name_key=name_key(found.name)).exclude(code=found.id)
     outside = [one for one in found.legality if one.status == "not_legal" and not one.effective_date]
     errata = list_errata(visit.scope, card=found.id, revoked=True).results
     return visit.render(

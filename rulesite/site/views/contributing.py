@@ -89,7 +89,7 @@ def _aim(visit: Visit, submission: Submission) -> Branch | None:
         title = link.title if edition in visit.scope.rules.editions else f"{link.title} ({edition})"
         return Branch(rule.ref if rule.label else "", title, link.url)
     if code := visit.param("card"):
-        submission.card = card = find_card(visit.game, code)
+        submission.card = card = find_card(visit.game, code, visit.scope.rules.known_day)
         return Branch("", card.name, visit.scope.links.card(card.code))
     if visit.param("ruling"):
         ruling = get_ruling(visit.scope, number_in(visit, "ruling"))

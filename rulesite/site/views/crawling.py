@@ -100,7 +100,7 @@ def _parts(scope: Scope) -> list[tuple[int, Callable[[slice], Iterable[str]]]]:
     return [
         (len(rules), rules.__getitem__),
         part(terms_in_force(scope), "pk", links.term),
-        part(scope.game.cards.all(), "code", links.card),
+        part(scope.rules.known_cards(), "code", links.card),
         part(rulings_in_force(scope), "pk", links.ruling),
     ]
 

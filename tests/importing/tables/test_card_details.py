@@ -34,23 +34,31 @@ def test_a_row_that_points_at_its_original_is_a_printing(ingest, game):
     assert "it reprints 001, which is not among the cards" in early.warnings[0]
 
     ingest("first.json", [BOAT])
-    ingest("second.json", [REPRINT])
 
     card = get_card(scope(game), "101")
     assert (card.id, card.text, card.rewordings) == ("001", "Move 1.", [])
     assert [(one.code, one.set_name) for one in card.printings] == [("001", "first"), ("101", "second")]
 
 
-@pytest.mark.parametrize("together", [False, True])
-def test_a_reprints_wording_holds_from_its_date(ingest, game, together):
+@pytest.mark.parametrize("step", [0, 1, -1])
+def test_a_reprints_wording_holds_from_its_date(ingest, game, step):
     files = {"first.json": [BOAT], "second.json": [REWORDED]}
-    for batch in [files] if together else [{name: rows} for name, rows in files.items()]:
+    for batch in [{name: rows} for name, rows in files.items()][::step] if step else [files]:
         ingest(batch)
 
     assert [ingest(name, rows).changes for name, rows in files.items()] == [[], []]
     assert [card_text(game, "001", day) for day in ("2026-07-13", "2026-07-14")] == ["Move 1.", "Move 2."]
     [change] = get_card(scope(game), "Boat").rewordings
     assert (str(change.date), change.before, change.after) == ("2026-07-14", "Move 1.", "Move 2.")
+
+
+def test_a_reprint_waits_no_longer_once_its_import_is_undone(ingest, game):
+    ingest("second.json", [REPRINT])
+    undo_import(game.imports.get(), by=OPERATOR)
+
+    ingest("first.json", [BOAT])
+
+    assert [one.code for one in game.cards.get().printings.all()] == ["001"]
 
 
 def test_a_reprint_does_not_overwrite_an_editor(ingest, game):
