@@ -36,8 +36,8 @@ def qualifiers(cards: Sequence[Any], hidden: Collection[str] = ()) -> dict[int, 
     parts: dict[int, list[str]] = {card.pk: [] for card in cards}
     alike = [list(cards)]
     grades = [_stat(name) for name in (*SUBTITLES, *_LEVELS, *_GRADES) if name not in hidden]
-    for sign in grades:
-        alike = [part for group in alike for part in _split(group, sign, parts)]
+    for grade in grades:
+        alike = [part for group in alike for part in _split(group, grade, parts)]
     others = _other_signs(cards, hidden)
     for group in (group for group in alike if len(group) > 1):
         if sign := next((sign for sign in others if all(_is_own(one, group, sign) for one in group)), None):

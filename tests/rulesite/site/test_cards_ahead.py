@@ -51,7 +51,8 @@ def test_only_members_know_of_it(game, ahead, client):
     for name in ("B1", "B2", "pilot", "Zepelin Pilot"):
         assert "Zeppelin" not in str(public.get(f"cards/{name}", 404, as_of=LATER))
     assert client.get(member.get("cards/B2", as_of=LATER)["image_url"]).status_code == 404
-    starts = ("?", "cards/?", "feed.atom?", "sitemap.xml?", "suggestions?q=zep&")
+    assert "eppelin" not in client.get("/games/skirmish/suggestions", {"q": "zep", "as_of": LATER}).text
+    starts = ("?", "cards/?", "feed.atom?", "sitemap.xml?")
     pages = crawl(client, *(f"/games/skirmish/{one}as_of={LATER}" for one in starts), skip="qr|search")
     assert [url for url, page in pages.items() if b"eppelin" in page.content or b"/B2" in page.content] == []
 
