@@ -138,6 +138,7 @@ def test_no_field_of_a_model_is_left_out_by_accident():
         "report",
         "reading",
         "is_unopened",
+        "allow_outside_model",
     }
     owners = {"game", "book", "edition", "card", "ruling"}
     renamed = {"uid": "id", "lineage": "rule"}
