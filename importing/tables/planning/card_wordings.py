@@ -52,8 +52,7 @@ def release(target: Target, row: Card | Printing, record: CardRecord) -> None:
     """What is new in a list dated ahead waits for that day, or for an earlier one that a list brings."""
     given = target.plan.options.effective
     if not row.pk:
-        day = record.date or given
-        row.released = day if day and day > today() else None
+        row.released = max((day for day in (record.date, given) if day and day > today()), default=None)
     elif row.released and given and str(given) not in target.last_said(record.place, "days"):
         target.plan.put(row, {"released": min(given, row.released)})
 

@@ -100,7 +100,7 @@ def plan_cards(target: Target) -> None:
                     f"{others[0][1].code}, so it was added as another.",
                 )
         placed.append((card, record))
-    if reprints := [*reprints, *waiting_reprints(target, placed)]:
+    if reprints := [*reprints, *waiting_reprints(target)]:
         by_code = {code: card for card in stored for code in (*printings[card.pk], card.code, card.key)}
         by_code |= {one.code: card for card, record in placed for one in record.printings}
         by_code |= {record.key: card for card, record in placed}

@@ -43,11 +43,11 @@ def plan_reprints(
     return placed
 
 
-def waiting_reprints(target: Target, placed: Sequence[tuple[Card, CardRecord]]) -> list[CardRecord]:
+def waiting_reprints(target: Target) -> list[CardRecord]:
     """Those that other lists brought before these cards. Each is taken as a part of its original's list."""
     places = {
         code: record.place
-        for _, record in placed
+        for record in target.records.cards
         for code in (record.key, *(one.code for one in record.printings))
     }
     own = {one.key for one in target.records.lists.values()}

@@ -52,6 +52,14 @@ def test_a_reprints_wording_holds_from_its_date(ingest, game, step):
     assert (str(change.date), change.before, change.after) == ("2026-07-14", "Move 1.", "Move 2.")
 
 
+def test_a_reprint_may_wait_for_another_reprint(ingest, game):
+    ingest("third.json", [{"code": "201", "duplicate_of": "101", "pack_code": "third"}])
+
+    ingest("first.json", [BOAT, REPRINT])
+
+    assert [one.code for one in game.cards.get().printings.all()] == ["001", "101", "201"]
+
+
 def test_a_reprint_waits_no_longer_once_its_import_is_undone(ingest, game):
     ingest("second.json", [REPRINT])
     undo_import(game.imports.get(), by=OPERATOR)

@@ -18,7 +18,7 @@ SCOUT = {"code": "A1", "name": "Scout", "type": "Unit", "text": "It rides a mule
 NEXT = [
     {"code": "B1", "duplicate_of": "A1", "text": "It rides a zeppelin.", "set": "Zeppelins"},
     {"code": "B2", "name": "Zeppelin Pilot", "type": "Zeppelin", "text": "It flies.", "set": "Zeppelins"}
-    | {"legalities": {"open": "banned"}},
+    | {"legalities": {"open": "banned"}, "errata_date": "2020-01-01"},
 ]
 
 
