@@ -37,7 +37,7 @@ class NewImport(BaseModel):
     draft: bool = Field(False, description="A contributor can import drafts only.")
     dry_run: bool = False
     overwrite: bool = False
-    map: str = Field("", description="FIELD=COLUMN pairs, between commas.")
+    map: str = Field("", description="FIELD=COLUMN pairs, between commas. A remedy calls it `mapping`.")
     official: bool | None = None
     format: str = ""
     whole_list: bool | None = Field(None, description="Whether a ban list lifts what it leaves out.")
