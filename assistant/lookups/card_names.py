@@ -23,6 +23,8 @@ def cards_like(scope: Scope, typed: str) -> list[Card]:
     return list(dict.fromkeys([*partly_matching(scope.game, typed, scope.rules.known_day), *renamed]))
 
 
-def card_meant(scope: Scope, typed: str) -> Card:
+def card_meant(scope: Scope, typed: str | Card) -> Card:
+    if isinstance(typed, Card):
+        return typed
     found = cards_called(scope, typed) or cards_like(scope, typed)
     return only_card(scope.game, typed, found, scope.rules.known_day)

@@ -77,7 +77,7 @@ class Selection:
     sort: str = ""  # a stat, after a minus for the highest first
 
 
-def get_card(scope: Scope, card: str, *, max_rulings: int = MAX_RULINGS) -> Card:
+def get_card(scope: Scope, card: str | models.Card, *, max_rulings: int = MAX_RULINGS) -> Card:
     """By id, name, nickname or the code of a printing. A shared name is `Ambiguous`."""
     return describe_cards(scope, [card_meant(scope, card)], max_rulings=max_rulings)[0]
 

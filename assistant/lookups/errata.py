@@ -12,7 +12,7 @@ from assistant.lookups.paging import FIRST, Listing, Window, listing
 from assistant.lookups.rules import lineages_under
 from assistant.lookups.scope import Scope
 from corpus.errors import NotFound
-from corpus.models import Edition, Section
+from corpus.models import Card, Edition, Section
 from rulings import models
 from rulings.in_force import RulesInForce
 from rulings.models.errata import ErratumQuerySet
@@ -47,7 +47,7 @@ def list_errata(
     scope: Scope,
     *,
     section: str | None = None,
-    card: str | None = None,
+    card: str | Card | None = None,
     revoked: bool = False,
     window: Window = FIRST,
 ) -> Listing[Erratum]:

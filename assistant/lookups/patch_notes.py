@@ -35,7 +35,7 @@ class PatchNote(BaseModel):
 
 
 def list_patch_notes(
-    scope: Scope, *, section: str | None = None, card: str | None = None, window: Window = FIRST
+    scope: Scope, *, section: str | None = None, card: str | models.Card | None = None, window: Window = FIRST
 ) -> Listing[PatchNote]:
     """The newest first."""
     notes = _in_force(scope)

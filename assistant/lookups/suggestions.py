@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from assistant.lookups.card_names import cards_called
 from assistant.lookups.rules import preview
+from assistant.lookups.ruling_questions import RulingQuestions
 from assistant.lookups.rulings import rulings_in_force
 from assistant.lookups.scope import Scope
 from assistant.lookups.terms import terms_in_force
@@ -108,10 +109,8 @@ def _terms(scope: Scope, key: str) -> list[Suggestion]:
 
 
 def _questions(scope: Scope, key: str) -> list[Suggestion]:
-    having = scope.game.rulings.filter(*(Q(question_key__contains=word) for word in key.split()[:12]))
-    rulings = rulings_in_force(scope).filter(
-        pk__in=list(having.published().values_list("pk", flat=True)[:_LOOKED_AT])
-    )
+    having = RulingQuestions.of(scope.game.pk).having(key.split()[:12])
+    rulings = rulings_in_force(scope).filter(pk__in=having[:_LOOKED_AT])
     return [
         Suggestion(kind="ruling", text=preview(question), url=scope.links.ruling(pk))
         for pk, question in rulings.values_list("pk", "question")[:_OF_A_KIND]

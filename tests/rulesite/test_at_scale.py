@@ -11,6 +11,7 @@ from django.test.utils import CaptureQueriesContext
 
 from assistant.answers import ask
 from assistant.lookups.search import search
+from assistant.lookups.suggestions import suggest
 from assistant.models import Question
 from assistant.search import stores
 from assistant.search.state import catch_up
@@ -19,6 +20,7 @@ from corpus.actors import OPERATOR
 from corpus.dates import today
 from corpus.models import Legality
 from importing.undo import undo_import
+from rulings.actions.rulings import withdraw_ruling
 from rulings.doubtful import doubtful_rulings
 from tests.editing import administrator, desk
 from tests.making import add_book, add_card, add_game, add_ruling, command, publish, scope
@@ -101,6 +103,30 @@ def test_the_entry_that_takes_over_is_found_by_an_index(game, fill):
     inner = [line for line in plan.splitlines() if " U0 " in f"{line} "]
     assert len(inner) == 2
     assert all("card_id=? AND format_id=?" in line for line in inner)
+
+
+def test_the_versions_of_all_formats_show_the_start_of_a_long_list_and_lead_to_the_rest(fill, read):  # noqa: F811
+    fill(23)
+
+    page = read("bans/versions/")
+
+    assert len(page.texts(".news .title")) == 20
+    assert len(page.follow("And 3 more that it added").texts(".news .title")) == 23
+
+
+def test_suggestions_follow_edits_without_reading_every_question_again(game, book, fill):
+    def suggested(typed):
+        return [one.text for one in suggest(scope(game), typed) if one.kind == "ruling"]
+
+    fill(300)
+    assert suggested("sink 299") == ["May boat 299 sink?"]
+    ruling = add_ruling(book, cites="1", question="May a raft sink?")
+
+    with rows_read() as counts:
+        assert suggested("raft") == ["May a raft sink?"]
+    withdraw_ruling(ruling, by=OPERATOR, reason="Wrong.")
+
+    assert (sum(counts) < 50, suggested("raft")) == (True, [])
 
 
 def test_a_small_game_does_not_evict_a_large_ones_index(game, fill, monkeypatch):

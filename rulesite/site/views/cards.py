@@ -8,6 +8,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from assistant.lookups.card_filters import Catalogue
+from assistant.lookups.card_names import card_meant
 from assistant.lookups.cards import Card, Selection, get_card, list_cards
 from assistant.lookups.errata import list_errata
 from assistant.lookups.legality import list_legality
@@ -26,6 +27,7 @@ from rulesite.site.visits import Visit
 from rulesite.site.wording import WORDS
 
 _FIRST_CHOICES = 7
+_MOST_ADDED = 20  # entries of each version, where all formats are shown
 
 
 @dataclass(frozen=True)
@@ -91,12 +93,14 @@ def _legality_options(visit: Visit) -> list[tuple[str, str]]:
 
 @reference_page
 def card(visit: Visit, code: str) -> HttpResponse:
-    found = get_card(visit.scope, code)
+    stored = card_meant(visit.scope, code)
+    found = get_card(visit.scope, stored)
     facts = [*found.facts, *(fact for face in found.faces for fact in face.facts)]
     texts = [found.text, *(fact.value for fact in facts)]
     namesakes = visit.scope.rules.known_cards().filter(name_key=name_key(found.name)).exclude(code=found.id)
     outside = [one for one in found.legality if one.status == "not_legal" and not one.effective_date]
-    errata = list_errata(visit.scope, card=found.id, revoked=True).results
+    has_errata = visit.scope.rules.errata_on(stored)
+    errata = list_errata(visit.scope, card=stored, revoked=True).results if has_errata else []
     return visit.render(
         "parts/card_peek" if visit.wants_fragment else "card",
         title=found.label,
@@ -111,7 +115,7 @@ def card(visit: Visit, code: str) -> HttpResponse:
         has_unknown=visit.game.formats.count() > len({entry.format for entry in found.legality}),
         symbols=visit.typesetter.symbols_in(*texts),
         errata=[*found.errata, *(erratum for erratum in errata if erratum.state == "revoked")],
-        patch_notes=list_patch_notes(visit.scope, card=found.id).results,
+        patch_notes=list_patch_notes(visit.scope, card=stored).results,
     )
 
 
@@ -150,8 +154,10 @@ def bans(visit: Visit) -> HttpResponse:
 
 @reference_page
 def ban_versions(visit: Visit) -> HttpResponse:
-    window = window_of(visit, 12)
-    found = list_versions(visit.scope, format=visit.param("format"), window=window)
+    window, format = window_of(visit, 12), visit.param("format")
+    found = list_versions(
+        visit.scope, format=format, most_added=None if format else _MOST_ADDED, window=window
+    )
     return visit.render(
         "ban_versions",
         title=_("Versions of the ban list"),
