@@ -12,34 +12,43 @@ from django.utils.crypto import salted_hmac
 from corpus.models import Receipt
 
 KEPT = timedelta(days=1)
+SENT_TWICE = "It was sent twice, and counted once."
 
 
 def once(
-    request: HttpRequest, act: Callable[[], HttpResponse], on_repeat: Callable[[], None] = lambda: None
+    request: HttpRequest,
+    act: Callable[[], HttpResponse],
+    on_repeat: Callable[[], None] = lambda: None,
+    instead: str = "",
 ) -> HttpResponse:
     """Runs `act` in a transaction. If it redirects, a repeat of the request goes there too and does nothing.
 
-    The CSRF token is masked anew for each page that is shown, so only the same content from the same showing
-    is a repeat. One that arrives while the first is at work waits for it, on the receipt's key.
+    If it shows a page, a repeat goes to `instead`, or without that runs again. One that arrives while the
+    first is at work waits for it, on the receipt's key.
     """
-    if request.method != "POST" or "csrfmiddlewaretoken" not in request.POST:
+    if not is_form(request):
         return act()
     with transaction.atomic():
-        receipt, is_new = Receipt.objects.get_or_create(key=_digest(request))
+        receipt, is_new = Receipt.objects.get_or_create(key=digest_of_form(request))
         if not is_new:
             on_repeat()
             return HttpResponseRedirect(receipt.led_to)
         response = act()
-        if isinstance(response, HttpResponseRedirect):
-            receipt.led_to = response.url
+        receipt.led_to = response.url if isinstance(response, HttpResponseRedirect) else instead
+        if receipt.led_to:
             receipt.save()
             Receipt.objects.filter(at__lt=timezone.now() - KEPT).delete()
-        else:  # It was refused, or shows something that is not kept.
+        else:  # It was refused.
             receipt.delete()
         return response
 
 
-def _digest(request: HttpRequest) -> str:
+def is_form(request: HttpRequest) -> bool:
+    return request.method == "POST" and "csrfmiddlewaretoken" in request.POST
+
+
+def digest_of_form(request: HttpRequest) -> str:
+    """The CSRF token is masked anew for each page that is shown, so a repeat is from the same showing."""
     files = [(name, file.name, file.size) for name in request.FILES for file in request.FILES.getlist(name)]
     sent = [request.user.pk, request.get_full_path(), sorted(request.POST.lists()), files]
     return salted_hmac("receipt", json.dumps(sent), algorithm="sha256").hexdigest()

@@ -155,7 +155,7 @@ class InvitationAdmin(ScopedAdmin):
             )
             return page(request, "secret", "The invitation is ready", secret=link, advice=advice, back=back)
 
-        return ask(request, "Invite someone", form, run, back=back, button="Make the link")
+        return ask(request, "Invite someone", form, run, back=back, button="Make the link", shows_secret=True)
 
     def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
         invitation = self.row_or_404(request, object_id)

@@ -18,7 +18,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from corpus.actions.items import InvalidItem
 from corpus.errors import RulesiteError
-from corpus.receipts import once
+from corpus.receipts import SENT_TWICE, once
 from corpus.waiting import waiting_at_most
 
 PATIENCE = 5  # seconds that a form waits for its turn to be saved
@@ -113,12 +113,11 @@ def show_refusal(form: forms.BaseForm, error: RulesiteError) -> None:
             form.add_error(name if name in form.fields else None, message)
 
 
-def act_once(request: HttpRequest, act: Callable[[], HttpResponse]) -> HttpResponse:
-    """The browser drops the first reply to a double click, and with it the message, so the second has one."""
+def act_once(request: HttpRequest, act: Callable[[], HttpResponse], instead: str = "") -> HttpResponse:
+    """`instead` is where a repeat goes if `act` shows a secret, which is not kept."""
+    lost = " What it made is shown only once. If you missed it, take it back below and make another."
     with waiting_at_most(PATIENCE):
-        return once(
-            request, act, lambda: messages.success(request, "Done. It was sent twice, and counted once.")
-        )
+        return once(request, act, lambda: messages.info(request, SENT_TWICE + lost * bool(instead)), instead)
 
 
 def ask(
@@ -129,6 +128,7 @@ def ask(
     *,
     back: str,
     button: str,
+    shows_secret: bool = False,
     **context: Any,
 ) -> HttpResponse:
     """A page that asks before an operation. `run` returns what to tell the editor, or a response.
@@ -147,7 +147,7 @@ def ask(
 
     if request.method == "POST" and form.is_valid():
         try:
-            return act_once(request, act)
+            return act_once(request, act, back if shows_secret else "")
         except RulesiteError as error:
             show_refusal(form, error)
     return page(request, "ask", title, form=form, back=back, button=button, **context)

@@ -44,7 +44,9 @@ class TokenAdmin(ScopedAdmin):
             advice = "Send it in the header “Authorization: Bearer …”. Whoever has it can do what you can."
             return page(request, "secret", "Your new token", secret=secret, advice=advice, back=back)
 
-        return ask(request, "Make an API token", form, run, back=back, button="Make the token")
+        return ask(
+            request, "Make an API token", form, run, back=back, button="Make the token", shows_secret=True
+        )
 
     def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
         token = self.row_or_404(request, object_id)

@@ -55,6 +55,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "rulesite.serving.resending.repeat_first_reply",
     "rulesite.serving.patience.PatienceMiddleware",
     "rulesite.serving.one_thread.stay_in_one_thread",
 ]

@@ -109,9 +109,9 @@ def test_a_picture_that_someone_else_has_just_given_is_shown_before_it_is_replac
 
 def test_a_double_click_uploads_once(editor, card):
     page = editor.edit(card, "picture")
-    upload(page, png())
+    first = upload(page, png())
 
-    assert upload(page, png()).messages == ["Done. It was sent twice, and counted once."]
+    assert upload(page, png()).messages == [*first.messages, "It was sent twice, and counted once."]
 
 
 def test_only_the_games_editors_change_it(game, card):

@@ -179,10 +179,11 @@ def test_twice_then_rejected_then_reopened_then_accepted_twice(office, scene):
     assert (office.waiting(), is_live(), seen_by_readers()) == ([], False, before)
 
     office.desk.edit(Proposal.objects.get()).press("Reopen")
-    page = office.page()
+    page, other_tab = office.page(), office.page()
     assert page.press("Accept").messages == ["Accepted 1 proposal."]
     after = seen_by_readers()
-    assert page.press("Accept").messages[0].endswith("is accepted, so nothing was done.")
+    assert page.press("Accept").messages == ["Accepted 1 proposal.", "It was sent twice, and counted once."]
+    assert other_tab.press("Accept").messages[0].endswith("is accepted, so nothing was done.")
     assert page.press("Reject").messages[0].endswith("is accepted, so nothing was done.")
     assert (again(), is_live(), seen_by_readers()) == ({"id": pk, "status": "accepted"}, True, after)
     assert "Accepted by bob" in office.desk.edit(Proposal.objects.get()).text

@@ -113,7 +113,7 @@ def test_history_tells_who_and_why_and_reverts_text_and_citations(game, rules):
     assert history.texts("//article[1]//dt") == ["Answer", "Rules"]
     assert (history.texts("//del")[0], history.texts("//ins")[0]) == ("once", "twice")
 
-    history.press("Revert to this")
+    editor.edit(ruling, "history").press("Revert to this")
     ruling.refresh_from_db()
     assert (ruling.answer, cited(ruling)) == ("Yes, once.", [("rule", "4.1")])
     assert history.press("Revert to this").messages == [

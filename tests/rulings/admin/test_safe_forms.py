@@ -4,17 +4,19 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
 import pytest
+from django.core.cache import cache
 from django.db import connection
 
 from corpus.actions.authoring import start_edition
 from corpus.actions.items import delete_item
 from corpus.errors import Forbidden
-from corpus.models import Edition, Membership, Term
+from corpus.models import ApiToken, Edition, Invitation, Membership, Term
 from rulings.models import Erratum, Ruling, Submission
 from tests.editing import address, desk
 from tests.making import add_book, add_card, add_erratum, add_game, add_ruling, lineage, publish
 
 ADD, INBOX = "rulings/ruling/add/", "rulings/submission/"
+TWICE = "It was sent twice, and counted once."
 
 
 @pytest.fixture
@@ -34,9 +36,11 @@ def test_a_form_sent_twice_adds_one_item(game, model, typed):
     form = editor.open(url)
 
     first, second = form.save(**typed), form.save(**typed)
+    cache.clear()
+    third = form.save(**typed)
 
-    assert (model.objects.count(), second.url) == (1, first.url)
-    assert second.messages == ["Done. It was sent twice, and counted once."]
+    assert (model.objects.count(), second.url, third.url) == (1, first.url, first.url)
+    assert (second.messages, third.messages) == ([*first.messages, TWICE], [TWICE])
     editor.open(url).save(**typed)
     assert model.objects.count() == 2
 
@@ -49,20 +53,80 @@ def test_an_edit_sent_twice_is_no_conflict_with_itself(book):
     assert ruling.history.count() == 2
 
 
-@pytest.mark.django_db(transaction=True)
-def test_two_sendings_at_the_same_moment_add_one_ruling(game):
-    form, together = desk(game).open(ADD), Barrier(2)
+def test_a_decision_sent_twice_is_reported_as_it_was_the_first_time(game, book, suggestion):
+    editor, ruling, spare = desk(game), add_ruling(book), add_ruling(book)
+    editor.edit(ruling).save(answer="No.")
+    draft = publish(book, "2026", {"1": "Draw two cards."}, draft=True)
+    buttons = {
+        "Reject": editor.open(INBOX),
+        "Publish": editor.edit(draft, "publish"),
+        "Revert to this": editor.edit(ruling, "history"),
+        "Delete": editor.edit(spare, "delete"),
+    }
+
+    for label, page in buttons.items():
+        first, second = page.press(label), page.press(label)
+        assert (second.status, second.url, second.messages) == (200, first.url, [*first.messages, TWICE])
+    assert ruling.history.count() == 3
+
+
+def test_a_refusal_is_not_repeated_as_done(game, book):
+    editor, ruling = desk(game), add_ruling(book)
+    editor.edit(ruling).save(answer="No.")
+    history = editor.edit(ruling, "history")
+    editor.edit(ruling).save(answer="Never.")
+
+    first, second = history.press("Revert to this"), history.press("Revert to this")
+
+    assert first.messages == second.messages
+    assert second.messages[0].startswith("Nothing was reverted.")
+
+
+@pytest.mark.parametrize(
+    ("model", "label", "typed"),
+    [(ApiToken, "Make the token", {"name": "Bot"}), (Invitation, "Make the link", {})],
+)
+def test_a_secret_asked_for_twice_is_made_and_shown_once(game, model, label, typed):
+    listed = f"/admin/corpus/{model._meta.model_name}/"
+    form = desk(game, "owner").open(f"{listed}add/")
+
+    first, second = form.press(label, **typed), form.press(label, **typed)
+
+    assert (model.objects.count(), len(first.of_class("rs-secret")), second.url) == (1, 1, listed)
+    assert second.messages[0].startswith(f"{TWICE} What it made is shown only once.")
+
+
+def at_the_same_moment(press):
+    together = Barrier(2)
 
     def send(_):
         together.wait()
         try:
-            return form.save(answer="Yes.").url
+            return press()
         finally:
             connection.close()
 
     with ThreadPoolExecutor(2) as threads:
-        assert list(threads.map(send, range(2))) == ["/admin/rulings/ruling/"] * 2
+        return list(threads.map(send, range(2)))
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("in_one_process", [True, False])
+def test_two_sendings_at_the_same_moment_add_one_ruling(game, settings, in_one_process):
+    settings.MIDDLEWARE = [name for name in settings.MIDDLEWARE if in_one_process or "resending" not in name]
+    form = desk(game).open(ADD)
+
+    assert at_the_same_moment(lambda: form.save(answer="Yes.").url) == ["/admin/rulings/ruling/"] * 2
     assert game.rulings.count() == 1
+
+
+@pytest.mark.django_db(transaction=True)
+def test_two_rejections_at_the_same_moment_blame_nobody(game, suggestion):
+    inbox = desk(game).open(INBOX)
+
+    replies = at_the_same_moment(lambda: inbox.press("Reject").messages)
+
+    assert {message for reply in replies for message in reply} <= {"Rejected 1 submission.", TWICE}
 
 
 def test_enter_presses_nothing_where_the_first_button_would_decide_or_destroy(game, book, rule, suggestion):
