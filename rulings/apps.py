@@ -7,5 +7,5 @@ class RulingsConfig(AppConfig):
     name = "rulings"
 
     def ready(self) -> None:
-        for receivers in ("rulings.replacing", "rulings.retrying"):
+        for receivers in ("rulings.ahead", "rulings.replacing", "rulings.retrying"):
             import_module(receivers)

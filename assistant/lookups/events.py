@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
+from functools import partial
 
 from django.utils import timezone
 from pydantic import BaseModel, Field
@@ -10,7 +11,10 @@ from assistant.lookups.paging import FIRST, Listing, Window, listing
 from assistant.lookups.scope import Scope
 from corpus.dates import today
 from corpus.errors import InvalidInput
-from corpus.models import Book, Card, ChangeEvent, Edition, PatchNote, Section
+from corpus.models import Book, Card, ChangeEvent, Edition, Game, PatchNote, Section
+from corpus.models.disclosure import sees_ahead
+from rulings.ahead import dated_items
+from rulings.models import Ruling
 
 
 class Event(BaseModel):
@@ -24,7 +28,8 @@ class Event(BaseModel):
     )
     item: str | None = Field(
         description="The item's id, ref, label or slug: read it again to see what it now says. "
-        "Null for a section, edition, book, card or patch note that is gone: list that kind again."
+        "Null for one that is dated ahead, and for a section, edition, book, card or patch note that is "
+        "gone: list that kind again."
     )
     book: str | None = None
     edition: str | None = None
@@ -33,15 +38,38 @@ class Event(BaseModel):
 def list_events(
     scope: Scope, *, since: datetime.datetime | None = None, after: int = 0, window: Window = FIRST
 ) -> Listing[Event]:
-    """The oldest first. An item dated ahead is listed when it is published, not when it takes effect."""
+    """The oldest first. Only members learn of an item dated ahead: it is published anew on its day."""
     events = ChangeEvent.objects.filter(game=scope.game, pk__gt=after)
+    is_member = sees_ahead(scope.game, scope.reader)
+    for kind, items in () if is_member else dated_items(scope.game).items():
+        ahead = items.filter(known_from__gt=today()).values("pk")
+        events = events.exclude(kind=kind, object_id__in=ahead, action__in=["added", "published"])
     if scope.day < today():
         events = events.filter(at__date__lte=scope.day)
     if since:
         if not datetime.MINYEAR < since.year < datetime.MAXYEAR:  # In UTC it might be in no year at all.
             raise InvalidInput(f"since cannot be in the year {since.year}. Leave it out to get every change.")
         events = events.filter(at__gt=since if timezone.is_aware(since) else timezone.make_aware(since))
-    return listing(events, window, _describe)
+    return listing(events, window, _describe if is_member else partial(_describe_in_public, scope.game))
+
+
+def _describe_in_public(game: Game, events: Sequence[ChangeEvent]) -> list[Event]:
+    """A change to an item dated ahead is listed without the item, since a mirror may hold it from before."""
+    ids = [event.object_id for event in events]
+    ahead = {
+        (kind, pk)
+        for kind, items in dated_items(game).items()
+        for pk in items.filter(pk__in=ids, known_from__gt=today()).values_list("pk", flat=True)
+    }
+    ending = game.rulings.filter(pk__in=ids, status=Ruling.Status.SUPERSEDED).on(today())
+    standing = set(ending.values_list("pk", flat=True))
+    described = _describe(events)
+    for event, pk in zip(described, ids, strict=True):
+        if (event.kind, pk) in ahead:
+            event.action, event.item = "changed", None
+        elif event.kind == "ruling" and event.action == "superseded" and pk in standing:
+            event.action = "changed"
+    return described
 
 
 def _describe(events: Sequence[ChangeEvent]) -> list[Event]:

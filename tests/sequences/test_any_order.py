@@ -12,6 +12,8 @@ from django.utils import timezone
 
 from assistant.lookups.cards import get_card
 from assistant.lookups.errata import list_errata
+from assistant.lookups.events import list_events
+from assistant.lookups.paging import Window
 from assistant.lookups.rulings import list_rulings
 from assistant.lookups.sections import list_sections
 from corpus.jobs import drain
@@ -61,6 +63,10 @@ def test_the_lookups_and_the_admin_agree_with_the_model(editor):
                 day, member
             )
             assert {one.id for one in list_errata(read).results} == model.errata_in_force(day, member)
+        named = {(one.kind, one.item) for one in list_events(scope(game), window=Window(0, 1000)).results}
+        for kind, items in [("ruling", model.rulings), ("erratum", model.errata)]:
+            ahead = {(kind, str(pk)) for pk, one in items.items() if one.start and one.start > model.today}
+            assert not named & ahead
         standing, holds = model.rulings_in_force(model.today, True), ("In force", "Ending")
         queued = {one.ruling.pk for one in rulings_to_review(RulesInForce(game, model.today))}
         assert queued == {pk for pk, (_, flagged) in standing.items() if flagged}

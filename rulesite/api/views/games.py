@@ -85,6 +85,6 @@ class Changes(Endpoint):
     def get(self, query: ChangesQuery) -> Listing[Event]:
         """What editors have changed, the oldest first
 
-        For bots and mirrors. An item dated ahead is listed when it is published, not when it takes effect.
+        For bots and mirrors. An item dated ahead is listed in its day's first hour, or at once for members.
         """
         return list_events(self.scope(query), since=query.since, after=query.after, window=query.window)

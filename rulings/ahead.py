@@ -1,0 +1,59 @@
+"""Items dated ahead: the public's feed of changes names them only from their day."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Case, F, Max, QuerySet, When
+from django.utils import timezone
+
+from corpus.actions.items import lock
+from corpus.changes import announce
+from corpus.dates import today
+from corpus.jobs import handler
+from corpus.models import Game, Item, Legality, PatchNote
+from rulings.models import Erratum, Ruling
+
+_KNOWN_FROM: dict[type[Item], F | Case] = {
+    Ruling: F("date"),
+    Erratum: F("effective_date"),
+    PatchNote: F("date"),
+    Legality: Case(
+        When(announced_date__lt=F("effective_date"), then="announced_date"), default="effective_date"
+    ),
+}
+
+
+def dated_items(game: Game) -> dict[str, QuerySet[Any]]:
+    """By kind, each with `known_from`: the first day on which readers are shown it."""
+    return {
+        model.item_kind(): model._default_manager.filter(game=game).annotate(known_from=day)
+        for model, day in _KNOWN_FROM.items()
+    }
+
+
+@handler("announce_due", every=timedelta(hours=1))
+def announce_due() -> None:
+    """They are in force without this. It is for mirrors, which have read past their earlier events."""
+    for game in Game.objects.all():
+        if _due(game):
+            with transaction.atomic():
+                lock(game)
+                announce(game, _due(game), "published")
+
+
+def _due(game: Game) -> list[Item]:
+    """Those whose day has come since the feed last mentioned them."""
+    if (first := game.events.first()) is None:
+        return []
+    due = []
+    for kind, items in dated_items(game).items():
+        begun = items.filter(known_from__gt=timezone.localdate(first.at), known_from__lte=today())
+        events = game.events.filter(kind=kind, object_id__in=begun.values("pk")).order_by()
+        last = dict(events.values_list("object_id").annotate(Max("at")))
+        due += [
+            item
+            for item in begun
+            if item.is_public and item.pk in last and timezone.localdate(last[item.pk]) < item.known_from
+        ]
+    return due
