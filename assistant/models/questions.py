@@ -7,6 +7,7 @@ from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
+from corpus.dates import today
 from corpus.models import Game
 from rulings.models import Ruling
 
@@ -30,8 +31,8 @@ class QuestionQuerySet(models.QuerySet["Question"]):
         return self._unsettled().filter(unanswered=False, answer__generated=True)
 
     def _unsettled(self) -> Self:
-        published = [Ruling.Status.PUBLISHED, Ruling.Status.SUPERSEDED]
-        return self.kept().filter(dismissed=False).exclude(ruling__status__in=published)
+        ruled = Ruling.objects.filter(pk=OuterRef("ruling")).published().exclude(date__gt=today())
+        return self.kept().filter(~Exists(ruled), dismissed=False)
 
 
 class Question(models.Model):

@@ -38,7 +38,7 @@ def answer_with_rule(
 
 
 def answer_with_ruling(ruling: Ruling, ids: Iterable[int], *, by: Actor) -> None:
-    """The questions are closed for as long as it is published, however it words them."""
+    """The questions are closed from its date for as long as it is published, however it words them."""
     require(by, Role.EDITOR, ruling.game)
     Question.objects.filter(game=ruling.game, pk__in=list(ids)).update(ruling=ruling)
 

@@ -35,7 +35,7 @@ class QuestionGroup:
     ids: list[int]
     shown: int  # the latest to be asked in its commonest wording
     answer: Answer  # what that one was given
-    draft: Ruling | None  # one that is being written for it
+    draft: Ruling | None  # one that is being written for it, or has yet to start
 
 
 class _Asked(NamedTuple):
@@ -74,8 +74,8 @@ def _grouped(questions: QuestionQuerySet, languages: Languages, most: int) -> li
     answers = dict(
         Question.objects.filter(pk__in=[rows[0].pk for rows in ranked]).values_list("pk", "answer")
     )
-    unpublished = questions.filter(ruling__status__in=[Ruling.Status.DRAFT, Ruling.Status.IN_REVIEW])
-    drafts = {one.pk: one.ruling for one in unpublished.select_related("ruling").defer("answer")}
+    awaiting = questions.filter(ruling__isnull=False).exclude(ruling__status=Ruling.Status.WITHDRAWN)
+    drafts = {one.pk: one.ruling for one in awaiting.select_related("ruling").defer("answer")}
     disliked: dict[int, list[str]] = {}  # the comment of each thumbs-down, by its question
     ratings = Rating.objects.filter(question__in=questions, helpful=False)
     for pk, comment in ratings.values_list("question", "comment"):

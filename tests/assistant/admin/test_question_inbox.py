@@ -7,11 +7,12 @@ from assistant.lookups.search import search
 from assistant.models import Question
 from assistant.questions import count_open, rate_answer
 from corpus.actors import OPERATOR
+from corpus.dates import today
 from corpus.jobs import drain
 from rulings.actions.rulings import publish_ruling, withdraw_ruling
 from tests.editing import desk
 from tests.fake_claude import cites, claude, says  # noqa: F401
-from tests.making import add_book, add_card, add_erratum, add_ruling, lineage, publish, scope
+from tests.making import add_book, add_card, add_erratum, add_ruling, day, lineage, publish, scope
 
 QUESTIONS = "assistant/question/"
 TEAM = ("Team", "A player is disqualified on the sixth personal foul.")
@@ -137,6 +138,19 @@ def test_a_ruling_from_anywhere_closes_its_question_once_it_is_published(game, r
     publish_ruling(draft, by=OPERATOR)
 
     assert [question.text for question in Question.objects.open()] == ["Is the ball round?"]
+
+
+def test_a_ruling_dated_ahead_closes_its_question_on_its_day(game, rules):
+    ask_in_vain(game, "Is there a mascot?")
+    add_ruling(rules, question="Is there a mascot?", date=day("2999-03-01"))
+
+    groups = desk(game).open(QUESTIONS)
+
+    assert groups.of_class("rs-notice") == [
+        "It has a ruling that starts on March 1, 2999, and closes it then."
+    ]
+    game.rulings.update(date=today())
+    assert count_open([game]) == 0
 
 
 def test_a_models_answer_becomes_one_draft_that_cites_what_the_model_did(game, rules, claude):  # noqa: F811
