@@ -98,7 +98,7 @@ def _errata(scope: Scope, limit: int) -> Iterator[News]:
     for erratum in describe_errata(scope, sorted(rows, key=lambda row: -row.pk)):
         shared = {
             "key": str(erratum.id),
-            "title": erratum.card or erratum.ref or erratum.cited_as,
+            "title": erratum.card or erratum.ref or erratum.cited_as or "A rule that is no longer in force",
             "summary": describe_change(erratum.before, erratum.after, 100),
             "url": erratum.url,
         }

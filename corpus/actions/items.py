@@ -1,7 +1,7 @@
 """Saving and deleting anything that belongs to a game."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar, runtime_checkable
 
@@ -25,6 +25,13 @@ class Owned(Protocol):
 
     @property
     def owner(self) -> Item: ...
+
+
+@runtime_checkable
+class Replaceable(Protocol):
+    """A ruling, which holds on to no item but its replacement."""
+
+    superseded_by_id: int | None
 
 
 class EditConflict(Conflict):
@@ -147,7 +154,12 @@ def refusing_if_cited(name: str) -> Iterator[None]:
         raise Conflict(f"“{name}” cannot be deleted: {cited_by(error.args[1])}") from None
 
 
-def cited_by(holders: Iterable[Model]) -> str:
+def cited_by(holders: Collection[Model]) -> str:
+    if replaced := [holder for holder in holders if isinstance(holder, Replaceable)]:
+        return (
+            f"it replaces “{min(map(str, replaced))}”. "
+            "Withdraw it instead, or first set that ruling’s status back to Published."
+        )
     named = {holder.owner if isinstance(holder, Owned) else holder for holder in holders}
     counts = Counter(holder._meta for holder in named)
     kinds = ", ".join(

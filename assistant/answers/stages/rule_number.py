@@ -99,7 +99,8 @@ def _rule(scope: Scope, rule: Rule) -> Answer:
 
 
 def _no_such_rule(scope: Scope, typed: str, missing: NotFound) -> Answer:
-    if elsewhere := standing(scope.rules.find(typed)):
+    is_deprecated = scope.rules.find(typed, [edition.book for edition in scope.editions])
+    if not is_deprecated and (elsewhere := standing(scope.rules.find(typed))):
         book = book_label(scope.rules.edition_of(elsewhere[0]).book)
         return compose("not_covered", f"Rule {elsewhere[0].ref} is in {book}, which is not being searched.")
     prefix = f"{scope.book.name} " if scope.book else ""

@@ -4,7 +4,7 @@ from corpus.actions.items import save_item
 from corpus.actors import OPERATOR
 from corpus.models import Format, Legality, Printing, Symbol
 from rulings.actions.rulings import supersede_ruling, withdraw_ruling
-from tests.making import add_card, add_erratum, add_ruling, day, publish
+from tests.making import add_book, add_card, add_erratum, add_ruling, day, lineage, publish
 
 
 def test_every_printing_shows_the_erratum_and_the_rulings(book, read):
@@ -134,3 +134,25 @@ def test_bad_address_gets_a_page_with_a_way_on(book, read, url, status):
 
     assert page.status == status
     assert page.text("h1") and page.all("main a")
+
+
+def test_a_deprecated_rule_is_called_so_though_another_book_has_its_number(book, read):
+    rule = publish(book, "2025", {"2.1": "Draw a card."}).sections.get()
+    publish(add_book(book.game, "events"), "2025", {"2.1": "Bring a deck list."})
+    add_erratum(rule.lineage, "a card", "two cards", "2025-03-01")
+    rule.deprecated = True
+    save_item(rule, by=OPERATOR)
+
+    assert (
+        read(f"ask?q={book.name} 2.1").text(".answer .lead")
+        == "Rule 2.1 is deprecated and no longer applies."
+    )
+    assert "A rule that is no longer in force" in read("changes/").texts(".news a")
+
+
+def test_an_answer_says_once_that_its_ruling_may_be_out_of_date(book, read):
+    publish(book, "2025", {"1": "Draw a card."})
+    add_ruling(book, "1", question="How many do I draw?", date="2025-01-01")
+    add_erratum(lineage(book, "1"), "a card", "two cards", "2025-03-01")
+
+    assert read("ask?q=How many do I draw?").text().count("has changed since") == 1

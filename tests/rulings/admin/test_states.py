@@ -235,3 +235,15 @@ def test_a_refusal_to_delete_counts_legality_entries(standard, card):
 
     with pytest.raises(Conflict, match="it is cited by 2 legality entries, such as"):
         delete_item(card, by=OPERATOR)
+
+
+def test_a_refusal_to_delete_a_replacement_says_what_it_replaces_and_its_advice_works(editor, book):
+    old, new = add_ruling(book, question="Twice?"), add_ruling(book, question="Thrice?")
+    supersede_ruling(old, new, by=OPERATOR)
+
+    assert editor.edit(new, "delete").of_class("rs-bad") == [
+        "“Thrice?” cannot be deleted: it replaces “Twice?”. "
+        "Withdraw it instead, or first set that ruling’s status back to Published."
+    ]
+    editor.edit(old).save(status="published")
+    assert editor.edit(new, "delete").press("Delete").messages == ["Deleted “Thrice?”."]
