@@ -54,10 +54,13 @@ def waiting_reprints(target: Target) -> list[CardRecord]:
     here = {record.key for record in target.records.cards}
     others = target.game.sources.filter(kind="cards").exclude(key__in=own).select_related("said")
     waiting = [one for source in others for one in recall(source.said).get(_WAITING, {}).values()]
+    waiting = [one for one in waiting if not (one["key"] and one["key"] in here)]
+    # One may wait for another that waits.
+    places |= {one["key"]: places[one["original"]] for one in waiting if one["original"] in places}
     return [
         replace(_RECORD.validate_python(one), place=places[one["original"]])
         for one in waiting
-        if one["original"] in places and not (one["key"] and one["key"] in here)
+        if one["original"] in places
     ]
 
 

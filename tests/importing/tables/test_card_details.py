@@ -52,10 +52,13 @@ def test_a_reprints_wording_holds_from_its_date(ingest, game, step):
     assert (str(change.date), change.before, change.after) == ("2026-07-14", "Move 1.", "Move 2.")
 
 
-def test_a_reprint_may_wait_for_another_reprint(ingest, game):
-    ingest("third.json", [{"code": "201", "duplicate_of": "101", "pack_code": "third"}])
+@pytest.mark.parametrize("both_wait", [False, True])
+def test_a_reprint_may_wait_for_another_reprint(ingest, game, both_wait):
+    ingest(
+        "later.json", [*[REPRINT] * both_wait, {"code": "201", "duplicate_of": "101", "pack_code": "third"}]
+    )
 
-    ingest("first.json", [BOAT, REPRINT])
+    ingest("first.json", [BOAT, *[REPRINT] * (not both_wait)])
 
     assert [one.code for one in game.cards.get().printings.all()] == ["001", "101", "201"]
 
