@@ -189,7 +189,8 @@ def _without_repeats(events: list[Event]) -> list[Event]:
         is_lifting = event.said.status == "legal" and not (event.said.label or event.said.reason)
         if is_a_lists and is_lifting and not (kept and kept[-1].said.status in LIMITS):
             continue
-        if is_a_lists and kept and is_same(kept[-1].said, event.said):
+        # A stored entry does not say whether its reason is a change to the card, so each is taken for one.
+        if is_a_lists and kept and is_same(kept[-1].said, replace(event.said, is_rewording=True)):
             kept[-1].listed |= event.listed
         else:
             kept.append(event)

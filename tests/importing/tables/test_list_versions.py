@@ -372,6 +372,20 @@ def test_undoing_a_list_takes_back_what_it_made_a_later_one_lift(game, listed):
     assert entries(game) == before
 
 
+def test_undoing_a_version_keeps_each_earlier_change_to_a_card(game, listed, ingest):
+    lists = [
+        {"name": "House List", "date": f"202{n}-01-01", "cards": {"Net": {"text": text}, "Oar": {"xp": 1}}}
+        for n, text in enumerate(["It is slow.", "It is heavy.", "It is heavy."])
+    ]
+    ingest("house.json", lists[:2])
+    before = entries(game)
+    ingest("house.json", lists)
+
+    undo_import(game.imports.latest("pk"), by=OPERATOR)
+
+    assert entries(game) == before
+
+
 def test_a_version_stays_while_a_later_file_has_it_too(game, listed, ingest):
     listed("2024-01-01", "Boat", "Net")
     rows = "Boat,2024-01-01\nNet,2024-01-01\nBoat,2025-01-01\n"
