@@ -11,13 +11,14 @@ from corpus.actions.items import lock
 from corpus.changes import announce
 from corpus.dates import today
 from corpus.jobs import handler
-from corpus.models import Game, Item, Legality, PatchNote
+from corpus.models import Card, Game, Item, Legality, PatchNote
 from rulings.models import Erratum, Ruling
 
 _KNOWN_FROM: dict[type[Ruling | Erratum | PatchNote | Legality], F | Case] = {
     Ruling: F("date"),
     Erratum: F("effective_date"),
     PatchNote: F("date"),
+    Card: F("released"),
     Legality: Case(
         When(announced_date__lt=F("effective_date"), then="announced_date"), default="effective_date"
     ),
