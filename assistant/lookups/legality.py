@@ -68,10 +68,14 @@ def list_legality(
     format: str | None = None,
     status: str | None = None,
     history: bool = False,
+    announced: bool = False,
     window: Window = FIRST,
 ) -> Listing[Legality]:
     """The latest entry for each card in each format, bans first. `history` adds past and announced ones."""
     entries = known_entries(scope) if history else known_entries(scope).in_force(scope.day, scope.reader)
+    coming = known_entries(scope).filter(effective_date__gt=scope.day)
+    if announced and not history and coming.exists():  # The OR is slower, and seldom needed.
+        entries = known_entries(scope).filter(Q(pk__in=entries.values("pk")) | Q(pk__in=coming.values("pk")))
     if card:
         unlisted = entries.filter(card=None, card_name__iexact=card.replace("\0", ""))
         entries = unlisted if unlisted.exists() else entries.filter(card=card_meant(scope, card))

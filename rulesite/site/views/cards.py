@@ -139,6 +139,7 @@ def bans(visit: Visit) -> HttpResponse:
         format=visit.param("format"),
         status=visit.param("status"),
         history=bool(visit.param("history")),
+        announced=True,
         window=window,
     )
     return visit.render(

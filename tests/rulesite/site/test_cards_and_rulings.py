@@ -156,3 +156,20 @@ def test_an_answer_says_once_that_its_ruling_may_be_out_of_date(book, read):
     add_erratum(lineage(book, "1"), "a card", "two cards", "2025-03-01")
 
     assert read("ask?q=How many do I draw?").text().count("has changed since") == 1
+
+
+def test_the_ban_list_shows_an_announced_ban_as_upcoming_and_no_other_to_come(game, read):
+    standard = save_item(Format(game=game, name="Standard", slug="standard"), by=OPERATOR)
+    for name, announced, start in [
+        ("Tide", None, "2025-01-01"),
+        ("Heron", "2025-01-01", "2999-01-01"),
+        ("Gull", "2998-01-01", "2999-01-01"),
+        ("Tern", None, "2999-01-01"),
+    ]:
+        dates = {"announced_date": announced and day(announced), "effective_date": day(start)}
+        save_item(Legality(game=game, card=add_card(game, name), format=standard, **dates), by=OPERATOR)
+
+    page = read("bans/")
+
+    assert page.texts(".news .title") == ["Heron", "Tide"]
+    assert page.texts(".news .badge") == ["Banned", "Upcoming", "Banned"]
