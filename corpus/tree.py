@@ -46,6 +46,12 @@ class Rule:
         return "\n\n".join(filter(None, [self.text, *self.examples]))
 
     @property
+    def is_bare(self) -> bool:
+        """It only heads its children: it has no text, nor a figure with words to be found by."""
+        has_diagram = any(figure["caption"] or figure["description"] for figure in self.figures)
+        return bool(self.children) and not (self.printed or has_diagram)
+
+    @property
     def is_doubtful(self) -> bool:
         """It may have been misread, and no editor has yet said that it looks right."""
         return self.needs_proofreading or bool(self.doubts)
@@ -119,7 +125,15 @@ class Tree:
 
     def find(self, typed: str) -> Rule | None:
         """By its ref, in any of the ways that people write one."""
-        return self.by_ref.get(typed) or self.by_ref.get(self.index.resolve(typed) or "")
+        found = self.by_ref.get(typed) or self.by_ref.get(self.index.resolve(typed) or "")
+        return found or self._showing_page(typed)
+
+    def _showing_page(self, typed: str) -> Rule | None:
+        """A page with only a diagram has no `page-8` of its own: that means the rule with its figure."""
+        if not typed.startswith("page-") or any(typed == f"page-{rule.page}" for rule in self.rules):
+            return None
+        showing = {rule for rule in self.rules for one in rule.figures if typed == f"page-{one['page']}"}
+        return showing.pop() if len(showing) == 1 else None
 
     def without_numbers(self, rule: Rule | None, text: str) -> str:
         """`text` with its cross-references replaced by identities, which renumbering leaves alone."""

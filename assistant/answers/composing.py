@@ -44,7 +44,8 @@ def nearest(scope: Scope, citations: Sequence[Citation], *, weak: bool = False) 
 
 
 def as_text(citation: Citation) -> str:
-    return "\n".join(filter(None, [heading(citation), citation.quote, citation.note]))
+    figures = [" ".join(filter(None, ["Figure:", one.caption, one.url])) for one in citation.figures]
+    return "\n".join(filter(None, [heading(citation), citation.quote, *figures, citation.note]))
 
 
 def heading(citation: Citation) -> str:

@@ -57,8 +57,8 @@ def rules_shown(scope: Scope, citation: Citation) -> list[Rule]:
 
 
 def text_of(scope: Scope, rule: Rule) -> str:
-    """An item of a list may be nothing but a title."""
-    return scope.rules.wording(rule).text or ("" if rule.children else rule.title)
+    """An item of a list, or the heading of a diagram, may be nothing but a title."""
+    return scope.rules.wording(rule).text or ("" if rule.is_bare else rule.title)
 
 
 def whole_of(rule: Rule) -> Rule:
@@ -83,7 +83,7 @@ def widened(matched: Sequence[Rule], room: int, *, with_first_item: bool = False
     for more in around:
         if sum(len(one.printed) for one in kept.union(more)) <= room:
             kept.update(more)
-    return [one for one in whole.walk() if one in kept and (one.printed or not one.children)]
+    return [one for one in whole.walk() if one in kept and not one.is_bare]
 
 
 def part_of(rule: Rule, shown: Collection[Rule]) -> str | None:

@@ -154,7 +154,7 @@ def _by_head(questions: Iterable[PreparedQuestion], tree: Tree) -> dict[Rule, li
     found: dict[Rule, list[PreparedQuestion]] = {}
     for question in questions:
         if own := tree.by_lineage.get(question.lineage_id):
-            first = next(rule for rule in own.walk() if rule.printed or not rule.children)
+            first = next(rule for rule in own.walk() if not rule.is_bare)
             found.setdefault(passages.head_of(first), []).append(question)
     return found
 

@@ -79,7 +79,7 @@ def rule_passages(head: Rule, wording: Callable[[Rule], str]) -> list[Passage]:
     """The head's own text and its small items, in order. A small item stays with its own items."""
 
     def pieces(rule: Rule) -> list[Piece]:
-        text = wording(rule) or ("" if rule.children else rule.title)
+        text = wording(rule) or ("" if rule.is_bare else rule.title)
         return [] if rule.deprecated else [Piece(rule, stretch) for stretch in cut(text)]
 
     blocks = [[piece] for piece in pieces(head)]
