@@ -17,11 +17,12 @@ _LIGHT_WORDS = """
 _LIGHT = frozenset(_LIGHT_WORDS.split())
 _ARTICLES = {"the", "a", "an"}
 _PREPOSITIONS = {"in", "at", "on", "for", "with", "without", "under", "during", "against", "from", "of"}
+_CONDITIONS = _PREPOSITIONS | {"if", "when", "while", "because", "before", "after", "unless", "and", "but"}
 
 
 class Asked:
     def __init__(self, question: str, languages: Languages) -> None:
-        self._words, self._languages = words_of(question), languages
+        self._text, self._words, self._languages = question, words_of(question), languages
         self.gist = gist_of(question, languages)
 
     def beyond(self, *texts: str) -> list[str]:
@@ -34,6 +35,25 @@ class Asked:
             for at, (word, stem) in enumerate(zip(self._words, stems(self._words), strict=True))
             if stem in self.gist.stems - there and there.isdisjoint(pairs[max(at - 1, 0) : at + 1])
         ]
+
+    def changes_subject(self, other: "Asked", rule: str) -> bool:
+        """It leaves out a word that `other` shares with its rule, and which is therefore no mere phrasing.
+
+        It has a new word instead ("king" for "rook"), keeps only what qualified that word ("tournament"
+        for "tournament match"), or drops the whole condition that the word is in ("while injured").
+        """
+        stems = self._languages.stems
+        # "How many minutes" is "how long".
+        units = {self.gist.counted, other.gist.counted} if self.gist.measure != other.gist.measure else set()
+        lost = {*stems(other.beyond(self._text))} - {*stems(other.beyond(rule))} - units
+        if lost and {*stems(self.beyond(other._text))} - units:
+            return True
+        lost &= {*stems(weighty(other._words))}
+        theirs = stems(other._words)
+        conditions = [theirs[at:] for at, word in enumerate(other._words) if word in _CONDITIONS]
+        return any(first in self.gist.stems and last in lost for first, last in pairwise(theirs)) or any(
+            lost.intersection(one) and self.gist.stems.isdisjoint(one) for one in conditions
+        )
 
     def is_narrowed_by(self, word: str) -> bool:
         """A figure, or a word that qualifies another ("college clock") or gives a setting ("in college")."""

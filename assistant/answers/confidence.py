@@ -7,13 +7,12 @@ an editor's word, or a prepared question that asks the same.
 from assistant.answers.asked import Asked, weighty
 from assistant.answers.contrast import ask_otherwise
 from assistant.lookups.scope import Scope
-from assistant.search.gist import gist_of
 from assistant.search.matches import Match
 from assistant.search.passages import question_passage
 from assistant.search.retrieval import Outcome
 from corpus.tree import Rule
 from rulings.models import PreparedQuestion
-from rulings.prepared import questions_in_force
+from rulings.prepared import QuestionInForce, questions_in_force
 
 # Cosines between two questions. For a model's question they hold only with this embedding model.
 MEASURED_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -28,25 +27,25 @@ RELATED_LOGIT, RELATED_COSINE = 0.0, 0.6
 QUESTIONS_AHEAD = 0.1  # Any two questions are this much more alike than a question and a rule.
 
 
-def is_settled(scope: Scope, found: Outcome) -> bool:
-    """By its first match."""
+def settling_rules(scope: Scope, found: Outcome) -> list[Rule]:
+    """Those of its first match that settle the question, if any do."""
     if not found.matches or not isinstance(found.matches[0].item, Rule):
-        return False
+        return []
     top, asked = found.matches[0], Asked(found.query.corrected, found.languages)
-    if found.editors_question and top.exact == "question":
-        return _repeats_editors(scope, found, asked, found.editors_question.text)
+    if (editors := found.editors_question) and top.exact == "question":
+        return editors.rules if _repeats_editors(scope, found, asked, editors) else []
     if found.query.cards or top.defers:  # How cards interact takes reasoning, which no one passage can do.
-        return False
+        return []
     if top.exact == "alias" and top.chosen and _is_about_the_alias(scope, found, asked, top.chosen):
-        return True
-    own, every = _questions_of(scope, top)
-    # Paraphrases of a question on just one of its later rules proved too often to ask something else.
-    return any(
-        not ask_otherwise(found.query.corrected, one, found.languages)
-        for one in every
-        if (asked.gist.stems and asked.gist == gist_of(one, found.languages))
-        or (one in own and _paraphrases_prepared(scope, found, asked, one, own))
-    )
+        return [top.chosen]
+    questions = _questions_of(scope, top)
+    return [
+        rule
+        for one in questions
+        if not ask_otherwise(found.query.corrected, one.question.text, found.languages)
+        and _repeats_prepared(scope, found, asked, one, questions)
+        for rule in one.rules
+    ]
 
 
 def matches_poorly(found: Outcome) -> bool:
@@ -73,35 +72,52 @@ def _reaches(match: Match, logit: float, cosine: float) -> bool:
     return max(match.cosine or 0, match.prepared.cosine - QUESTIONS_AHEAD if match.prepared else 0) > cosine
 
 
-def _repeats_editors(scope: Scope, found: Outcome, asked: Asked, question: str) -> bool:
+def _repeats_editors(scope: Scope, found: Outcome, asked: Asked, one: QuestionInForce) -> bool:
     """An editor has checked that the rule answers it, so its paraphrases get more room than a model's."""
-    top, editors = found.matches[0], Asked(question, found.languages)
+    top, question = found.matches[0], one.question.text
+    editors, rule = Asked(question, found.languages), _wording_of(one.rules, top)
     if ask_otherwise(found.query.corrected, question, found.languages):
         return False
     if asked.gist == editors.gist:
         return True
+    if asked.changes_subject(editors, rule):
+        return False
     cosine = _cosine_with(top, question)
-    added = weighty(asked.beyond(question, top.passage.text, scope.game.name))
+    added = weighty(asked.beyond(question, rule, scope.game.name))
     dropped = weighty(editors.beyond(found.query.corrected))
     # One word in place of another may be its opposite, but one more word only matters if it narrows.
     has_room = cosine >= (ALL_BUT_THE_SAME if dropped else NEAR) and not any(map(asked.is_narrowed_by, added))
     return _are_alike(asked, editors, cosine) and len(added) <= has_room and len(dropped) <= 1
 
 
-def _paraphrases_prepared(
-    scope: Scope, found: Outcome, asked: Asked, question: str, others: list[str]
+def _repeats_prepared(
+    scope: Scope, found: Outcome, asked: Asked, one: QuestionInForce, questions: list[QuestionInForce]
 ) -> bool:
-    """`question` is one of the first match's, as are the `others`."""
-    top, prepared = found.matches[0], Asked(question, found.languages)
+    """`one` is among the first match's `questions`."""
+    top, question = found.matches[0], one.question.text
+    prepared, rule = Asked(question, found.languages), _wording_of(one.rules, top)
+    if asked.gist.stems and asked.gist == prepared.gist:
+        return True
+    # Paraphrases of a question on just one of the passage's later rules too often ask something else.
+    if _cited_by(top).isdisjoint(one.rules) or asked.changes_subject(prepared, rule):
+        return False
     cosine = _cosine_with(top, question) if found.model == MEASURED_MODEL else 0
     # Either of the two may be about a special case, and then has words that the other lacks.
-    added = asked.beyond(question, *others, top.passage.text, scope.game.name)
+    others = [other.question.text for other in questions if set(other.rules) & set(one.rules)]
+    added = asked.beyond(*others, rule, scope.game.name)
     dropped = prepared.beyond(found.query.corrected)
     has_room = cosine >= ALL_BUT_THE_SAME and not any(
         word in found.query.foreign or asked.is_narrowed_by(word) for word in added
     )
     may_drop = 2 if cosine - _rivals_cosine(found) >= CLEAR else 1
     return _are_alike(asked, prepared, cosine) and len(added) <= has_room and len(dropped) <= may_drop
+
+
+def _wording_of(rules: list[Rule], match: Match) -> str:
+    """Without their neighbours in the passage, which would vouch for words on other matters."""
+    passage = match.passage
+    own = [piece.text for piece in passage.pieces if {piece.rule, *piece.rule.ancestors} & {*rules}]
+    return "\n".join([passage.heading, *own, passage.notes])
 
 
 def _are_alike(one: Asked, other: Asked, cosine: float) -> bool:
@@ -126,23 +142,20 @@ def _rivals_cosine(found: Outcome) -> float:
 def _is_about_the_alias(scope: Scope, found: Outcome, asked: Asked, rule: Rule) -> bool:
     """It asks little that is neither in the alias nor in the rule."""
     alias, top = found.query.aliased[rule.lineage_id], found.matches[0]
-    added = weighty(asked.beyond(top.passage.text, scope.game.name))
+    added = weighty(asked.beyond(_wording_of([rule], top), scope.game.name))
     added = [word for word in added if found.languages.stems([word])[0] not in alias]
     return len(added) <= (len(alias) > 1 and not any(map(asked.is_narrowed_by, added)))
 
 
-def _questions_of(scope: Scope, match: Match) -> tuple[list[str], list[str]]:
-    """Those of the rule that it is cited by, and those of any of its rules.
+def _cited_by(match: Match) -> set[Rule]:
+    """Its first rule, and the bare headings that stand for that."""
+    return {match.passage.rule, *(rule for rule in match.passage.rule.ancestors if rule.is_bare)}
 
-    They are as the database has them now, since the index may be behind.
-    """
+
+def _questions_of(scope: Scope, match: Match) -> list[QuestionInForce]:
+    """As the database has them now, since the index may be behind."""
     passage = match.passage
     lineages = {rule.lineage_id for piece in passage.pieces for rule in [piece.rule, *piece.rule.ancestors]}
     rows = PreparedQuestion.objects.filter(lineage__in=lineages).defer("imported")
-    questions = questions_in_force(scope.rules, rows)
-    cited = {passage.rule, *(rule for rule in passage.rule.ancestors if not rule.printed)}
-    shown = cited | {piece.rule for piece in passage.pieces[passage.repeated :]}
-    return (
-        [one.question.text for one in questions if cited.intersection(one.rules)],
-        [one.question.text for one in questions if shown.intersection(one.rules)],
-    )
+    shown = _cited_by(match) | {piece.rule for piece in passage.pieces[passage.repeated :]}
+    return [one for one in questions_in_force(scope.rules, rows) if shown.intersection(one.rules)]

@@ -17,13 +17,14 @@ _SUBJECT = re.compile(
     r"\b(?:can|may|must|should|will|do|does) (?:(?:a|an|the|my|your|our|their|his|her) )?(\w+)"
 )
 # A passive or a second clause moves words about, and leaves their roles alone.
-_FREE_ORDER = re.compile(r"^how | (?:if|when) |\b(?:be|is|are|gets?) \w+(?:ed|en)\b")
+_FREE_ORDER = re.compile(r"^how (?!do|can)| (?:if|when) |\b(?:be|is|are|gets?) \w+(?:ed|en)\b")
+_OPPOSITES = [("before", "after"), ("in", "out"), ("into", "out"), ("on", "off"), ("up", "down")]
 _OBLIGATION = re.compile(r"^(?:must|do(?:es)? (?:\w+ ){1,3}(?:have|need) to)\b")
 _MANNER = re.compile(r"^how (?:do|does|can)\b")
 
 
 def ask_otherwise(one: str, other: str, languages: Languages) -> bool:
-    """One negates the other, swaps its roles, or has another time or figure."""
+    """One negates the other, swaps its roles, or has another time, direction or figure."""
     return any(_turns(fold(first), fold(second), languages) for first, second in ((one, other), (other, one)))
 
 
@@ -32,8 +33,8 @@ def _turns(one: str, other: str, languages: Languages) -> bool:
     only_ours, only_theirs = ours - theirs, theirs - ours
     return (
         _negations(one) != _negations(other)
-        or ("before" in only_ours and "after" in only_theirs)
-        or all(any(word.isdigit() for word in only) for only in (only_ours, only_theirs))
+        or any(word in only_ours and opposite in only_theirs for word, opposite in _OPPOSITES)
+        or any(word.isdigit() for word in only_ours - {"1"})  # "One" may be no more than "a".
         or bool(_OBLIGATION.match(one) and _MANNER.match(other))
         or _swaps_roles(one, other, languages)
     )

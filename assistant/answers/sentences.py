@@ -10,6 +10,7 @@ from assistant.lookups.scope import Scope
 from assistant.search.meaning import score_pairs
 from assistant.search.retrieval import Outcome
 from assistant.search.words import words_of
+from corpus.tree import Rule
 
 MAX_SCORED = 6  # sentences that the reranker reads
 CLEAR = 4.0  # the lead of the best sentence's logit over the next
@@ -36,11 +37,14 @@ def sentences(text: str) -> list[tuple[int, int]]:
     return spans
 
 
-def mark_deciding(scope: Scope, found: Outcome, citation: Citation, *, is_settled: bool) -> None:
-    """`citation` is of the first match, and `is_settled` if that is known to be the right one."""
+def mark_deciding(scope: Scope, found: Outcome, citation: Citation, settling: list[Rule]) -> None:
+    """`citation` is of the first match, and `settling` its rules that are known to answer, if any."""
     text, asked = citation.quote, Asked(found.query.corrected, found.languages)
     spans = [span for span in sentences(text) if not _POINTER.match(text, *span)]
-    if citation.kind == "card" or not spans or not (is_settled or _rule_leads(found)):
+    if settling:
+        own = [text_of(scope, part) for rule in settling for part in rule.walk()]
+        spans = [span for span in spans if any(text[slice(*span)] in one for one in own)]
+    if citation.kind == "card" or not spans or not (settling or _rule_leads(found)):
         return
     lacking = {span: len(asked.beyond(text[slice(*span)])) for span in spans}
     spans = sorted(spans, key=lacking.__getitem__)[:MAX_SCORED]
@@ -48,7 +52,7 @@ def mark_deciding(scope: Scope, found: Outcome, citation: Citation, *, is_settle
     if logits := score_pairs(found.languages.reranker_model, pairs):
         best, runner_up = sorted([*logits, -math.inf], reverse=True)[:2]
         start, end = spans[logits.index(best)]
-        stands_out = best >= (ANSWERS if is_settled else SURELY_ANSWERS) and best - runner_up >= CLEAR
+        stands_out = best >= (ANSWERS if settling else SURELY_ANSWERS) and best - runner_up >= CLEAR
     else:  # It alone has every keyword.
         start, end = spans[0]
         stands_out = [span for span in spans if not lacking[span]] == spans[:1] and len(asked.gist.stems) > 1

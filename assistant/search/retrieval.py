@@ -25,7 +25,8 @@ from assistant.search.state import keywords_only, not_reranked
 from corpus.models import Book, Edition
 from corpus.tree import Rule
 from rulings.in_force import RulesInForce
-from rulings.models import PreparedQuestion, Ruling
+from rulings.models import Ruling
+from rulings.prepared import QuestionInForce
 
 if TYPE_CHECKING:
     from assistant.search.encoders.inference import Embedder
@@ -63,7 +64,7 @@ class Outcome:
     languages: Languages
     model: str  # whose cosines the matches have; empty for none
     matches: list[Match] = field(default_factory=list)
-    editors_question: PreparedQuestion | None = None  # of the match that is first for it
+    editors_question: QuestionInForce | None = None  # of the match that is first for it
     notice: str = ""
     degraded: bool = False  # for now only: the same search may soon do better, so don't cache it
 
@@ -128,7 +129,7 @@ class Search:
             self._languages,
             self._index.model if self._embedder else "",
             ordering.with_falling_scores(matches),
-            asked.question if asked else None,
+            asked,
             self._notice,
             self._degraded or reader.saw_stale,
         )

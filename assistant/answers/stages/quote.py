@@ -7,7 +7,7 @@ from assistant.answers.composing import compose, nearest
 from assistant.answers.inquiry import Inquiry
 from assistant.answers.result import Answer, Event
 from assistant.citations import Citation
-from assistant.citations.citing import MAX_CHARS, cite_match, cite_rulings_on, cite_whole
+from assistant.citations.citing import MAX_CHARS, cite_match, cite_rule, cite_rulings_on, cite_whole
 from assistant.citations.whole_rules import best_in_full, rules_shown
 from assistant.lookups.scope import Scope
 from corpus.models import Term
@@ -24,18 +24,18 @@ MAX_RULINGS = 2
 
 
 def answer(inquiry: Inquiry) -> Generator[Event, None, Answer]:
-    from assistant.answers.confidence import is_settled, matches_poorly
+    from assistant.answers.confidence import matches_poorly, settling_rules
     from assistant.answers.sentences import mark_deciding
 
     found = yield from inquiry.search()
     scope = inquiry.scope
-    if is_settled(scope, found):
-        result = compose("answered", "", _deciding(inquiry, found))
+    if settling := settling_rules(scope, found):
+        result = compose("answered", "", _deciding(inquiry, found, settling))
     else:
         citations = [cite_match(scope, match) for match in _nearest(scope, found)]
         result = nearest(scope, citations, weak=matches_poorly(found))
     if result.citations and not result.weak:
-        mark_deciding(scope, found, result.citations[0], is_settled=result.status == "answered")
+        mark_deciding(scope, found, result.citations[0], settling)
     return result
 
 
@@ -52,12 +52,14 @@ def _nearest(scope: Scope, found: "Outcome") -> list["Match"]:
     return [*sorted(others, key=waits), *cards]
 
 
-def _deciding(inquiry: Inquiry, found: "Outcome") -> list[Citation]:
+def _deciding(inquiry: Inquiry, found: "Outcome", settling: list[Rule]) -> list[Citation]:
     """The rule, what it points at, and the rulings on it."""
     scope, top = inquiry.scope, found.matches[0]
     fits = top.chosen and sum(len(rule.printed) for rule in top.chosen.walk()) <= MAX_CHARS
+    pieces = [(piece.rule, piece.text) for piece in top.passage.pieces]
+    own = next((one for one, _ in pieces[top.passage.repeated :] if one in settling), top.passage.rule)
     [rule] = best_in_full(
-        scope, [cite_whole(scope, top.chosen)[0] if top.chosen and fits else cite_match(scope, top)]
+        scope, [cite_whole(scope, top.chosen)[0] if top.chosen and fits else cite_rule(scope, own, pieces)]
     )
     further = [*_pointed_at(scope, top), *cite_rulings_on(scope, rules_shown(scope, rule), MAX_RULINGS)]
     shown = {rule.tag, *rule.refs}

@@ -1,5 +1,6 @@
 import pytest
 
+from assistant.answers.asked import Asked
 from assistant.answers.contrast import ask_otherwise
 from assistant.search.languages import Languages
 
@@ -19,6 +20,9 @@ ENGLISH = Languages(("en",))
         ("Can I trade before rolling?", "Can I trade after rolling?"),
         ("Can I attack on turn one?", "Can I attack on turn 2?"),
         ("How do I trade?", "Do I have to trade?"),
+        ("Can I win with a tower?", "Can I win with two towers?"),
+        ("What if my die lands in the tray?", "What if my die lands out of the tray?"),
+        ("How does the guard take?", "Can you take the guard?"),
     ],
 )
 def test_questions_that_share_their_keywords_may_ask_different_things(one, other):
@@ -33,9 +37,27 @@ def test_questions_that_share_their_keywords_may_ask_different_things(one, other
         ("Can I trade?", "Why can't I trade?"),
         ("What if I cannot pay?", "What happens if I don't pay?"),
         ("What's my health total?", "What is my total health?"),
+        ("Can I hold one card?", "Can I hold a card?"),
         ("Can I hold six cards?", "Can you hold 6 cards?"),
         ("How much does a road cost?", "What is the cost of a road?"),
     ],
 )
 def test_a_rewording_asks_the_same(one, other):
     assert not ask_otherwise(one, other, ENGLISH)
+
+
+@pytest.mark.parametrize(
+    ("question", "prepared", "changes"),
+    [
+        ("How far can a thief move?", "How far can a guard move?", True),
+        ("How long is a siege?", "How long is a siege round?", True),
+        ("Can a guard move?", "Can a guard move while it is wounded?", True),
+        ("How far can a guard move?", "How far can a guard walk?", False),
+        ("How long is a siege round?", "How many minutes is a siege round?", False),
+        ("How many guards does a player get?", "How many guards do I get?", False),
+    ],
+)
+def test_a_word_that_a_prepared_question_shares_with_its_rule_is_its_subject(question, prepared, changes):
+    rule = "A guard or thief moves 2 spaces unless it is wounded. A siege round lasts 5 minutes."
+
+    assert Asked(question, ENGLISH).changes_subject(Asked(prepared, ENGLISH), rule) == changes

@@ -4,7 +4,7 @@ import pytest
 
 from assistant.answers import Turn, ask
 from assistant.answers.doubts import MAY_BE_MISREAD
-from corpus.actions.items import delete_item
+from corpus.actions.items import delete_item, save_item
 from corpus.actions.sections import add_alias
 from corpus.actors import OPERATOR
 from corpus.jobs import drain
@@ -64,7 +64,8 @@ def test_a_prepared_question_answers_from_any_rule_of_its_passage(game):
 
     answer = ask(scope(game), "Who goes first?")
 
-    assert (answer.status, "1.2" in answer.citations[0].refs) == ("answered", True)
+    assert (answer.status, answer.citations[0].ref) == ("answered", "1.2")
+    assert answer.citations[0].refs == ["1.1", "1.2"]
 
 
 @pytest.mark.parametrize("writer", ["model", "editor"])
@@ -129,6 +130,34 @@ def test_a_paraphrase_of_a_prepared_question_is_answered_and_a_special_case_is_n
     }
 
     assert {question: verdict(skirmish.game, question)[0] for question in statuses} == statuses
+
+
+@pytest.mark.models
+@pytest.mark.parametrize("writer", ["model", "editor"])
+def test_a_rules_neighbours_do_not_vouch_for_a_question_on_something_else(game, writer):
+    book = add_book(game, "short")
+    rules = {"1.1": "You may have at most six carts.", "1.2": "Buy a horse once in each turn."}
+    publish(book, "2025", {"1": ("Limits", ""), **rules})
+    add_question(book, "How many carts can I have?", "1.1", written_by=writer)
+    drain()
+
+    assert verdict(game, "How many carts can I have at most?") == ("answered", "1.1")
+    assert verdict(game, "How many carts can I buy in a turn?")[0] == "closest"
+
+
+def test_a_diagram_under_a_bare_heading_is_found_shown_and_named_by_its_page(game):
+    book = add_book(game, "short")
+    publish(book, "2025", {"1": ("The pitch", ""), "1.1": ("Markings", "Mark it as in the diagram.")})
+    game.pictures.create(digest="a", data=b"", width=1, height=1)
+    section = Section.objects.get(ref="1")
+    section.figures = [{"picture": "a", "caption": "Ninety yards long", "description": "", "page": 3}]
+    save_item(section, by=OPERATOR)
+    drain()
+
+    answer = ask(scope(game), "how many yards long")
+
+    assert (answer.citations[0].ref, "Figure: Ninety yards long" in answer.text) == ("1", True)
+    assert [[rule.ref for rule in scope(game).rules.find(ref)] for ref in ("page-3", "page-4")] == [["1"], []]
 
 
 @pytest.mark.parametrize("doubt", [{"doubts": ["Words were dropped."]}, {"needs_proofreading": True}])

@@ -45,10 +45,7 @@ def _each_text_once(monkeypatch):
 
 def reports(files, game, strategy, book=None, **options):
     scope = open_scope(game, book=book)
-    sets = [load_set(file, scope, force=True) for file in files]
-    # One question's second label is the court diagram's page, which is a figure and has no ref.
-    assert [problem for one in sets for problem in one.problems if "page-8" not in str(problem)] == []
-    return [evaluate(scope, one, [strategy], **options) for one in sets]
+    return [evaluate(scope, load_set(file, scope), [strategy], **options) for file in files]
 
 
 def assert_reaches(expected, files, game, **options):
@@ -193,3 +190,25 @@ def test_the_demos_own_prepared_questions_answer_rightly():
 
     assert counts["answered"] >= 12 - SLACK
     assert counts["not_covered"] == counts["answered wrongly"] == 0
+
+
+def test_a_question_that_only_resembles_one_of_the_demos_gets_its_own_rule_or_no_claim():
+    near_misses = {
+        "saltwind": {
+            "How many ships can I play in a turn?": "3.3",
+            "How many ships can I sink in a turn?": None,
+            "How many games are in a tournament?": None,
+        },
+        "chess": {
+            "Can I move two squares in one turn?": "3.7.2",
+            "Can I take my own king?": "3.1.2",
+            "How does the king take?": "3.2.2",
+            "Can I castle after my rook was taken?": None,
+            "Can you win with just a king and two bishops?": None,
+            "What happens if only my king is left?": None,
+        },
+    }
+    for game, asked in near_misses.items():
+        command("ingest", CHECKOUT / "rulesite/demo" / game, "--game", game)
+        for question, ref in asked.items():
+            assert_right_or_no_claim(game, question, ref)
