@@ -11,6 +11,8 @@ from django.dispatch import receiver
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.views.decorators.http import require_POST
 
+from assistant.answers.asked import Asked
+from assistant.citations import Citation
 from assistant.models import Question
 from assistant.questions import QuestionGroup, dismiss_questions, model_groups, open_groups
 from assistant.questions.answering import (
@@ -20,6 +22,7 @@ from assistant.questions.answering import (
     draft_ruling,
     marked_place,
 )
+from assistant.search.languages import languages_of
 from corpus.actions.sections import add_alias
 from corpus.admin.forms import AskingForm
 from corpus.admin.pages import admin_url, ask, ids_in, page, return_url, shorten
@@ -29,7 +32,7 @@ from corpus.admin.scoped import ScopedAdmin, View
 from corpus.dates import today
 from corpus.errors import RulesiteError
 from corpus.models import Game, Lineage, Role
-from corpus.tree import Rule
+from corpus.tree import Rule, standing
 from rulings.admin.rulings import added_in_form
 from rulings.in_force import RulesInForce
 from rulings.models import Ruling
@@ -193,14 +196,24 @@ def _group_in(request: HttpRequest) -> tuple[Game, list[int]]:
 
 def _gaps(request: HttpRequest, game: Game, by_model: bool) -> list[Gap]:
     groups = (model_groups if by_model else open_groups)(game, by=request.user, most=MAX_GROUPS)
-    rules = RulesInForce(game, today())
+    rules, languages = RulesInForce(game, today()), languages_of(game.pk)
     shown = [[cited for cited in group.answer.citations if cited.kind == "section"] for group in groups]
     lineages = cited_lineages(game, [cited for citations in shown for cited in citations])
     gaps = []
     for group, citations in zip(groups, shown, strict=True):
-        marked = dict.fromkeys(rules.locate(lineages.get(marked_place(cited))) for cited in citations)
-        gaps.append(Gap(game, group, [_offered(rules, rule) for rule in marked if rule][:MAX_OFFERED]))
+        asked = Asked(group.question, languages)
+        marked = [(rules.locate(lineages.get(marked_place(cited))), cited) for cited in citations]
+        likely = dict.fromkeys(_likeliest(rules, rule, cited, asked) for rule, cited in marked if rule)
+        gaps.append(Gap(game, group, [_offered(rules, rule) for rule in likely][:MAX_OFFERED]))
     return gaps
+
+
+def _likeliest(rules: RulesInForce, marked: Rule, cited: Citation, asked: Asked) -> Rule:
+    """Where no sentence was marked, the one of the rules shown that has most of the question's words."""
+    if cited.highlight or cited.edition != rules.edition_of(marked).label:
+        return marked
+    shown = [marked, *standing(filter(None, map(rules.tree(marked).by_ref.get, cited.refs)))]
+    return min(shown, key=lambda rule: len(asked.beyond(rule.title, rules.wording(rule).text)))
 
 
 def _offered(rules: RulesInForce, rule: Rule) -> Offered:
