@@ -100,7 +100,9 @@ def test_the_entry_that_takes_over_is_found_by_an_index(game, fill):
 
     plan = Legality.objects.in_force(today(), None).explain()
 
-    inner = [line for line in plan.splitlines() if " U0 " in f"{line} "]
+    lines = plan.splitlines()
+    for_each_row = {line.split()[0] for line in lines if "CORRELATED" in line}
+    inner = [line for line in lines if line.split()[1] in for_each_row]
     assert len(inner) == 2
     assert all("card_id=? AND format_id=?" in line for line in inner)
 
