@@ -104,7 +104,8 @@ def wanted_in(game: Game, selection: Selection | None = None) -> Wanted:
         for first, last in pairwise([date.min, *card.reworded_on, date.max]):
             for start, end in _spans(errata, first, last):
                 current = card_in_force(card, errata, start, hidden=hidden)
-                wanted.add("card", card.pk, passages.card_passages(current), start, end)
+                since = max(start, card.released or start)
+                wanted.add("card", card.pk, passages.card_passages(current), since, end)
 
     spans = {
         period.edition.pk: (period.start, period.end, period.edition.book_id) for period in terms_of_office

@@ -50,6 +50,7 @@ def test_only_members_know_of_it(game, ahead, client):
             assert ("eppelin" in str(api.post("ask", question=question, as_of=str(day)))) == sees
     for name in ("B1", "B2", "pilot", "Zepelin Pilot"):
         assert "Zeppelin" not in str(public.get(f"cards/{name}", 404, as_of=LATER))
+    assert public.get("search", q="zepelin", as_of=LATER)["corrected"] is None
     assert "B2" not in str(public.get("changes"))
     assert client.get(member.get("cards/B2", as_of=LATER)["image_url"]).status_code == 404
     assert "eppelin" not in client.get("/games/skirmish/suggestions", {"q": "zep", "as_of": LATER}).text
