@@ -44,8 +44,13 @@ def nearest(scope: Scope, citations: Sequence[Citation], *, weak: bool = False) 
 
 
 def as_text(citation: Citation) -> str:
-    figures = [" ".join(filter(None, ["Figure:", one.caption, one.url])) for one in citation.figures]
-    return "\n".join(filter(None, [heading(citation), citation.quote, *figures, citation.note]))
+    return "\n".join(
+        filter(None, [heading(citation), citation.quote, *figure_lines(citation), citation.note])
+    )
+
+
+def figure_lines(citation: Citation) -> list[str]:
+    return [" ".join(filter(None, ["Figure:", one.caption, one.url])) for one in citation.figures]
 
 
 def heading(citation: Citation) -> str:

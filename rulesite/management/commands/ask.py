@@ -5,7 +5,7 @@ from textwrap import indent
 from typing import Any
 
 from assistant.answers import Answer, AnswerEvent, Citation, StepEvent, Turn, ask_stream, clean_question
-from assistant.answers.composing import heading
+from assistant.answers.composing import figure_lines, heading
 from assistant.lookups.icons import with_icons_named
 from assistant.lookups.scope import Scope, open_scope
 from assistant.search.state import catch_up
@@ -117,7 +117,11 @@ class Command(ReadCommand):
         lines, mark = citation.quote, citation.highlight
         if mark and mark.end - mark.start < len(lines) and self.stdout.isatty():
             lines = f"{lines[: mark.start]}»{lines[mark.start : mark.end]}«{lines[mark.end :]}"
-        notes = [citation.note, citation.part_of and f"This is part of {citation.part_of}."]
+        notes = [
+            *figure_lines(citation),
+            citation.note,
+            citation.part_of and f"This is part of {citation.part_of}.",
+        ]
         self.say(indent(lines, "  "), *(f"  ({note})" for note in notes if note), "")
 
 
