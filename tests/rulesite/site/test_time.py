@@ -158,6 +158,7 @@ def test_comparing_editions_shows_the_glossary(game, book, edition, read):
     ]
     assert "Added Untap Glossary" in desk(game).edit(second, "changes").texts("//article//h3")
     assert read("changes/rules/?page=9").text(".empty") == "The changes end before this page."
+    assert read("changes/rules/?page=9").texts(".pager span") == []
 
 
 @pytest.mark.slow
