@@ -1,5 +1,6 @@
 """The `rulesite` command. `./run X` and `manage.py X` come here too."""
 
+import atexit
 import gc
 import importlib.util
 import io
@@ -37,6 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
             stream.reconfigure(encoding="utf-8")  # On Windows a pipe would get the ANSI code page.
     os.environ["DJANGO_SETTINGS_MODULE"] = "rulesite.settings"
     gc.set_threshold(50_000)  # At the default of 700, a tenth of an import goes on looking for cycles.
+    atexit.register(gc.freeze)  # Another tenth would go on taking the libraries apart as the process ends.
     try:
         _dispatch(arguments)
     except KeyboardInterrupt:
