@@ -26,6 +26,7 @@ class Candidate:
     evidence: float = 0  # above 0 where the layout says that a paragraph starts here
     prominence: float = 0
     heading: float = 0  # its prominence if it is taken as an unnumbered heading
+    ends: float = 0  # the prominence of the headings whose sections it ends, if that is above its own
     titled: bool = False  # the words after its label read like a title
     hollow: bool = False  # the next line is a candidate too
     unique: bool = False  # no other line starts with this number
@@ -61,7 +62,25 @@ def find_candidates(lines: list[Line], typography: Typography, wrapped: bool) ->
         if candidates and candidates[-1].line == n - 1:
             candidates[-1].hollow = True
         candidates.append(candidate)
+    _mark_page_titles([candidate for candidate in candidates if candidate.heading], lines)
     return candidates
+
+
+def _mark_page_titles(headings: list[Candidate], lines: list[Line]) -> None:
+    """Subheadings come in a series. One of a kind, centred at the top of a page, ends the chapter before."""
+    ranks = Counter(heading.heading for heading in headings)
+    chapters = max((rank for rank, count in ranks.items() if count > 1), default=0)
+    centred = [heading for heading in headings if _is_centred(lines[heading.line])]
+    sizes = Counter(lines[heading.line].size for heading in centred)
+    for heading in centred:
+        line = lines[heading.line]
+        if sizes[line.size] == 1 and lines[heading.line - 1].page != line.page and not heading.label:
+            beside = (other.heading for other in headings if lines[other.line].page == line.page)
+            heading.ends = chapters if heading.heading == max(beside) > 1.5 else 0
+
+
+def _is_centred(line: Line) -> bool:
+    return any(box["left"] > 0.25 and abs(box["left"] + box["right"] - 1) < 0.06 for box in line.boxes[:1])
 
 
 def _is_title(label: Label, words: str, stands_out: bool, ends: bool) -> bool:

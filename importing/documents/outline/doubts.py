@@ -178,10 +178,12 @@ def _out_of_turn(book: _Book) -> Iterator[Finding]:
 def _against_the_grain(book: _Book) -> Iterator[Finding]:
     """In a book that is drawn in the order in which it is read, a page of which that is not so."""
     findings: dict[int | None, list[Finding]] = defaultdict(list)
-    for (before, draft), (after, following) in pairwise(book.printed):
+    for n, ((before, draft), (after, following)) in enumerate(pairwise(book.printed), 1):
         is_prose = before.size == after.size and not (before.table or after.table)
         steps_back = before.drawn.start - after.drawn.stop > _STRAY_WORDS and bool(after.drawn)
         if steps_back and is_prose and before.page == after.page and len(before.text + after.text) > 40:
+            if _reads_on([line for line, _ in book.printed[:n] if line.page == after.page], after):
+                continue
             doubt = (
                 f"Text may be out of order. Check that {_quoted(after)} comes after "
                 f"“{_words(before, end=True)}”, and is under the right heading."
@@ -190,6 +192,16 @@ def _against_the_grain(book: _Book) -> Iterator[Finding]:
     if len(findings) <= _HABITUAL * len({line.page for line, _ in book.printed}):
         for found in findings.values():
             yield from found
+
+
+def _reads_on(earlier: list[Line], line: Line) -> bool:
+    """Whether the words vouch for the order: a sentence in italics goes on, or the page's steps count on."""
+    if line.italic and earlier[-1].italic and _is_unfinished(earlier[-1]):
+        return True
+    labels = [label for other in earlier if (label := read_label(other.text)) and label.punctuated]
+    label = read_label(line.text)
+    numbers = [one.number for one in (*labels, label) if one]
+    return bool(label and labels) and numbers == [str(n) for n in range(1, len(numbers) + 1)]
 
 
 def _recurring_lines(book: _Book) -> Iterator[Finding]:

@@ -56,7 +56,7 @@ def closing_score(stack: Stack, keep: int) -> float:
 
 
 def heading_moves(stack: Stack, candidate: Candidate) -> Iterator[Move]:
-    keep = _outranking(stack, candidate.heading)
+    keep = _outranking(stack, max(candidate.heading, candidate.ends))
     if candidate.bookmark:
         yield Move(0, _as_bookmarked(stack, candidate, keep))
         return

@@ -15,6 +15,7 @@ from importing.documents.readers.lines import Document, Line, combined
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BROKEN = re.compile(r"([^\W\d_]+)[-\u00ad‐]$")
 _FIGURES = re.compile(r"[\d\W]+[=:][\d\W]+")  # a row such as "3 & 11 = 6%"
+_RUN_IN = re.compile(r"[^\W\d]+: ")  # such as "Important: "
 _ENDINGS = re.compile(r"(?:s|es|ed|d|ing|ly|er|ers|ment|tion|al)$")
 _OPEN_COMPOUNDS = ("non", "self", "half", "semi", "well")
 
@@ -59,7 +60,8 @@ class Joiner:
             return not (before.short and ends_sentence(before.text) and read_label(line.text))
         if ends_sentence(before.text):
             opens = EXAMPLE.match(line.text) or NOTE.match(line.text) or (line.lead and not before.bold)
-            opens = opens or (line.italic and not before.italic and line.indent > before.indent + 2)
+            is_set_off = line.indent > before.indent + 2 or _RUN_IN.match(line.text)
+            opens = opens or (line.italic and not before.italic and is_set_off)
             return not (opens or self._ends_paragraph(before, line) or differ_in_type(before, line))
         if _FIGURES.fullmatch(before.text) and _FIGURES.fullmatch(line.text):
             return False
@@ -67,9 +69,12 @@ class Joiner:
             return False
         if differ_in_type(before, line):
             return not (before.short or before.bold or before.heading or before.size != line.size)
-        cites = line.text[0].isdigit() and before.text.rpartition(" ")[2].islower() and len(before.text) > 40
+        hangs = is_bulleted(before.text) and before.page == line.page and 2 < line.indent - before.indent < 30
+        is_prose = len(before.text) > 40 or re.search(r"[a-z]{2}\. [A-Z]", before.text)
+        cites = line.text[0].isdigit() and before.text.rpartition(" ")[2].islower() and bool(is_prose)
         quotes = line.text[0] in "“(" and before.text[-1].islower() and before.text.count(" ") >= 3
-        return not before.short or ends_midway(before.text) or cites or (quotes and not read_label(line.text))
+        goes_on = (quotes or hangs) and not read_label(line.text)
+        return not before.short or ends_midway(before.text) or cites or goes_on
 
     def _ends_paragraph(self, before: Line, line: Line) -> bool:
         """Where gaps part the paragraphs, a line that falls a little short is only a ragged margin."""

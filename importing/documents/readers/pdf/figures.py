@@ -49,7 +49,8 @@ def find_figures(
     placed = [box for box in art.images if _is_placed(box, painter.trimmed, text)]
     proof = painter.proof(min(max(paper.width, paper.height), _PROOF_SIDE), art.drawings)
     grid = Grid(proof, paper, (box.grown(2) for box in placed))
-    drafts = _bridged(_gathered(_Page(grid, painter.trimmed, art, text, placed).parts(), text), text)
+    parts, strays = _Page(grid, painter.trimmed, art, text, placed).parts()
+    drafts = _bridged(_gathered(_gathered(parts, text) + strays, text), text)
     rows = {draft: min(o.box.top for o in drafts if o.box.gap_down(draft.box) < 0) for draft in drafts}
     drafts.sort(key=lambda draft: (rows[draft], draft.box.left))
     boxes = [draft.box for draft in drafts]
@@ -106,16 +107,19 @@ class _Page:
         self.unlettered = self.ink & ~grid.covered(block.place.grown(1) for block in text.loose)
         self.pictured = grid.covered(box.grown(-_AT_EDGE) for box in placed)
 
-    def parts(self) -> list[_Draft]:
-        parts = []
+    def parts(self) -> tuple[list[_Draft], list[_Draft]]:
+        """The patches, and the small pictures that touch a frame, which may complete a figure."""
+        parts, strays = [], []
         for whole in patches(self.ink):
             is_frame = self._is_frame(whole)
             for patch in self.grid.unframed(whole, self.ink) if is_frame else [whole]:
                 box = self.grid.box(patch)
                 if not is_frame or self._stands_out(patch, box):
                     parts.append(_Draft(box, [patch], self._is_picture(patch, box)))
+                elif self._is_stray(patch, box):
+                    strays.append(_Draft(box, [patch]))
         parts += [_Draft(box) for box in self.text.signs]
-        return sorted(parts, key=lambda part: -part.box.area)[:_MOST_PARTS]
+        return sorted(parts, key=lambda part: -part.box.area)[:_MOST_PARTS], strays[:_MOST_PARTS]
 
     def _holds_prose(self, patch: Patch) -> bool:
         prose = self.prose[patch.window]
@@ -138,6 +142,11 @@ class _Page:
         edges = _edges_touched(box, self.paper)
         is_large = min(box.width, box.height) >= (0.15 * self.paper.width if edges else _SMALLEST_ON_A_FRAME)
         return edges < 2 and is_large and patch.cells.mean() > _DENSE and not self._holds_prose(patch)
+
+    def _is_stray(self, patch: Patch, box: Box) -> bool:
+        is_placed = self.pictured[patch.window].mean() > 0.2 and patch.cells.mean() > 0.8
+        is_clear = is_placed and not _edges_touched(box, self.paper) and not self._holds_prose(patch)
+        return is_clear and self._is_picture(patch, box)
 
     def _is_picture(self, patch: Patch, box: Box) -> bool:
         breadth, length = sorted((box.width, box.height))

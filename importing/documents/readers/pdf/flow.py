@@ -12,7 +12,7 @@ from importing.documents.readers.pdf.fonts import BULLET
 from importing.documents.readers.pdf.geometry import Colour, Piece, Sheet
 from importing.documents.readers.pdf.icons import IconCodes
 from importing.documents.readers.pdf.layout import Column, Placed, reading_order
-from importing.documents.readers.pdf.placing import illustration, line_for, row_of
+from importing.documents.readers.pdf.placing import illustration, line_for
 from importing.documents.readers.pdf.tags import HEADING
 
 _USUAL_LEADING = 1.3  # ems
@@ -53,6 +53,7 @@ def book_lines(sheets: list[Sheet], icons: IconCodes) -> list[Line]:
             if lines and (lines[-1].table or (item is placed[0] and not _same_size(lines[-1], line))):
                 line.starts_block = True
             lines.append(line)
+        lines[start:] = _titles_after_stray_text(lines[start:])
         codes = icons.translation(sheet)
         for line in lines[start:] if codes else ():
             line.text, line.lead = line.text.translate(codes), line.lead.translate(codes)
@@ -66,7 +67,7 @@ def _attach(sheet: Sheet, placed: list[Placed], lines: list[Line]) -> None:
         line.boxes = (sheet.shown(place),)
         line.aside = bool(sheet.figures) and any(box.distance(place) < -1 for box in sheet.asides)
     for figure in sheet.figures:
-        line_for(row_of(figure, sheet.figures), places).figures += (illustration(figure, sheet),)
+        line_for(figure, sheet.figures, places).figures += (illustration(figure, sheet),)
     for doubt in sheet.doubts:
         gaps = [place.distance(doubt.place) for place, _ in places]
         # One that is far from every line was about a label or a running head.
@@ -208,6 +209,17 @@ def _table_lines(rows: list[list[str]], like: Line, goes_on: bool) -> Iterator[L
         line = Line(text, like.page, like.size, indent=like.indent, starts_block=first, table=True)
         line.ocr, line.boxes = like.ocr, like.boxes
         yield line if at else replace(line, figures=like.figures, doubts=like.doubts)
+
+
+def _titles_after_stray_text(lines: list[Line]) -> list[Line]:
+    """A title over pictures at the foot of a column does not head a separate text at the top of the next."""
+    for at, (title, first) in enumerate(pairwise(lines.copy())):
+        is_title = title.figures and title.starts_block and title.size > 1.1 * first.size and title.drawn
+        is_apart = first.boxes[0]["bottom"] < title.boxes[0]["top"] and first.drawn.start != title.drawn.stop
+        if at and is_title and is_apart:
+            end = next((n for n in range(at + 1, len(lines)) if lines[n].size > 1.1 * first.size), at + 1)
+            lines[at:end] = [*lines[at + 1 : end], title]
+    return lines
 
 
 def _asides_after_paragraphs(lines: list[Line]) -> list[Line]:

@@ -159,7 +159,11 @@ def _trimmed(bands: list[Band], gutter: _Gutter) -> _Gutter | None:
     if start > 0 and right[0] > start:
         start = max(range(start, right[0] + 1), key=lambda at: (round(_space_above(bands, at)), at))
     if end < len(bands) and right[-1] + 1 < end:
-        end = max(range(right[-1] + 1, end + 1), key=lambda at: (round(_space_above(bands, at)), -at))
+        # What is drawn between the two sides is the foot of the left one.
+        turn = min(block.lines[0].order for block in _flat(bands[start:end]) if block.box.left > x)
+        foot = [at for at in range(right[-1], end) if any(b.lines[-1].last + 1 == turn for b in bands[at])]
+        ends = range(max(foot, default=right[-1]) + 1, end + 1)
+        end = max(ends, key=lambda at: (round(_space_above(bands, at)), -at))
     sides = {block.box.left < x for block in _flat(bands[start:end])}
     return _Gutter(x, start, end) if len(sides) == 2 else None
 

@@ -16,6 +16,8 @@ STRUCK = "struck-through text"
 
 _TINY = 1.6  # points
 _FAINT = 14  # levels out of 255: a smaller difference in colour cannot be read
+_PALE = 32  # nor is it meant to be, in letters large enough to show their full colour
+_SOLID = 10.0  # points
 _PROOF_SIDE = 1000  # pixels
 
 
@@ -50,7 +52,9 @@ def unseen(painter: Painter, words: list[Word], inks: dict[int, Ink], art: Artwo
     if suspects:
         others = painter.everything - {drawn for word in suspects for drawn in word.objects} - twins.keys()
         change = abs(painter.proof(_PROOF_SIDE, painter.everything) - painter.proof(_PROOF_SIDE, others))
-        reasons |= {word.order: INVISIBLE for word in suspects if _patch(change, paper, word).max() < _FAINT}
+        for word in suspects:
+            if _patch(change, paper, word).max() < (_FAINT if word.size < _SOLID else _PALE):
+                reasons[word.order] = INVISIBLE
     return reasons | _duplicates([word for word in words if word.order not in reasons])
 
 

@@ -107,6 +107,13 @@ def test_captions_and_boxes_do_not_take_over_a_board_games_outline(data):
     assert len(catan["3(d)"].figures) == 1
     assert "Suggested" not in catan["set-up-phase"].text
     assert "2 & 12 = 3%\n\n3 & 11 = 6%" in catan["odds-for-dice-rolls"].text
+    assert [
+        len(catan[f"{kind}-frame"].figures) for kind in ("knight-cards-purple", "progress-cards-green")
+    ] == [1, 1]
+    assert (catan["domestic-trade"].figures, catan["robber"].doubts, catan["page-16"].doubts) == ([], [], [])
+    assert "white stars" in catan["starting-map-for-beginners"].text
+    assert catan["constructing-the-island-starting-set-up-for-beginners"].text.endswith("and roads.")
+    assert len(knights["mining-2"].figures) == 1
     assert knights["starting-map-for-beginners"].children == []
     assert [ref for ref in knights if "produces" in ref] == []
 

@@ -136,3 +136,14 @@ def test_text_that_is_read_in_another_order_than_it_is_drawn_says_what_to_check(
             "and is under the right heading."
         ]
     }
+
+
+@pytest.mark.parametrize(("number", "doubted"), [(3, False), (1, True)])
+def test_steps_that_count_on_vouch_for_a_column_that_was_drawn_first(number, doubted):
+    def page(canvas):
+        write(canvas, [f"{number}. {FERRY[0]}", *FERRY[1:]], x=330)
+        write(canvas, [f"1. {SLOOP[0]}", *SLOOP[1:], "", f"2. {BARGE[0]}", *BARGE[1:]])
+
+    others = [lambda c, n=n: write(c, [f"# Part {n}", *prose(n, 6)]) for n in ("yawl", "junk", "dhow", "cog")]
+
+    assert bool(doubts(read(draw_pdf(page, *others)))) == doubted

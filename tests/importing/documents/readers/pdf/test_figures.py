@@ -207,3 +207,54 @@ def test_a_count_under_a_picture_stays_in_the_text_and_heads_nothing():
 
     assert list(nodes) == ["sailing", "trading"]
     assert nodes["sailing"].text.endswith("1 Harbour Board\n\n2 Tide Cards")
+
+
+def card(canvas, x, top, colour):
+    canvas.drawImage(ImageReader(Image.new("RGB", (30, 40), colour)), x, HEIGHT - top - 70, 50, 70)
+
+
+def figure_counts(outline):
+    return {ref: len(node.figures) for ref, node in sections(outline).items()}
+
+
+def test_like_pictures_beside_as_many_headings_are_one_for_each():
+    def page(canvas):
+        for top, colour in ((80, "teal"), (180, "red"), (280, "navy")):
+            card(canvas, 300, top, colour)
+        write(canvas, ["## Sloops", *prose("sloop", 10)], top=90)
+        write(canvas, ["## Barges", *prose("barge", 2)], top=245)
+        write(canvas, ["## Ferries", *prose("ferry", 5)], top=300)
+
+    assert figure_counts(read(page)) == {"sloops": 1, "barges": 1, "ferries": 1}
+
+
+def test_a_picture_over_a_heading_at_the_top_of_a_column_closes_the_column_before():
+    def page(canvas):
+        write(canvas, ["# Sailing", *prose("sloop", 20)])
+        card(canvas, 380, 72, "teal")
+        write(canvas, ["# Trading", *prose("barge", 12)], x=330, top=170)
+
+    assert figure_counts(read(page)) == {"sailing": 1, "trading": 0}
+
+
+@pytest.mark.parametrize(("words", "count"), [("© Harbour Games", 0), ("The flag of a pilot", 1)])
+def test_a_picture_beside_the_imprint_is_a_logo(words, count):
+    def last(canvas):
+        write(canvas, ["# Storms", *prose("ferry", 5), "", f"{words} and of all of its many boats."])
+        card(canvas, 340, 130, "teal")
+
+    assert figure_counts(read(chapters(), last))["storms"] == count
+
+
+def test_a_title_over_a_picture_does_not_head_a_separate_text_in_the_next_column():
+    def page(canvas):
+        write(canvas, ["# Sailing", *prose("sloop", 12)])
+        write(canvas, ["# Cargo"], top=270)
+        card(canvas, 72, 290, "teal")
+        write(canvas, ["# Trading", *prose("barge", 8)], x=330, top=230)
+        write(canvas, prose("ferry", 6), x=330)
+
+    nodes = sections(read(page))
+
+    assert "ferry" in nodes["sailing"].text
+    assert (nodes["cargo"].text, len(nodes["cargo"].figures)) == ("", 1)
