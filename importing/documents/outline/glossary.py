@@ -145,9 +145,7 @@ def _read_entry(node: Node, index: RefIndex) -> GlossaryEntry:
         parts += [" ".join(filter(None, (below.label, below.title, below.text))), *below.examples]
     definition = "\n\n".join(filter(None, parts))
     name, aliases = _name_of(node), []
-    if unmarked := re.fullmatch(r"(.*\w) ?[†‡*]+", name):
-        aliases = [unmarked[1]]
-    elif tagged := re.fullmatch(r"(.+?) [(\[](?:or )?(.+)[)\]]", name):
+    if tagged := re.fullmatch(r"(.+?) [(\[](?:or )?(.+)[)\]]", name):
         aliases = [tagged[1], tagged[2]] if tagged[2].isupper() or "(or " in name else [tagged[1]]
     elif len(names := re.split(r", | or |/", name)) > 1:
         aliases = [other.strip() for other in names if other.strip()]

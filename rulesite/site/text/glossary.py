@@ -58,7 +58,8 @@ def glossary_of(scope: Scope) -> Glossary:
 
 
 def _telling_terms(scope: Scope) -> tuple[dict[str, int], frozenset[int]]:
-    named = {name.lower(): pk for pk, name in terms_in_force(scope).values_list("pk", "name")}
+    terms = terms_in_force(scope).values_list("pk", "name")
+    named = {name.lower().rstrip("†‡* "): pk for pk, name in terms}  # without a footnote's mark
     every = Glossary({name: pk for name, pk in named.items() if len(name) > 2 and name not in STOP_WORDS})
     texts = [rule.text for edition in scope.editions for rule in tree_of(edition).rules]
     uses, as_name = Counter[int](), Counter[int]()

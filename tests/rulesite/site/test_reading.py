@@ -87,6 +87,14 @@ def test_glossary_term_is_linked_once_and_opens_in_place(book, read, peek):
     assert peek(page.link("safe harbour")).text(".prose") == "A port of your own."
 
 
+def test_term_with_a_footnotes_mark_is_linked_whole(book, read):
+    publish(book, "1", {"1": "Ships need a safe harbour."})
+    save_item(Term(game=book.game, name="Safe Harbour†", definition="A port of your own."), by=OPERATOR)
+    save_item(Term(game=book.game, name="Harbour", definition="Any port."), by=OPERATOR)
+
+    assert read("rules/rules/1/1").texts("a.term") == ["safe harbour"]
+
+
 def test_term_that_the_book_capitalises_is_not_an_everyday_word(book, read):
     publish(book, "1", {"1": "In that case, draw.", "2": "You may solve a Case."})
     save_item(Term(game=book.game, name="Case", definition="A kind of card."), by=OPERATOR)

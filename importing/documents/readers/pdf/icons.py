@@ -113,8 +113,10 @@ def _likeness(picture: Image.Image) -> bytes:
     sheet = Image.new("RGB", (3 * margin, 3 * margin), "white")
     sheet.paste(picture, (margin, margin), picture)
     x, y = margin + (left + right) / 2, margin + (top + bottom) / 2
-    square = x - half, y - half, x + half, y + half
-    small = sheet.resize((_LIKENESS_SIDE, _LIKENESS_SIDE), Image.Resampling.BILINEAR, square)
+    # Stretched halfway to a square, since a browser rounds each copy of a picture to whole pixels.
+    wide, high = ((half * max(side, 1) / 2) ** 0.5 for side in (right - left, bottom - top))
+    frame = x - wide, y - high, x + wide, y + high
+    small = sheet.resize((_LIKENESS_SIDE, _LIKENESS_SIDE), Image.Resampling.BILINEAR, frame)
     return small.filter(ImageFilter.GaussianBlur(0.8)).tobytes()
 
 

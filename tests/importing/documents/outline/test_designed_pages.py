@@ -78,9 +78,3 @@ def test_a_line_too_pale_to_read_is_an_ornament(grey, kept):
         put(canvas, "Fair winds and following seas", 72, 400, 12)
 
     assert ("Fair winds" in " ".join(texts(read(page)).values())) == kept
-
-
-def test_a_term_with_a_dagger_is_known_without_it():
-    book = "# Glossary\n\n## Pilot†\n\nGuides a boat.\n\n## Toll\n\nA fee.\n\n# Play\n\nTake turns.\n"
-
-    assert [term.aliases for term in outline_of(book, "rules.md").glossary] == [["Pilot"], []]

@@ -155,6 +155,19 @@ def test_drawn_icons_stand_in_their_sentences_and_the_same_one_has_the_same_code
     assert (set(outline.icons), node.doubts) == ({gold, red}, [])
 
 
+def test_a_picture_rounded_to_another_width_is_the_same_icon():
+    coin = Image.new("RGBA", (48, 48))
+    ImageDraw.Draw(coin).ellipse((2, 2, 46, 46), fill="orange", outline="black", width=4)
+
+    def page(canvas):
+        for top, width in ((200, 11.25), (230, 10.2)):
+            end = put(canvas, "Pay 2", 72, top)
+            canvas.drawImage(ImageReader(coin), end + 3, HEIGHT - top - 1, width, 11.25, mask="auto")
+            put(canvas, "to the bank.", end + 17, top)
+
+    assert len(read(page).icons) == 1
+
+
 def test_a_letter_of_an_icon_font_is_an_icon_and_never_the_letter():
     def page(canvas):
         put(canvas, " to sail.", put(canvas, "w", put(canvas, "Pay 2 ", 72, 200), 200, font=BOLD), 200)
