@@ -60,7 +60,7 @@ class Joiner:
             return not (before.short and ends_sentence(before.text) and read_label(line.text))
         if ends_sentence(before.text):
             opens = EXAMPLE.match(line.text) or NOTE.match(line.text) or (line.lead and not before.bold)
-            is_set_off = line.indent > before.indent + 2 or _RUN_IN.match(line.text)
+            is_set_off = line.indent > before.indent + 2 or bool(_RUN_IN.match(line.text))
             opens = opens or (line.italic and not before.italic and is_set_off)
             return not (opens or self._ends_paragraph(before, line) or differ_in_type(before, line))
         if _FIGURES.fullmatch(before.text) and _FIGURES.fullmatch(line.text):
