@@ -14,7 +14,7 @@ from corpus.jobs import handler
 from corpus.models import Card, Game, Item, Legality, PatchNote
 from rulings.models import Erratum, Ruling
 
-_KNOWN_FROM: dict[type[Ruling | Erratum | PatchNote | Legality], F | Case] = {
+_KNOWN_FROM: dict[type[Ruling | Erratum | PatchNote | Card | Legality], F | Case] = {
     Ruling: F("date"),
     Erratum: F("effective_date"),
     PatchNote: F("date"),
