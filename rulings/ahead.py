@@ -1,6 +1,6 @@
 """Items dated ahead: the public's feed of changes names them only from their day."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Any
 
 from django.db import transaction
@@ -14,22 +14,30 @@ from corpus.jobs import handler
 from corpus.models import Card, Game, Item, Legality, PatchNote
 from rulings.models import Erratum, Ruling
 
-_KNOWN_FROM: dict[type[Ruling | Erratum | PatchNote | Card | Legality], F | Case] = {
-    Ruling: F("date"),
-    Erratum: F("effective_date"),
-    PatchNote: F("date"),
-    Card: F("released"),
-    Legality: Case(
-        When(announced_date__lt=F("effective_date"), then="announced_date"), default="effective_date"
-    ),
+_DATED_BY: dict[type[Ruling | Erratum | PatchNote | Card | Legality], str] = {
+    Ruling: "date",
+    Erratum: "effective_date",
+    PatchNote: "date",
+    Card: "released",
+    Legality: "effective_date",
 }
+_ANNOUNCED = Case(
+    When(announced_date__lt=F("effective_date"), then="announced_date"), default="effective_date"
+)
 
 
-def dated_items(game: Game) -> dict[str, QuerySet[Any]]:
+def items_ahead(game: Game) -> dict[str, QuerySet[Any]]:
+    """By kind, those that the public may not know of yet. A kind that has none is left out."""
+    return {kind: items for kind, items in _known_after(game, today()).items() if items.exists()}
+
+
+def _known_after(game: Game, day: date) -> dict[str, QuerySet[Any]]:
     """By kind, each with `known_from`: the first day on which readers are shown it."""
     return {
-        model.item_kind(): model._default_manager.filter(game=game).annotate(known_from=day)
-        for model, day in _KNOWN_FROM.items()
+        model.item_kind(): model._default_manager.filter(game=game, **{f"{field}__gt": day})
+        .annotate(known_from=_ANNOUNCED if model is Legality else F(field))
+        .filter(known_from__gt=day)
+        for model, field in _DATED_BY.items()
     }
 
 
@@ -48,8 +56,8 @@ def _due(game: Game) -> list[Item]:
     if (first := game.events.first()) is None:
         return []
     due = []
-    for kind, items in dated_items(game).items():
-        begun = items.filter(known_from__gt=timezone.localdate(first.at), known_from__lte=today())
+    for kind, items in _known_after(game, timezone.localdate(first.at)).items():
+        begun = items.filter(known_from__lte=today())
         events = game.events.filter(kind=kind, object_id__in=begun.values("pk")).order_by()
         last = dict(events.values_list("object_id").annotate(Max("at")))
         due += [

@@ -3,7 +3,9 @@
 import datetime
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
@@ -13,7 +15,7 @@ from corpus.dates import today
 from corpus.errors import InvalidInput
 from corpus.models import Book, Card, ChangeEvent, Edition, Game, PatchNote, Section
 from corpus.models.disclosure import sees_ahead
-from rulings.ahead import dated_items
+from rulings.ahead import items_ahead
 from rulings.models import Ruling
 
 
@@ -41,31 +43,37 @@ def list_events(
     """The oldest first. Only members learn of an item dated ahead: it is published anew on its day."""
     events = ChangeEvent.objects.filter(game=scope.game, pk__gt=after)
     is_member = sees_ahead(scope.game, scope.reader)
-    for kind, items in () if is_member else dated_items(scope.game).items():
-        ahead = items.filter(known_from__gt=today()).values("pk")
-        events = events.exclude(kind=kind, object_id__in=ahead, action__in=["added", "published"])
+    ahead = {} if is_member else items_ahead(scope.game)
+    for kind, items in ahead.items():
+        events = events.exclude(
+            kind=kind, object_id__in=items.values("pk"), action__in=["added", "published"]
+        )
     if scope.day < today():
         events = events.filter(at__date__lte=scope.day)
     if since:
         if not datetime.MINYEAR < since.year < datetime.MAXYEAR:  # In UTC it might be in no year at all.
             raise InvalidInput(f"since cannot be in the year {since.year}. Leave it out to get every change.")
         events = events.filter(at__gt=since if timezone.is_aware(since) else timezone.make_aware(since))
-    return listing(events, window, _describe if is_member else partial(_describe_in_public, scope.game))
+    return listing(
+        events, window, _describe if is_member else partial(_describe_in_public, scope.game, ahead)
+    )
 
 
-def _describe_in_public(game: Game, events: Sequence[ChangeEvent]) -> list[Event]:
+def _describe_in_public(
+    game: Game, ahead: dict[str, QuerySet[Any]], events: Sequence[ChangeEvent]
+) -> list[Event]:
     """A change to an item dated ahead is listed without the item, since a mirror may hold it from before."""
     ids = [event.object_id for event in events]
-    ahead = {
+    hidden = {
         (kind, pk)
-        for kind, items in dated_items(game).items()
-        for pk in items.filter(pk__in=ids, known_from__gt=today()).values_list("pk", flat=True)
+        for kind, items in ahead.items()
+        for pk in items.filter(pk__in=ids).values_list("pk", flat=True)
     }
     ending = game.rulings.filter(pk__in=ids, status=Ruling.Status.SUPERSEDED).on(today())
     standing = set(ending.values_list("pk", flat=True))
     described = _describe(events)
     for event, pk in zip(described, ids, strict=True):
-        if (event.kind, pk) in ahead:
+        if (event.kind, pk) in hidden:
             event.action, event.item = "changed", None
         elif event.kind == "ruling" and event.action == "superseded" and pk in standing:
             event.action = "changed"
