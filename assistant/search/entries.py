@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cache, partial
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 from django.db.models import QuerySet
@@ -24,6 +24,7 @@ from rulings.models import Citation, Erratum, PreparedQuestion, Ruling
 from rulings.prepared import Wordings
 
 KINDS = ("section", "ruling", "erratum", "card", "term")
+_RULINGS_AT_ONCE = 500
 
 Selection = dict[str, set[int]]  # the owners of each kind. A section brings its prepared questions.
 
@@ -32,11 +33,12 @@ Selection = dict[str, set[int]]  # the owners of each kind. A section brings its
 class Wanted:
     icons: Mapping[str, str]
     texts: dict[int, str] = field(default_factory=dict)  # by digest
-    _runs: dict[tuple[str, int, int, int], list[Entry]] = field(default_factory=dict)
+    entries: set[Entry] = field(default_factory=set)
+    _latest: dict[tuple[str, int, int, int], Entry] = field(default_factory=dict)
 
-    @property
-    def entries(self) -> set[Entry]:
-        return {entry for run in self._runs.values() for entry in run}
+    def next_owner(self) -> None:
+        """No entry so far will carry on, so a large game need not keep them twice."""
+        self._latest.clear()
 
     def add(
         self, kind: str, owner: int, found: Iterable[Passage], start: date, end: date, book: int = 0
@@ -54,12 +56,14 @@ class Wanted:
         entry = Entry(
             kind, owner, part, passage.digest, length, book, start.toordinal(), end.toordinal(), rules
         )
-        run = self._runs.setdefault((kind, owner, part, passage.digest), [])
-        if start >= end or (run and run[-1].end == entry.end):  # Two writers may give the same question.
+        latest = self._latest.get(key := (kind, owner, part, passage.digest))
+        if start >= end or (latest and latest.end == entry.end):  # Two writers may give the same question.
             return
-        if run and run[-1]._replace(start=run[-1].end, end=entry.end) == entry:
-            entry = entry._replace(start=run.pop().start)
-        run.append(entry)
+        if latest and latest._replace(start=latest.end, end=entry.end) == entry:
+            self.entries.remove(latest)
+            entry = entry._replace(start=latest.start)
+        self.entries.add(entry)
+        self._latest[key] = entry
         self.texts[passage.digest] = passage.text
 
 
@@ -100,6 +104,7 @@ def wanted_in(game: Game, selection: Selection | None = None) -> Wanted:
 
     hidden = Stats(game).hidden
     for card in selected("card", game.cards.defer("imported").order_by()).iterator():
+        wanted.next_owner()
         errata = on_card.get(card.pk, [])
         for first, last in pairwise([date.min, *card.reworded_on, date.max]):
             for start, end in _spans(errata, first, last):
@@ -120,10 +125,13 @@ def wanted_in(game: Game, selection: Selection | None = None) -> Wanted:
         wanted.add("erratum", erratum.pk, passages.erratum_passages(erratum), start, end, book)
 
     rulings = selected("ruling", Ruling.objects.published().select_related("superseded_by").defer("imported"))
-    names = card_names(rulings)
-    for ruling in rulings.iterator():
-        found = passages.ruling_passages(ruling, names.get(ruling.pk, []))
-        wanted.add("ruling", ruling.pk, found, ruling.date or date.min, ruling.ends_on or date.max)
+    rows = rulings.iterator()
+    while batch := list(islice(rows, _RULINGS_AT_ONCE)):
+        wanted.next_owner()
+        names = card_names(batch)
+        for ruling in batch:
+            found = passages.ruling_passages(ruling, names.get(ruling.pk, []))
+            wanted.add("ruling", ruling.pk, found, ruling.date or date.min, ruling.ends_on or date.max)
     return wanted
 
 

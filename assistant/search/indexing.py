@@ -63,7 +63,7 @@ def index_items(game: Game, selection: Selection) -> None:
 
 def _commit(store: Store, wanted: Wanted, selection: Selection | None) -> Wanted:
     _add_words(store, wanted)
-    added, removed = wanted.entries, []
+    added, removed = wanted.entries.copy(), []
     try:
         stored = store.read().entries
     except NoIndex:
