@@ -5,6 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from corpus.actions.card_pictures import hide_picture
 from corpus.actors import OPERATOR
+from corpus.admin.pages import admin_url
 from corpus.models import Card
 from tests.editing import address, desk
 from tests.importing.scenes import ingest
@@ -144,3 +145,16 @@ def test_the_list_finds_cards_with_no_picture_and_fetches_them_again(game, edito
     assert page.messages == ["1 picture of Skirmish will be fetched."]
     run_fetches()
     assert listed("none") == ["Cog"]
+
+
+@pytest.mark.slow
+def test_choosing_a_file_in_a_browser_uploads_it_without_an_error(live_server, game, editor, card, page):
+    session = editor.client.cookies["sessionid"].value
+    page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
+    page.goto(live_server.url + admin_url(card, "picture"))
+
+    page.set_input_files("[type=file]", {"name": "skiff.png", "mimeType": "image/png", "buffer": png("red")})
+    with page.expect_navigation():
+        page.get_by_role("button", name="Upload").click()
+
+    assert (page.errors, shown(game)) == ([], {"skiff": "red"})
