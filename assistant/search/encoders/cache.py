@@ -85,6 +85,8 @@ def _convert(name: str, folder: Path, reranker: bool) -> None:
 def _fetch(name: str, file: str) -> Path:
     if Path(name).is_dir():
         return Path(name, file)
+    if Path(name).is_absolute() or name.startswith("."):
+        raise FileNotFoundError("there is no such folder")
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     if isinstance(cached := try_to_load_from_cache(name, file), str):

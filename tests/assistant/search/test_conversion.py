@@ -70,6 +70,12 @@ def test_a_reranker_that_cannot_be_loaded_is_reported(game, edition, settings, t
     assert warm_up() == found.notice
 
 
+def test_a_models_folder_that_is_missing_is_not_called_a_failed_download(game, edition, settings, tmp_path):
+    settings.SEARCH_RERANKER_MODEL = str(tmp_path / "gone")
+
+    assert search(scope(game), "forest").notice.endswith("could not be used (there is no such folder).")
+
+
 def as_saved_by_version_5_4(pooling):
     return {
         "sentence_bert_config.json": {"transformer_task": "feature-extraction"},
