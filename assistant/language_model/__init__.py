@@ -1,5 +1,5 @@
 """The configured language model: which games may use it, how it is reached, and what it costs."""
 
-from assistant.language_model.access import may_use_model, model_obstacle
+from assistant.language_model.access import may_use_model, model_name, model_obstacle
 
-__all__ = ["may_use_model", "model_obstacle"]
+__all__ = ["may_use_model", "model_name", "model_obstacle"]

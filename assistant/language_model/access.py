@@ -11,6 +11,12 @@ _PRIVATE_NAMES = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
 _FORWARDED_MODELS = (":cloud", "-cloud")  # Ollama passes these on to its own service.
 
 
+def model_name() -> str:
+    """To credit it by. A local server may ignore the name that it is sent, and is not Claude for that."""
+    is_unnamed = settings.ANSWER_MODEL_IS_LOCAL and settings.ANSWER_MODEL == settings.ANSWER_DEFAULT_MODEL
+    return "The local model" if is_unnamed else settings.ANSWER_MODEL
+
+
 def may_use_model(game: Game) -> bool:
     return not model_obstacle(game)
 

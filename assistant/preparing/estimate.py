@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.conf import settings
 
+from assistant.language_model import model_name
 from assistant.language_model.cost import Tokens
 from assistant.preparing import prompt
 from assistant.preparing.lacking import Subject, lacking_questions
@@ -30,7 +31,7 @@ class Estimate:
     def __str__(self) -> str:
         tokens, count = self.tokens, len(self.subjects)
         lack = "1 passage lacks" if count == 1 else f"{count:,} passages lack"
-        model = settings.ANSWER_MODEL if settings.ANSWER_API_KEY else "A language model"
+        model = model_name() if settings.ANSWER_API_KEY else "A language model"
         work = (
             f"{lack} questions. {model} would read about {tokens.input:,} tokens and write "
             f"about {tokens.output:,}, in {self.requests:,} request{'s' * (self.requests != 1)}"

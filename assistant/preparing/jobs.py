@@ -3,12 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from django.conf import settings
 from django.db import transaction
 from django.dispatch import receiver
 from django.utils import timezone
 
-from assistant.language_model import may_use_model, model_obstacle
+from assistant.language_model import may_use_model, model_name, model_obstacle
 from assistant.models import Preparation
 from assistant.preparing.estimate import estimate
 from assistant.preparing.lacking import find_subjects, still_lacking
@@ -85,9 +84,7 @@ def _reason_to_stop(run: Preparation) -> str:
     if obstacle := model_obstacle(run.game):
         return f"It cannot go on: {obstacle}."
     if run.requests >= MOST_FRUITLESS and run.settled == run.failed:
-        return (
-            f"{settings.ANSWER_MODEL} gave no usable questions in {run.requests} replies. Try another model."
-        )
+        return f"{model_name()} gave no usable questions in {run.requests} replies. Try another model."
     return "It reached the limit that its estimate gave." if run.spent >= run.allowance else ""
 
 
@@ -104,9 +101,7 @@ def _record(run: Preparation, sent: Sequence[str], questions: Mapping[str, list[
     # Looked up again, because a rule may have been reworded or deleted while the model wrote.
     subjects = find_subjects(run.game, sent)
     answered = [id for id in subjects if id in questions]
-    made = [
-        subjects[id].question(text, settings.ANSWER_MODEL[:200]) for id in answered for text in questions[id]
-    ]
+    made = [subjects[id].question(text, model_name()[:200]) for id in answered for text in questions[id]]
     run.written += len(save_questions(run.game, made, by=OPERATOR))
     left_out = [id for id in subjects if id not in questions and id in run.waiting]
     again = [id for id in left_out if id not in run.missed]

@@ -10,7 +10,8 @@ ANSWER_STAGES = env.items(
 )
 ANSWER_TOOLS = env.items("RULESITE_TOOLS")
 
-ANSWER_MODEL = env.text("RULESITE_LANGUAGE_MODEL", "claude-sonnet-5-6")
+ANSWER_DEFAULT_MODEL = "claude-sonnet-5-6"
+ANSWER_MODEL = env.text("RULESITE_LANGUAGE_MODEL", ANSWER_DEFAULT_MODEL)
 if _LOCAL := env.text("RULESITE_LOCAL_MODEL_URL"):
     ANSWER_BASE_URL = _LOCAL.rstrip("/").removesuffix("/v1")
     # The SDK insists on a key, and Anthropic's is not for another server to see.

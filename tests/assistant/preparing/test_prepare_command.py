@@ -194,6 +194,15 @@ def test_a_local_model_gets_what_fits_its_context_and_is_told_not_to_think(game,
     assert set(game.prepared_questions.values_list("model_name", flat=True)) == {"qwen"}
 
 
+def test_a_local_model_with_no_name_is_not_credited_as_claude(game, book, writer, settings):
+    settings.ANSWER_MODEL_IS_LOCAL = True
+    publish(book, "2020", chapters(1))
+
+    assert "claude" not in command("prepare").lower()
+
+    assert set(game.prepared_questions.values_list("model_name", flat=True)) == {"The local model"}
+
+
 def test_with_no_model_it_points_to_an_agent(book):
     publish(book, "2020", chapters(1))
     with pytest.raises(RulesiteError, match=r"ANTHROPIC_API_KEY.*prepare_questions"):
