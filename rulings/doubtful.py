@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from corpus.bulk import in_batches
 from corpus.dates import today
 from corpus.folding import fingerprint
 from corpus.following import Changes, Follower
@@ -12,8 +13,6 @@ from corpus.models import Card
 from rulings.in_force import RulesInForce
 from rulings.models import Citation, Erratum, Ruling
 from rulings.review import WITH_CITATIONS, Checker, RulingToReview, is_accepted
-
-_AT_ONCE = 500
 
 
 def doubtful_rulings(rules: RulesInForce) -> frozenset[int]:
@@ -26,9 +25,7 @@ def rulings_to_review(rules: RulesInForce) -> list[RulingToReview]:
     """Official ones first, and then the newest."""
     ids = sorted(doubtful_rulings(rules))
     rows = Ruling.objects.defer("imported").prefetch_related(WITH_CITATIONS)
-    rulings = [
-        one for at in range(0, len(ids), _AT_ONCE) for one in rows.filter(pk__in=ids[at : at + _AT_ONCE])
-    ]
+    rulings = [one for batch in in_batches(rows, ids) for one in batch]
     rulings.sort(key=lambda one: (one.authority, one.date or date.min, -one.pk), reverse=True)
     rules.load_card_errata(cited.card for ruling in rulings for cited in ruling.citations.all() if cited.card)
     checker = Checker(rules)
