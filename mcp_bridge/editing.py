@@ -15,13 +15,11 @@ from mcp_bridge.preparing import list_unprepared_passages, save_prepared_questio
 from mcp_bridge.proposing import propose_changes, propose_ruling
 from mcp_bridge.visits import Visit
 
-WRITING = {"ingest_rulebook", "propose_ruling", "propose_changes", "save_prepared_questions"}
-
 
 class Waiting(Compact):
     kind: Literal["ruling", "erratum", "term"]
     id: int
-    why: Literal["text_changed", "does_not_fit", "in_review", "draft"]
+    why: Literal["text_changed", "does_not_fit", "guess", "in_review", "draft"]
     question: str = ""
     answer: str = ""
     doubts: list[review.Doubt] = []
@@ -43,8 +41,8 @@ def list_review_queue(
     limit: Limit = 20,
 ) -> Queue:
     """Use this for what waits for an editor. Returns rulings whose cited text has changed, with the wording
-    then and now; errata that do not fit their text; terms that an erratum has outdated; and then unpublished
-    rulings. `book` only tells editions apart.
+    then and now; errata that do not fit their text; terms that an erratum has outdated; guesses, which cite
+    no rule but read like a changed one; and then unpublished rulings. `book` only tells editions apart.
     """
     window = Window(offset, limit)
     doubted = review.list_review(call.scope, window, edition)
@@ -72,7 +70,7 @@ def _doubted(call: Call, item: review.ReviewItem) -> Waiting:
     return Waiting.of(
         subject,
         kind=kind,
-        why="does_not_fit" if item.erratum else "text_changed",
+        why={"erratum": "does_not_fit", "guess": "guess"}.get(item.kind, "text_changed"),
         doubts=item.doubts,
         admin_url=_admin_url(call, kind, subject.id),
     )

@@ -9,10 +9,11 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from assistant.catalogue import all_tools, listed_tools
 from assistant.tools import Tool
+from assistant.tools.registry import FOR_EDITORS, WRITING
 from corpus.errors import NotFound
 from corpus.models import Game
 from corpus.naming import near
-from mcp_bridge.editing import WRITING, editors_tools
+from mcp_bridge.editing import editors_tools
 from mcp_bridge.visits import Visit
 
 MAX_GAMES_NAMED = 30
@@ -45,7 +46,7 @@ def find_tool(visit: Visit, name: str) -> Tool:
     tools = {tool.name: tool for tool in [*all_tools(), *editors_tools(visit)]}
     if name in tools:
         return tools[name]
-    if name in WRITING:
+    if name in FOR_EDITORS:
         raise NotFound(
             f"{name} is for editors: log in at /mcp/editor and allow editing, or use `rulesite mcp --editor`."
         )

@@ -18,8 +18,11 @@ from corpus.errors import Conflict, InvalidInput
 from corpus.models import Card, Lineage
 from rulings.actions.reviewing import confirm_as_shown, ruling_as_shown
 from rulings.actions.rulings import save_ruling, supersede_ruling, withdraw_ruling
+from rulings.actions.suggestions import dismiss_guess, guess_as_shown
+from rulings.guessing import Change, Guesser
 from rulings.models import Citation, Ruling
 from rulings.review import Checker, Doubt
+from rulings.suggesting import uncited
 
 
 def ruling_lines(ruling: Ruling) -> list[Line]:
@@ -139,17 +142,27 @@ class ReviewCase(_OnRuling):
         return Checker(self.rules).doubts(self.ruling)
 
     @property
+    def guesser(self) -> Guesser:
+        return self._shared(("guesser", self.day, self.under), lambda: Guesser(self.rules))
+
+    @cached_property
+    def guessed(self) -> Sequence[Change]:
+        """To the rules that it reads like, if it cites none."""
+        ruling = None if self.doubts else uncited(self.game).filter(pk=self.ruling.pk).first()
+        return self.guesser.changes(ruling) if ruling else []
+
+    @property
     def start(self) -> date:
         """Of a replacement."""
         return max(self.day, (self.under and self.under.effective_date) or date.min)
 
     def state(self) -> list[object]:
-        return [self.ruling.statement, self.ruling.status, *(doubt.now for doubt in self.doubts)]
+        return [self.ruling.statement, self.ruling.status, *(line.text for line in self._changes())]
 
     def check(self) -> None:
         if not self.ruling.is_public or (self.ruling.ends_on and self.content["outcome"] != "confirm"):
             raise Conflict(f"The ruling’s status is “{self.ruling.get_status_display().lower()}”.")
-        if not self.doubts:
+        if not (self.doubts or self.guessed):
             raise Conflict("The ruling is not in review.")
 
     def check_ready(self) -> None:
@@ -164,12 +177,9 @@ class ReviewCase(_OnRuling):
         lines = [
             Line("Question", ruling.question),
             Line("Answer", content["answer"] or ruling.answer, ruling.answer),
+            *self._changes(),
+            Line("Source", content["source_name"]),
         ]
-        lines += [
-            Line(f"Cited as {doubt.citation.cited_as}", doubt.now, doubt.citation.checked_wording)
-            for doubt in self.doubts
-        ]
-        lines.append(Line("Source", content["source_name"]))
         effects = {
             "confirm": f"Marks it as still correct under {self.under or 'today’s rules'}.",
             "supersede": f"Replaces this {ruling.authority} ruling from {self.start}. "
@@ -180,13 +190,22 @@ class ReviewCase(_OnRuling):
 
     def accept(self, by: Actor) -> None:
         ruling, outcome = self.ruling, self.content["outcome"]
-        if outcome == "confirm":
+        if outcome == "confirm" and self.guessed:
+            dismiss_guess(ruling, guess_as_shown(ruling, self.guessed), self.guesser, by=by)
+        elif outcome == "confirm":
             shown = ruling_as_shown(ruling, self.doubts)
             confirm_as_shown(ruling, shown, by=by, edition=self.under, reason=self.reason)
         elif outcome == "withdraw":
             withdraw_ruling(ruling, by=by, reason=self.reason)
         else:
             supersede_ruling(ruling, self._replacement(by), by=by)
+
+    def _changes(self) -> list[Line]:
+        cited = [(one.citation, one.now) for one in self.doubts]
+        return [
+            *(Line(f"Cited as {one.cited_as}", now, one.checked_wording) for one, now in cited),
+            *(Line(f"A guess: it reads like {one.rule.ref}", one.now, one.was) for one in self.guessed),
+        ]
 
     def _replacement(self, by: Actor) -> Ruling:
         old, (rules, cards) = self.ruling, cited_by(self.ruling)

@@ -24,8 +24,9 @@ BUILT_IN = [
     rules.get_term,
     games.compare_editions,
 ]
-# These are not in the list above, but an owner's tool of the same name would collide with them.
-RESERVED = {"read_reference", "ingest_rulebook", "propose_ruling", "propose_changes", "list_inbox"}
+# The names of those that `mcp_bridge` adds for editors.
+WRITING = {"ingest_rulebook", "propose_ruling", "propose_changes", "save_prepared_questions"}
+FOR_EDITORS = {*WRITING, "get_imports", "list_review_queue", "list_inbox", "list_unprepared_passages"}
 
 
 def with_own_tools(built_in: Sequence[Tool]) -> list[Tool]:
@@ -35,7 +36,7 @@ def with_own_tools(built_in: Sequence[Tool]) -> list[Tool]:
         taken = tools.get(own.name)
         if own.name == "ask" and not taken:  # The language model is never offered the site's own answer.
             continue
-        if own.name in RESERVED or (taken and taken not in built_in):
+        if own.name in (*FOR_EDITORS, "read_reference") or (taken and taken not in built_in):
             raise ImproperlyConfigured(f"RULESITE_TOOLS: the name of {path} is taken. Rename it.")
         if taken and not own.replaces:
             raise ImproperlyConfigured(

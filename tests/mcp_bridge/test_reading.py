@@ -1,6 +1,8 @@
 import json
 from pathlib import Path
 
+from assistant.catalogue import all_tools
+from assistant.tools.registry import FOR_EDITORS
 from corpus.jobs import drain
 from mcp_bridge.server import build_server
 from mcp_bridge.visits import Visit
@@ -39,6 +41,7 @@ def test_the_tools_are_described_and_their_schemas_are_as_kept(agents):
         assert tool.output_schema["type"] == "object"
     writing = [name for name, tool in tools.items() if not tool.annotations.read_only_hint]
     assert writing == ["ingest_rulebook", "propose_ruling", "propose_changes", "save_prepared_questions"]
+    assert tools.keys() - {tool.name for tool in all_tools()} == FOR_EDITORS
     described = {name: tool.model_dump(by_alias=True, exclude_none=True) for name, tool in tools.items()}
     assert_as_kept(shape_of(described), Path(__file__).with_name("tools.json"))
 

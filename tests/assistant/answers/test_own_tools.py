@@ -32,6 +32,12 @@ def listing(**options):
     return list_sections
 
 
+@tool("Following")
+def get_imports(call: Call) -> Price:
+    """It has the name of an editors' tool."""
+    return Price(card="", dollars=0)
+
+
 clashing, replacing = listing(), listing(replaces=True)
 
 
@@ -64,6 +70,7 @@ def test_a_fault_in_an_owners_tool_stays_inside(skirmish, claude, settings):
     [
         (["clashing"], "has the name of a built-in tool"),
         (["get_price", "get_price"], "is taken"),
+        (["get_imports"], "is taken"),
         (["listing"], "needs the decorator"),
         (["missing"], "cannot be imported"),
     ],

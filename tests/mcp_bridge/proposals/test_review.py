@@ -1,4 +1,6 @@
-"""The review queue under an edition that is still a draft."""
+"""The review queue, as an agent reads it and recommends outcomes."""
+
+import pytest
 
 from assistant.editing.review import list_review
 from corpus.actions.items import save_item
@@ -28,3 +30,34 @@ def test_terms_errata_and_guesses_are_listed_under_a_draft(office, game, book):
         True,
     )
     assert office.agent.call("list_review_queue", edition="2026")["count"] == 3
+
+
+@pytest.mark.parametrize("outcome", ["confirm", "supersede", "withdraw"])
+def test_a_guess_is_listed_as_one_and_takes_any_outcome(office, book, outcome):
+    ruling = add_ruling(book, question="Must I shuffle the deck well?", answer="Yes, shuffle the deck well.")
+    publish(book, "2026", RULES | {"1.1": "Shuffle the deck once."})
+    assert drain() == []
+    [listed] = office.agent.call("list_review_queue")["results"]
+    assert (listed["id"], listed["why"]) == (ruling.pk, "guess")
+    review = {"ruling": ruling.pk, "outcome": outcome, "answer": "Once is enough." * (outcome == "supersede")}
+
+    assert office.propose(reviews=[review])["how"] == "new"
+    assert "A guess: it reads like 1.1" in office.page().text
+    assert office.accept_all() == ["Accepted 1 proposal."]
+
+    assert office.agent.call("list_review_queue")["count"] == 0
+    assert office.propose(reviews=[review])["how"] == "repeated"
+    left = {"confirm": [ruling.answer], "supersede": ["Once is enough."], "withdraw": []}[outcome]
+    assert [one["answer"] for one in office.agent.call("list_rulings")["results"]] == left
+
+
+def test_an_outcome_for_a_guess_does_not_survive_another_change_to_its_rule(office, book):
+    ruling = add_ruling(book, question="Must I shuffle the deck well?", answer="Yes, shuffle the deck well.")
+    publish(book, "2026", RULES | {"1.1": "Shuffle the deck once."})
+    assert drain() == []
+    office.propose(reviews=[{"ruling": ruling.pk, "outcome": "confirm"}])
+
+    add_erratum(lineage(book, "1.1"), "once", "twice")
+
+    assert "has changed since it was proposed" in office.accept_all()[0]
+    assert office.agent.call("list_review_queue")["count"] == 1
