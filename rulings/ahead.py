@@ -11,7 +11,8 @@ from corpus.actions.items import lock
 from corpus.changes import announce
 from corpus.dates import today
 from corpus.jobs import handler
-from corpus.models import Card, Game, Item, Legality, PatchNote
+from corpus.models import Card, Game, Item, Legality, PatchNote, Printing
+from corpus.models.cards import ahead_of
 from rulings.models import Erratum, Ruling
 
 _DATED_BY: dict[type[Ruling | Erratum | PatchNote | Card | Legality], str] = {
@@ -29,6 +30,17 @@ _ANNOUNCED = Case(
 def items_ahead(game: Game) -> dict[str, QuerySet[Any]]:
     """By kind, those that the public may not know of yet. A kind that has none is left out."""
     return {kind: items for kind, items in _known_after(game, today()).items() if items.exists()}
+
+
+def has_releases_ahead(game: Game) -> bool:
+    """Whether a card, a printing, a wording or a patch note is known only to members so far."""
+    reworded = game.cards.exclude(wordings=[]).only("game", "wordings").order_by()
+    return (
+        game.patch_notes.filter(date__gt=today()).exists()
+        or game.cards.filter(ahead_of(today())).exists()
+        or Printing.objects.filter(ahead_of(today()), card__game=game).exists()
+        or any(day > today() for card in reworded.iterator() for day in card.reworded_on)
+    )
 
 
 def _known_after(game: Game, day: date) -> dict[str, QuerySet[Any]]:

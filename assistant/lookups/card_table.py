@@ -26,8 +26,9 @@ class Table:
 
 def table_of(scope: Scope) -> Table:
     """As the cards read on the scope's day."""
-    is_usual = scope.links.as_of is None
-    return _Follower.of(scope.game.pk, scope, key=is_usual).table
+    taken: list[Table] = []  # in this reader's turn, since the next may set the table to another day
+    _Follower.of(scope.game.pk, scope, taken, key=scope.links.as_of is None)
+    return taken[0]
 
 
 class _Follower(Follower):
@@ -36,7 +37,11 @@ class _Follower(Follower):
     _changing: set[int]
 
     def update(self, changes: Changes | None, *context: Any) -> None:
-        [scope] = context
+        scope, taken = context
+        self._follow(changes, scope)
+        taken.append(self.table)
+
+    def _follow(self, changes: Changes | None, scope: Scope) -> None:
         cards, days = models.Card.objects.filter(game=self.game_id), (scope.day, scope.rules.known_day)
         if changes is None or changes.keys() & {"printing", "stat"}:
             self.table = _with(Table([], {}), scope, cards, set())

@@ -12,6 +12,7 @@ from assistant.lookups.card_names import card_meant
 from assistant.lookups.paging import FIRST, Listing, Window, listing
 from assistant.lookups.scope import Scope
 from corpus import models
+from corpus.dates import today
 from corpus.errors import InvalidInput, NotFound
 from corpus.folding import name_key
 from corpus.models.legality import NEWSWORTHY, LegalityQuerySet, standing
@@ -151,7 +152,14 @@ def describe_entries(scope: Scope, entries: Sequence[models.Legality]) -> list[L
             else "upcoming"
             if (entry.effective_date or scope.day) > scope.day
             else "past",
-            patch_note=entry.patch_note.slug if entry.patch_note else None,
+            patch_note=_known_slug(scope, entry.patch_note),
         )
         for entry in entries
     ]
+
+
+def _known_slug(scope: Scope, note: models.PatchNote | None) -> str | None:
+    """A ban may be announced before the patch note that explains it."""
+    if note is None or (note.date and note.date > max(scope.rules.known_day, today())):
+        return None
+    return note.slug

@@ -12,6 +12,7 @@ from assistant.models import Question
 from corpus.changes import CONTENT
 from corpus.dates import today
 from corpus.errors import NotFound
+from rulings.ahead import has_releases_ahead
 from rulings.in_force import has_undisclosed
 
 MAX_ANSWERS = 20  # of one conversation
@@ -60,7 +61,7 @@ def find_question(scope: Scope, id: str) -> Question:
 def _given(scope: Scope, entry: Question) -> Given:
     then, setting, answer = _as_asked(scope, entry), _setting(entry), Answer.model_validate(entry.answer)
     change: Change = ""
-    if setting.undisclosed and has_undisclosed(scope.game) and not then.sees_undisclosed:
+    if setting.undisclosed and not then.sees_undisclosed and _has_secrets(then):
         change = "withheld"
     elif then.cache_key != entry.state:
         change = _compare(replace(then, book=None, in_play=None), answer)
@@ -71,6 +72,11 @@ def _given(scope: Scope, entry: Question) -> Given:
         answer = ask(then, answer.question, history=history, use_model=False, record=False)
     answer.id = entry.token
     return Given(answer, entry.asked_at, change, entry.text)
+
+
+def _has_secrets(scope: Scope) -> bool:
+    """Whether a member can read, for that day, anything that the public cannot."""
+    return has_undisclosed(scope.game) or (scope.day > today() and has_releases_ahead(scope.game))
 
 
 def _compare(scope: Scope, answer: Answer) -> Change:

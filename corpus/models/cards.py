@@ -11,6 +11,7 @@ from corpus.dates import today
 from corpus.folding import name_key
 from corpus.models.base import LinesField, LinkField, history, new_stamp
 from corpus.models.books import Lineage
+from corpus.models.disclosure import as_disclosed
 from corpus.models.games import Game, ImportedItem, Item, ItemQuerySet
 from corpus.models.terms import lookup_keys
 
@@ -18,6 +19,11 @@ from corpus.models.terms import lookup_keys
 def ahead_of(day: date) -> Q:
     """The cards or printings that are yet to be released. An earlier day than today hides no more of them."""
     return Q(released__gt=max(day, today()))
+
+
+def card_known_on(day: date) -> Q:
+    """Of what concerns a card, such as a ban or an erratum: it is hidden for as long as the card is."""
+    return ~Q(card__in=Card.objects.filter(ahead_of(day)).values("pk"))
 
 
 class Releasable(models.Model):
@@ -175,7 +181,7 @@ class Printing(Item, Releasable):
 
 class PatchNoteQuerySet(ItemQuerySet["PatchNote"]):
     def in_force(self, day: date, reader: Actor) -> Self:
-        return self.readable_by(reader).filter(Q(date=None) | Q(date__lte=day))
+        return self.readable_by(reader).filter(as_disclosed(lambda on: ~Q(date__gt=on), day, reader))
 
 
 class PatchNote(ImportedItem):

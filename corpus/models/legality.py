@@ -9,7 +9,7 @@ from django.db.models.functions import Coalesce
 from corpus.actors import Actor
 from corpus.dates import today
 from corpus.models.base import LinkField, history
-from corpus.models.cards import Card, PatchNote, ahead_of
+from corpus.models.cards import Card, PatchNote, card_known_on
 from corpus.models.disclosure import as_disclosed
 from corpus.models.games import Game, ImportedItem, Item, ItemQuerySet
 
@@ -45,10 +45,6 @@ def _announced(day: date) -> Q:
     return ~Q(announced_date__gt=day, effective_date__gt=day)
 
 
-def _released(day: date) -> Q:
-    return ~Q(card__in=Card.objects.filter(ahead_of(day)).values("pk"))
-
-
 class LegalityQuerySet(ItemQuerySet["Legality"]):
     def begun(self, day: date) -> Self:
         return self.annotate(start=Coalesce("effective_date", date.min)).filter(start__lte=day)
@@ -58,7 +54,8 @@ class LegalityQuerySet(ItemQuerySet["Legality"]):
         return self if day <= today() else self.filter(as_disclosed(_announced, day, reader))
 
     def _readable_on(self, day: date, reader: Actor) -> Self:
-        return self.readable_by(reader).disclosed(day, reader).filter(as_disclosed(_released, day, reader))
+        entries = self.readable_by(reader).disclosed(day, reader)
+        return entries.filter(as_disclosed(card_known_on, day, reader))
 
     def undisclosed(self) -> Self:
         return self.exclude(_announced(today()))

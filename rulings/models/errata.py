@@ -10,12 +10,13 @@ from corpus.actors import Actor
 from corpus.matching.diff import describe_change
 from corpus.models import Book, Card, Game, ImportedItem, Lineage, PatchNote
 from corpus.models.base import LinkField, history
+from corpus.models.cards import card_known_on
 from corpus.models.disclosure import as_disclosed
 from corpus.models.games import ItemQuerySet
 
 
 def _begun(day: date) -> Q:
-    return Q(effective_date=None) | Q(effective_date__lte=day)
+    return (Q(effective_date=None) | Q(effective_date__lte=day)) & card_known_on(day)
 
 
 class ErratumQuerySet(ItemQuerySet["Erratum"]):

@@ -4,11 +4,14 @@ from datetime import timedelta
 
 import pytest
 
+from assistant.lookups import card_table
+from assistant.lookups.cards import Selection, list_briefly
+from corpus.actors import OPERATOR
 from corpus.dates import today
 from corpus.jobs import drain
 from corpus.models import Game
 from tests.importing.tables.conftest import ingest  # noqa: F401
-from tests.making import command
+from tests.making import add_erratum, command, scope
 from tests.picturing import png
 from tests.rulesite.api.calling import Api
 from tests.rulesite.site.pages import crawl
@@ -18,7 +21,8 @@ SCOUT = {"code": "A1", "name": "Scout", "type": "Unit", "text": "It rides a mule
 NEXT = [
     {"code": "B1", "duplicate_of": "A1", "text": "It rides a zeppelin.", "set": "Zeppelins"},
     {"code": "B2", "name": "Zeppelin Pilot", "type": "Zeppelin", "text": "It flies.", "set": "Zeppelins"}
-    | {"legalities": {"open": "banned"}, "errata_date": "2020-01-01"},
+    | {"legalities": {"open": "banned"}, "errata_date": "2020-01-01"}
+    | {"rulings": ["A zeppelin floats."]},
 ]
 
 
@@ -76,3 +80,40 @@ def test_an_export_keeps_it_hidden(game, ahead, tmp_path):
     cards = Game.objects.get(slug="copy").cards
     assert [*cards.values_list("code", "released")] == [("A1", None), ("B2", SOON)]
     assert [one.released for one in cards.get(code="A1").printings.all()] == [None, SOON]
+
+
+def test_an_erratum_waits_for_its_card(game, ahead, read):
+    erratum = add_erratum(game.cards.get(code="B2"), "flies", "soars")
+    assert drain() == []
+    public = Api(game)
+
+    assert len(public.with_role("contributor").results("errata", as_of=LATER)) == 1
+    for day in (today(), LATER):
+        assert public.results("errata", as_of=day) == public.results("search", q="soars", as_of=day) == []
+        public.get(f"errata/{erratum.pk}", 404, as_of=day)
+        assert "soars" not in read(f"changes/?as_of={day}").text()
+
+
+def test_a_members_answer_does_not_disclose_a_wording_to_come(game, ingest, read):  # noqa: F811
+    ingest("first.json", [SCOUT])
+    ingest("first.json", [SCOUT | {"text": "It rides a zeppelin."}], effective=SOON)
+    answer = Api(game).with_role("contributor").post("ask", question="Scout", as_of=str(LATER))
+    assert "zeppelin" in str(answer)
+
+    shown = read(f"answers/{answer['id']}/").text()
+
+    assert ("zeppelin" in shown, "mule" in shown) == (False, True)
+
+
+def test_filters_keep_their_own_day_while_a_member_reads_another(game, ahead, monkeypatch):
+    follow = card_table._Follower.of
+
+    def overtaken(*context, **key):
+        follower = follow(*context, **key)
+        monkeypatch.undo()
+        card_table.table_of(scope(game, as_of=LATER, reader=OPERATOR))  # as another thread may
+        return follower
+
+    monkeypatch.setattr(card_table._Follower, "of", overtaken)
+
+    assert list_briefly(scope(game, as_of=LATER), Selection(where=["set:zeppelins"])).count == 0

@@ -11,7 +11,7 @@ from corpus.actions.items import save_item
 from corpus.actors import OPERATOR
 from corpus.dates import today
 from corpus.jobs import drain
-from corpus.models import Term
+from corpus.models import Format, Legality, PatchNote, Term
 from rulings.actions.rulings import supersede_ruling
 from rulings.models import Submission
 from tests.editing import desk
@@ -72,6 +72,23 @@ def test_search_gives_the_public_no_hint_of_what_is_dated_ahead(game, secrets):
     assert [hit["text"] for hit in public.results("search", q="balloons", kind="ruling", as_of=LATER)] == [
         "Balloons do not count."
     ]
+
+
+def test_a_patch_note_dated_ahead_is_known_only_to_members(game, client):
+    note = save_item(PatchNote(game=game, title="Zeppelins", slug="zeppelins", date=SOON), by=OPERATOR)
+    format = save_item(Format(game=game, name="Open", slug="open"), by=OPERATOR)
+    dates = {"announced_date": today(), "effective_date": SOON}
+    save_item(Legality(game=game, format=format, card_name="Scout", patch_note=note, **dates), by=OPERATOR)
+    public = Api(game)
+    member = public.with_role("contributor")
+
+    for path in ("patch-notes", "legality", "legality/versions"):
+        assert ["zeppelins" in str(api.get(path, as_of=LATER)) for api in (member, public)] == [True, False]
+    assert [one["patch_note"] for one in public.results("legality", history=True)] == [None]
+    public.get("patch-notes/zeppelins", 404, as_of=LATER)
+    starts = (f"/games/skirmish/{path}?as_of={LATER}" for path in ("", "feed.atom"))
+    pages = crawl(client, *starts, skip="contribute|qr|search")
+    assert [url for url, response in pages.items() if b"eppelin" in response.content] == []
 
 
 def test_a_card_has_no_erratum_before_its_day(game, read):
