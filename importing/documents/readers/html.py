@@ -13,6 +13,7 @@ from importing.documents.readers.runs import (
     Run,
     add_figures,
     line_of,
+    lowered,
     raised,
     table_lines,
     take_captions,
@@ -44,6 +45,7 @@ _BLOCKS = {
 _NOT_TEXT = {"head", "script", "style", "template", "svg", "iframe", "object", "select", "noscript", "title"}
 _BOLD = {"b", "strong", "dt", "summary", "dfn"}
 _ITALIC = {"i", "em"}
+_SCRIPTS = {"sup": raised, "sub": lowered}
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _FURNITURE = re.compile(
     r"nav|navbar|navigation|menu|breadcrumbs?|cookie-\w+|skip-link|mw-editsection|headerlink"
@@ -112,14 +114,12 @@ class _Reader:
             self._add(self._image(element), outer)
         if tag in _NOT_TEXT or (tag == "figcaption" and self._is_caption(element)):
             return
-        if reason := self._reason_to_skip(element):
-            etree.strip_elements(element, *_NOT_TEXT, with_tail=False)
-            if text := tidy(" ".join(element.itertext())):
-                self.document.left_out.append(LeftOut(reason, text))
+        if self._leaves_out(element):
             return
         if tag in _BLOCKS or tag == "br":
+            is_begun = self._has_words() or self._continues
             self.end_line(outer)
-            self._continues = element.get(SOFT_BREAK) is not None
+            self._continues = is_begun and element.get(SOFT_BREAK) is not None
             self.document.wrapped |= self._continues
         setting = self._setting(element, outer)
         if tag == "table" and _holds_data(element):
@@ -135,8 +135,8 @@ class _Reader:
         if tag in _BLOCKS:
             self.end_line(setting)
             self._marker = "" if tag == "li" else self._marker
-        elif tag == "sup" and self._runs[start:]:
-            self._runs[-1] = self._runs[-1]._replace(text=raised(self._runs[-1].text))
+        elif tag in _SCRIPTS and (runs := self._runs[start:]):
+            self._runs[start:] = [runs[0]._replace(text=_SCRIPTS[tag]("".join(run.text for run in runs)))]
         elif 0 < len(self._runs) <= 3 and _NUMBER_ALONE.fullmatch("".join(run.text for run in self._runs)):
             self._add(" ", setting)  # the style sheet sets a number apart from its text
 
@@ -156,6 +156,9 @@ class _Reader:
         self._marker, self._continues = "", False
         self.lines.append(line)
         add_figures(self.lines, self.figures)
+
+    def _has_words(self) -> bool:
+        return bool(tidy("".join(run.text for run in self._runs)))
 
     def _image(self, image: HtmlElement) -> str:
         read = read_image(image, self.name, self.around or Surroundings(), self.document)
@@ -178,7 +181,7 @@ class _Reader:
         first, *others = text.split("\n") if setting.preformatted else [text]
         self._runs.append(Run(first, setting.bold, setting.italic))
         for other in others:
-            continues = bool(tidy("".join(run.text for run in self._runs)))
+            continues = self._has_words()
             self.end_line(setting)
             self._continues = continues
             self._runs.append(Run(other, setting.bold, setting.italic))
@@ -198,10 +201,17 @@ class _Reader:
             list_depth=outer.list_depth + is_list,
         )
 
+    def _leaves_out(self, element: HtmlElement) -> bool:
+        if reason := self._reason_to_skip(element):
+            etree.strip_elements(element, *_NOT_TEXT, with_tail=False)
+            if text := tidy(" ".join(element.itertext())):
+                self.document.left_out.append(LeftOut(reason, text))
+        return bool(reason)
+
     def _reason_to_skip(self, element: HtmlElement) -> str:
         if element is self.main or element in self.around_main:
             return ""
-        if element.tag in ("del", "s", "strike"):
+        if element.tag in ("del", "s", "strike") or "line-through" in element.get("style", ""):
             return "struck out"
         if element.getparent() in self.around_main or element.tag == "nav":
             return "navigation"
@@ -213,7 +223,7 @@ class _Reader:
         if any(map(_FURNITURE.fullmatch, names)) and (element.tag == "a" or element.find(".//a") is not None):
             return "navigation"
         # Folded panels are hidden only until they are clicked.
-        if re.search("accordion|collaps|panel|tab|answer", " ".join(names)):
+        if re.search("accordion|collaps|panel|tab(?!le)|answer", " ".join(names)):
             return ""
         hidden = element.get("hidden") in ("", "hidden") or _HIDDEN.search(element.get("style", ""))
         return "invisible text" if hidden else ""
@@ -221,6 +231,9 @@ class _Reader:
     def _read_table(self, table: HtmlElement, setting: _Setting) -> None:
         for caption in table.iter("caption"):
             self.read(caption, setting)
+        for path in ("thead | tbody | tfoot", ".//tr"):
+            for part in filter(self._leaves_out, table.xpath(path)):
+                part.drop_tree()
         rows = []
         spanning: dict[int, tuple[int, str]] = {}  # column: the last row that a cell reaches, and its text
         for number, row in enumerate(table.iter("tr")):
@@ -228,10 +241,11 @@ class _Reader:
             for cell in row.iter("td", "th"):
                 while (above := spanning.get(len(cells))) and above[0] >= number:
                     cells.append(above[1])
-                text = self._text_of(cell, setting)
-                spanning[len(cells)] = (number + _span(cell, "rowspan") - 1, text)
-                cells += [text] + [""] * (_span(cell, "colspan") - 1)
-            rows.append(cells)
+                for text in [self._text_of(cell, setting)] + [""] * (_span(cell, "colspan") - 1):
+                    spanning[len(cells)] = (number + _span(cell, "rowspan") - 1, text)
+                    cells.append(text)
+            rest = (spanning[column] for column in range(len(cells), len(spanning)))
+            rows.append(cells + [text if last >= number else "" for last, text in rest])
         doubts, self._doubts = self._doubts, ()
         self.lines += [
             replace(line, list_depth=setting.list_depth, doubts=doubts) for line in table_lines(rows)

@@ -17,6 +17,7 @@ _FRONT_MATTER = re.compile(r"---\n((?:[\w-]+:.*\n)(?:(?:[\w-]+:|[ \t#-]).*\n|\n)
 _TAG = re.compile(r"</?([A-Za-z][\w-]*)[^<>]*>")
 # "[Rush]: Attack." would be taken for a link's definition, and vanish.
 _NOT_A_LINK = re.compile(r"\[(?=[^\[\]\n]{1,80}\]:(?!\s*(?:<?https?:|mailto:|[#/]|\S*\.[a-z]{2,4}\b)))")
+_NEED_NO_END = {"br", "wbr", "hr", "p", "li", "dt", "dd", "tr", "th", "td", "thead", "tbody", "tfoot"}
 _ANCHOR = re.compile(r"\s*\{#[\w:.-]+\}$")
 
 
@@ -30,12 +31,13 @@ def read_markdown(name: str, text: str, around: Surroundings) -> Document:
     check_nesting(name, max((token.level for token in tokens), default=0))
     _number_items(tokens)
     _keep_extra_cells(tokens, source.split("\n"))
+    tags = _Tags(source)
     for token in tokens:
         for part in token.children or [token]:
             if part.type == "softbreak":
                 part.type, part.content = "html_inline", f"<br {SOFT_BREAK}>"
-            elif part.type in ("html_inline", "html_block") and "<svg" not in part.content:
-                part.content = _TAG.sub(_markup_or_text, part.content)
+            elif part.type in ("html_inline", "html_block"):
+                part.content = _TAG.sub(tags.markup_or_text, part.content)
             elif part.type == "text":
                 part.content = _ANCHOR.sub("", part.content)
     document = read_html(name, f"<body>{parser.renderer.render(tokens, parser.options, {})}</body>", around)
@@ -46,11 +48,21 @@ def read_markdown(name: str, text: str, around: Surroundings) -> Document:
     return document
 
 
-def _markup_or_text(tag: re.Match[str]) -> str:
-    """Games write keywords as <Blocker>, which a browser would swallow."""
-    name = tag[1]
-    is_markup = name.lower() in html_tags | {"figure", "figcaption"} and (name.islower() or name.isupper())
-    return tag[0] if is_markup else html.escape(tag[0])
+class _Tags:
+    """Games write <Blocker> and <title>, which a browser would swallow, the latter with all that follows."""
+
+    def __init__(self, source: str) -> None:
+        self._ended = {tag[1].lower() for tag in _TAG.finditer(source) if tag[0].startswith("</")}
+        self._drawings = 0  # that are open, and whose elements are not HTML's
+
+    def markup_or_text(self, tag: re.Match[str]) -> str:
+        """Takes the tags in the order of the file."""
+        name = tag[1].lower()
+        if name == "svg" and name in self._ended and not tag[0].endswith("/>"):
+            self._drawings = max(self._drawings + (-1 if tag[0].startswith("</") else 1), 0)
+        is_html = name in html_tags and tag[1] in (name, name.upper())
+        is_meant = name in self._ended or name in _NEED_NO_END or "=" in tag[0]
+        return tag[0] if self._drawings or (is_html and is_meant) else html.escape(tag[0])
 
 
 def _keep_extra_cells(tokens: Sequence[Token], source: list[str]) -> None:

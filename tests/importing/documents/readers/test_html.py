@@ -71,6 +71,38 @@ def test_tables_keep_their_columns():
     assert lines_of(page) == ["Cover", "| Kind |  | Bonus |", "| Wall | low | +2 |", "| Wall | high | +5 |"]
 
 
+@pytest.mark.parametrize(
+    ("rows", "lines"),
+    [
+        ("<tr><td>Sloop<td rowspan=2>3<tr><td>Barge", ["| Sloop | 3 |", "| Barge | 3 |"]),
+        ("<tr><td rowspan=2 colspan=2>Any<td>3<tr><td>4", ["| Any |  | 3 |", "| Any |  | 4 |"]),
+        ("<tr><td>A<td>B<td rowspan=2>3<tr><td>C<tr><td>D", ["| A | B | 3 |", "| C |  | 3 |", "| D |  |  |"]),
+    ],
+)
+def test_a_cell_that_spans_rows_is_repeated_in_its_own_column(rows, lines):
+    assert lines_of(f"<table>{rows}</table>") == lines
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<table><tr><td>New<td>3<tr hidden><td>Old<td>9</table>",
+        "<table><tbody hidden><tr><td>Old<td>9</tbody><tr><td>New<td>3</table>",
+        "<table><tr><td>New<td>3<tr style='text-decoration: line-through'><td>Old<td>9</table>",
+        "<table class=table hidden><tr><td>Old<td>9</table><table class=tab-pane hidden><tr><td>New<td>3",
+    ],
+)
+def test_hidden_and_struck_rows_are_left_out_and_listed(page):
+    document = read_document("rules.html", page.encode())
+
+    assert [line.text for line in document.lines] == ["| New | 3 |"]
+    assert [item.text for item in document.left_out] == ["Old 9"]
+
+
+def test_raised_and_lowered_numbers_do_not_run_into_the_one_before():
+    assert lines_of("<p>2<sup>1<b>0</b></sup>, 10<sub>2</sub>, 1<sup>st</sup>") == ["2¹⁰, 10₂, 1st"]
+
+
 def test_tables_that_only_lay_out_the_page_are_read_as_text():
     rules = "<table><tr><td>1.1<td>Draw.<tr><td>1.2<td>Pass.</table>"
 

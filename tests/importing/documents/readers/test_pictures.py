@@ -104,6 +104,18 @@ def test_a_picture_that_cannot_be_used_is_left_out_with_the_reason(monkeypatch, 
     assert warning.startswith(f"A picture {problem}")
 
 
+@pytest.mark.parametrize("gap", ["", "\n"], ids=["on one line", "on several"])
+def test_an_svg_drawing_in_markdown_is_drawn(gap):
+    svg = gap.join(['<svg viewBox="0 0 200 100">', '<rect width="200" height="100" fill="blue"/>', "</svg>"])
+
+    outline = outline_of(f"## Setup\n\nLay it out.\n\n{svg}\n<Blocker> stays.\n\n## Play\n\nGo.", "rules.md")
+
+    assert texts(outline)["setup"] == "Lay it out.\n\n<Blocker> stays."
+    assert Image.open(io.BytesIO(outline.pictures[0].data)).getpixel((9, 9)) == pytest.approx(
+        (0, 0, 255), abs=9
+    )
+
+
 @pytest.mark.parametrize("inline", [True, False])
 def test_an_svg_drawing_is_a_figure_without_the_files_that_it_names(inline, tmp_path):
     (path := tmp_path / "red.png").write_bytes(png(colour="red"))

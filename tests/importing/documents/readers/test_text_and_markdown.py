@@ -63,6 +63,13 @@ def test_markdown_keeps_game_symbols_and_loses_its_markup():
     assert outline.title == "Mechs"
 
 
+@pytest.mark.parametrize("word", ["<title>", "<object>", "<SELECT>", "<LINK>", "<A>"])
+def test_markdown_keeps_a_keyword_that_is_also_the_name_of_an_element(word):
+    outline = outline_of(f"1.1 Name {word} first.\n\n1.2 Then <B>pass</B>.<br>Rest.", "rules.md")
+
+    assert texts(outline) == {"1.1": f"Name {word} first.", "1.2": "Then pass.\n\nRest."}
+
+
 def test_markdown_counts_on_where_every_item_is_typed_as_one():
     assert (
         shape(outline_of("1. Deal.\n1. Play.\n   1. Lead.\n   1. Follow.\n1. Score.", "a.md").roots)
