@@ -1,6 +1,7 @@
 """Whether a game's text may be sent to the configured language model."""
 
 import ipaddress
+from pathlib import PureWindowsPath
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -14,7 +15,10 @@ _FORWARDED_MODELS = (":cloud", "-cloud")  # Ollama passes these on to its own se
 def model_name() -> str:
     """To credit it by. A local server may ignore the name that it is sent, and is not Claude for that."""
     is_unnamed = settings.ANSWER_MODEL_IS_LOCAL and settings.ANSWER_MODEL == settings.ANSWER_DEFAULT_MODEL
-    return "The local model" if is_unnamed else settings.ANSWER_MODEL
+    if is_unnamed:
+        return "The local model"
+    path = PureWindowsPath(settings.ANSWER_MODEL)  # It reads either kind of slash.
+    return path.name if path.anchor else settings.ANSWER_MODEL
 
 
 def may_use_model(game: Game) -> bool:

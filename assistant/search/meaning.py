@@ -16,7 +16,7 @@ PATIENCE_SECONDS = 0.3
 _reranking = threading.BoundedSemaphore(CONCURRENT_RERANKS)
 
 
-def embed_texts(texts: Sequence[str], model: str = "") -> "np.ndarray | None":
+def embed_texts(texts: Sequence[str], model: str) -> "np.ndarray | None":
     """One unit vector a row, so that a dot product is a cosine. Paraphrases score above about 0.75."""
     import numpy as np
 

@@ -1,6 +1,7 @@
 """Claiming a job, keeping its lease, and recording how it ended."""
 
 import logging
+import re
 import threading
 import time
 from collections.abc import Iterator
@@ -19,6 +20,8 @@ from corpus.models import Job
 LEASE = timedelta(seconds=15)
 MAX_ATTEMPTS = 5  # that end in an error
 MAX_CLAIMS = 20  # including those whose process died, which is seldom the job's fault
+
+_PATH = re.compile(r"""(['"])(?:/|[A-Za-z]:\\).*?\1|(?<![\w:/.])(?:/|[A-Za-z]:\\)\S+""")
 
 logger = logging.getLogger(__name__)
 
@@ -65,8 +68,9 @@ def drain(jobs: QuerySet[Job] | None = None) -> list[Job]:
 
 def _record_failure(job: Job, held: QuerySet[Job], error: Exception) -> None:
     explained = isinstance(error, RulesiteError)
-    job.error = str(error) if explained else f"{type(error).__name__}: {error}"
-    logger.warning("Job %s (%s) failed: %s", job.pk, job.name, job.error)
+    cause = str(error) if explained else f"{type(error).__name__}: {error}"
+    job.error = cause if explained else _PATH.sub("…", cause)  # Editors and their agents read this.
+    logger.warning("Job %s (%s) failed: %s", job.pk, job.name, cause)
     logger.debug("Where it failed:", exc_info=error)
     if not connection.in_atomic_block:
         connection.close()  # The failure may have been the connection's.

@@ -71,6 +71,25 @@ def test_a_job_that_keeps_failing_stops_with_its_cause_until_it_is_retried(ran):
     assert (drain(), check_health().status) == ([], "ok")
 
 
+@pytest.mark.parametrize(
+    ("error", "kept"),
+    [
+        (OSError(28, "Disk full", "/srv/my site/index"), "OSError: [Errno 28] Disk full: …"),
+        (RuntimeError(r"No file in C:\site\models at all"), "RuntimeError: No file in … at all"),
+        (ValueError("1/2 of https://a.test/b is in /srv/x"), "ValueError: 1/2 of https://a.test/b is in …"),
+    ],
+)
+def test_only_the_log_has_the_paths_in_a_failure(monkeypatch, caplog, error, kept):
+    def fail():
+        raise error
+
+    monkeypatch.setitem(HANDLERS, "fail", Handler(fail, Job.Lane.QUICK, None, None))
+    enqueue("fail")
+
+    assert [job.error for job in drain()] == [kept]
+    assert str(error) in caplog.text
+
+
 def test_periodic_work_is_queued_once_however_many_sweep(ran):
     for _ in range(3):
         sweep()

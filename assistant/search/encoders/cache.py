@@ -19,12 +19,11 @@ SLOW_FAILURE_SECONDS = 2
 
 
 class ModelUnavailable(Exception):
-    """The message completes "Searching by keywords only, because ..."."""
+    """The message is for anyone to read, and completes "Searching by keywords only, because ..."."""
 
 
-class StillDownloading(ModelUnavailable):
-    def __init__(self, name: str) -> None:
-        super().__init__(f"the model {name} is still being downloaded")
+class ModelFault(Exception):
+    """The message may hold the server's paths, so it is for the log. It completes "The model X ..."."""
 
 
 def folder_of(name: str, cache: Path) -> Path:
@@ -47,9 +46,9 @@ def converted(name: str, cache: Path, *, reranker: bool, wait: bool) -> Path:
             if not is_converted(name, cache):
                 _convert_unless_failing(name, folder, reranker)
     except Timeout:
-        raise StillDownloading(name) from None
+        raise ModelUnavailable("a search model is still being downloaded") from None
     except OSError as error:
-        raise ModelUnavailable(f"the model cache {cache} cannot be written ({error.strerror})") from error
+        raise ModelFault(f"could not be saved in {cache} ({error.strerror})") from error
     return folder
 
 
@@ -60,15 +59,15 @@ def _convert_unless_failing(name: str, folder: Path, reranker: bool) -> None:
     )
     failure = Path(f"{folder}.{hashlib.sha256(route.encode()).hexdigest()[:8]}.failed")
     if failure.exists() and time.time() - failure.stat().st_mtime < RETRY_SECONDS:
-        raise ModelUnavailable(failure.read_text(encoding="utf-8"))
+        raise ModelFault(failure.read_text(encoding="utf-8"))
     started = time.monotonic()
     try:
         _convert(name, folder, reranker)
     except Exception as error:  # the hub's client, its HTTP library and safetensors each have their own
-        reason = f"the model {name} {_explain(error)}"
+        reason = _explain(error)
         if time.monotonic() - started > SLOW_FAILURE_SECONDS:
             failure.write_text(reason, encoding="utf-8")
-        raise ModelUnavailable(reason) from error
+        raise ModelFault(reason) from error
 
 
 def _convert(name: str, folder: Path, reranker: bool) -> None:

@@ -194,6 +194,15 @@ def test_a_local_model_gets_what_fits_its_context_and_is_told_not_to_think(game,
     assert set(game.prepared_questions.values_list("model_name", flat=True)) == {"qwen"}
 
 
+def test_a_model_that_is_named_by_its_file_is_credited_without_the_folder(game, book, writer, settings):
+    settings.ANSWER_MODEL_IS_LOCAL, settings.ANSWER_MODEL = True, "/srv/models/qwen.gguf"
+    publish(book, "2020", chapters(1))
+
+    command("prepare")
+
+    assert set(game.prepared_questions.values_list("model_name", flat=True)) == {"qwen.gguf"}
+
+
 def test_a_local_model_with_no_name_is_not_credited_as_claude(game, book, writer, settings):
     settings.ANSWER_MODEL_IS_LOCAL = True
     publish(book, "2020", chapters(1))

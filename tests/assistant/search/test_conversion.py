@@ -55,25 +55,32 @@ def test_a_reranker_with_two_labels_scores_by_the_second(settings, copy_of):
 
 
 @pytest.mark.slow
-def test_a_classifier_with_three_labels_is_refused(settings, copy_of):
-    with pytest.raises(ModelUnavailable, match="it has 3 labels, and a reranker has one or two"):
+def test_a_classifier_with_three_labels_is_refused(settings, copy_of, caplog):
+    with pytest.raises(ModelUnavailable):
         loading.reranker(relabel(copy_of(settings.SEARCH_RERANKER_MODEL, {}), (1, 1, 1)))
 
+    assert "it has 3 labels, and a reranker has one or two" in caplog.text
 
-def test_a_reranker_that_cannot_be_loaded_is_reported(game, edition, settings, tmp_path):
+
+def test_a_reranker_that_cannot_be_loaded_is_reported(game, edition, settings, tmp_path, caplog):
     settings.SEARCH_RERANKER_MODEL = str(tmp_path)
 
     found = search(scope(game), "forest")
 
     assert found.results[0].ref == "2.1"
-    assert found.notice.startswith(f"Results are not reranked, because the model {tmp_path} could not be")
+    assert found.notice.startswith("Results are not reranked, because a search model could not be loaded")
+    assert f"The search model {tmp_path} could not be" in caplog.text
     assert warm_up() == found.notice
 
 
-def test_a_models_folder_that_is_missing_is_not_called_a_failed_download(game, edition, settings, tmp_path):
+def test_a_models_folder_that_is_missing_is_not_called_a_failed_download(
+    game, edition, settings, tmp_path, caplog
+):
     settings.SEARCH_RERANKER_MODEL = str(tmp_path / "gone")
 
-    assert search(scope(game), "forest").notice.endswith("could not be used (there is no such folder).")
+    search(scope(game), "forest")
+
+    assert "could not be used (there is no such folder)." in caplog.text
 
 
 def as_saved_by_version_5_4(pooling):
@@ -86,7 +93,7 @@ def as_saved_by_version_5_4(pooling):
 
 @pytest.mark.slow
 def test_a_model_saved_by_a_later_sentence_transformers_gives_the_same_vectors(settings, copy_of):
-    [expected] = loading.embedder().embed_passages(["A knight may jump."])
+    [expected] = loading.embedder(settings.SEARCH_EMBEDDING_MODEL).embed_passages(["A knight may jump."])
 
     later = loading.embedder(copy_of(settings.SEARCH_EMBEDDING_MODEL, as_saved_by_version_5_4("mean")))
 
@@ -94,6 +101,8 @@ def test_a_model_saved_by_a_later_sentence_transformers_gives_the_same_vectors(s
 
 
 @pytest.mark.slow
-def test_another_pooling_is_refused(settings, copy_of):
-    with pytest.raises(ModelUnavailable, match="its pooling is max, and only mean and cls are supported"):
+def test_another_pooling_is_refused(settings, copy_of, caplog):
+    with pytest.raises(ModelUnavailable):
         loading.embedder(copy_of(settings.SEARCH_EMBEDDING_MODEL, as_saved_by_version_5_4("max")))
+
+    assert "its pooling is max, and only mean and cls are supported" in caplog.text

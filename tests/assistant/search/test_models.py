@@ -38,7 +38,7 @@ def test_an_ordinary_word_is_not_taken_for_a_misspelling(game, edition):
 
 
 def test_texts_are_embedded_and_scored_for_other_uses(settings):
-    cat, kitten, tax = meaning.embed_texts(["a cat", "a kitten", "tax law"])
+    cat, kitten, tax = meaning.embed_texts(["a cat", "a kitten", "tax law"], settings.SEARCH_EMBEDDING_MODEL)
     answer, other = meaning.score_pairs(
         settings.SEARCH_RERANKER_MODEL,
         [("How many players?", text) for text in ("Each team has five players.", "The ball is round.")],
@@ -81,14 +81,17 @@ def test_a_lost_index_serves_keywords_until_its_vectors_are_back(game, edition, 
     assert find(PARAPHRASE)[0].ref == "2.2"
 
 
-def test_a_model_that_cannot_be_had_leaves_keywords_and_says_so(game, book, rules, settings, tmp_path):
+def test_a_model_that_cannot_be_had_leaves_keywords_and_says_so(
+    game, book, rules, settings, tmp_path, caplog
+):
     settings.SEARCH_EMBEDDING_MODEL, settings.SEARCH_MODEL_DIR = str(tmp_path), tmp_path / "cache"
     publish(book, "2025", rules)
 
     notice = warm_up()
 
     assert drain() == []
-    assert notice.startswith(f"Searching by keywords only, because the model {tmp_path} could not be used")
+    assert notice.startswith("Searching by keywords only, because a search model could not be loaded")
+    assert f"The search model {tmp_path} could not be used" in caplog.text
     found = search(scope(game), "forest")
     assert (found.results[0].ref, found.notice, index_state(game).notice) == ("2.1", notice, notice)
 
