@@ -64,11 +64,13 @@ def which_card(inquiry: Inquiry, subject: str, cards: Sequence[Card]) -> Answer:
 
 
 def _last_named(inquiry: Inquiry) -> list[Card]:
-    cards = inquiry.scope.game.cards
+    cards = inquiry.scope.rules.known_cards()
     for turn in reversed(inquiry.history):
         asked = f" {name_key(turn.question)} "
         named = [key for key in cards.values_list("name_key", flat=True) if f" {key} " in asked]
-        whole = [key for key in named if not any(key != other and key in other for other in named)]
+        whole = [
+            key for key in named if not any(key != other and f" {key} " in f" {other} " for other in named)
+        ]
         if whole:
             return list(cards.filter(name_key__in=whole))
     return []

@@ -1,5 +1,6 @@
 """The stages that need no model, on the demo's card game and on a rulekit folder."""
 
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -94,6 +95,25 @@ def test_legality_gives_the_date_and_reason_and_never_assumes_legal(saltwind):
     assert ask(scope(saltwind), "Can I play Endless Tide in my opponent's turn?").stage == "quote"
     history = [Turn(question="What does Endless Tide do?")]
     assert ask(scope(saltwind), "Is it banned?", history=history).text == banned
+
+
+def test_a_follow_up_reaches_no_card_that_the_reader_may_not_know_of(game):
+    add_card(game, "Zeppelin", "It flies.", released=date.max)
+    history = [Turn(question="Is there a Zeppelin?")]
+
+    assert "It flies" not in ask(scope(game), "What does it do?", history=history).model_dump_json()
+
+
+def test_a_follow_up_knows_a_card_by_its_whole_name(game):
+    add_card(game, "Rat", "It gnaws.")
+    add_card(game, "Pirate", "It sails.")
+    add_card(game, "Pirate King", "He rules.")
+
+    def follow(question):
+        return ask(scope(game), "What does it do?", history=[Turn(question=question)])
+
+    assert gist(follow("Is Pirate King good?")) == ("card", "answered", ["Pirate King"])
+    assert [one.label for one in follow("Can Rat block Pirate?").choices] == ["Pirate", "Rat"]
 
 
 def test_rulings_are_listed_for_a_card_or_a_rule(saltwind):
