@@ -47,7 +47,8 @@ def record_answer(inquiry: Inquiry, answer: Answer) -> str | None:
         undisclosed=scope.sees_undisclosed,
     )
     stored = answer.model_dump_json()
-    for address in _EMAIL.findall(inquiry.query):
+    typed = " ".join([*(turn.question for turn in inquiry.history), inquiry.question, inquiry.query])
+    for address in _EMAIL.findall(typed):
         stored = stored.replace(address, "[address]")
     entry = Question(
         game=scope.game,

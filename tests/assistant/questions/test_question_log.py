@@ -3,12 +3,13 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from assistant.answers import ask
+from assistant.answers import Turn, ask
 from assistant.models import Question, Rating
 from assistant.questions import count_open, dismiss_questions, open_groups, rate_answer, shared_conversation
 from corpus.actors import OPERATOR
 from corpus.errors import Forbidden, NotFound
 from corpus.jobs import drain, enqueue
+from tests.fake_claude import cites, claude, says  # noqa: F401
 from tests.making import add_game, add_member, publish, scope
 
 
@@ -92,6 +93,14 @@ def test_the_log_holds_no_addresses_and_can_be_turned_off(game, asking, settings
     assert "example.org" not in stored and "203.0" not in stored
     settings.QUESTION_LOG = False
     assert (asking("1.1").id, Question.objects.count()) == (None, 1)
+
+
+def test_an_address_is_masked_in_a_reply_that_repeats_an_earlier_turn(asking, claude):  # noqa: F811
+    claude.will(says(cites("1.2", "No, ann@example.org, it cannot.")))
+
+    answer = asking("Can a tapped unit block?", history=[Turn(question="I am ann@example.org")])
+
+    assert answer.generated and "example.org" not in str([*Question.objects.values()])
 
 
 def test_old_questions_expire(game, asking):
