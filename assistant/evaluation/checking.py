@@ -9,6 +9,7 @@ from assistant.evaluation.facts import missing_facts
 from assistant.evaluation.sets import Entry, FaultySet, Problem, read_entries
 from assistant.lookups.rules import find_rule
 from assistant.lookups.scope import Scope
+from assistant.search.languages import languages_of
 from corpus.errors import InvalidInput, NotFound, RulesiteError
 from corpus.models import Book
 from corpus.naming import find_book, matching_book
@@ -27,6 +28,7 @@ class Question:
     id: str
     text: str
     answerable: bool
+    language: str  # whose word endings its facts may differ by
     gold: Sequence[Gold] = ()  # those that are in force
     trail: bool = False  # whether a rule under a gold one counts
     facts: Sequence[Sequence[str]] = ()
@@ -82,7 +84,11 @@ def unstated_facts(scope: Scope, question: Question) -> list[list[str]]:
     """Those that ought to be in its gold rules or their items, and are not."""
     rules = [rule for gold in question.gold for rule in standing(gold.rule.walk())]
     texts = [text for rule in rules for text in (rule.title, scope.rules.wording(rule).text)]
-    return [] if question.inferred else missing_facts(question.facts, texts)
+    return [] if question.inferred else missing_facts(question.facts, texts, question.language)
+
+
+def language_of(scope: Scope) -> str:
+    return scope.rules.kept("language", lambda: languages_of(scope.game.pk).codes[0])
 
 
 def gold_of(scope: Scope, rules: Sequence[Rule]) -> list[Gold]:
@@ -100,6 +106,7 @@ def _question(scope: Scope, home: Book, entry: Entry, name: str) -> tuple[Questi
         id=name,
         text=entry.question,
         answerable=bool(entry.gold),
+        language=language_of(scope),
         gold=gold_of(scope, rules),
         facts=entry.wordings,
         inferred=entry.inferred,

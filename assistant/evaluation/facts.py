@@ -26,25 +26,29 @@ _WORD = re.compile(
 )
 
 
-def missing_facts(facts: Sequence[Sequence[str]], texts: Sequence[str]) -> list[list[str]]:
+def missing_facts(facts: Sequence[Sequence[str]], texts: Sequence[str], language: str) -> list[list[str]]:
     """Those of which none of the texts has any wording."""
     if not facts:
         return []
-    readings = [_line(words) for text in texts for words in _readings(_LIST_NUMBER.sub("", text))]
+
+    def line(words: list[str]) -> str:
+        return f" {' '.join(stems_of(words, language))} "
+
+    readings = [line(words) for text in texts for words in _readings(_LIST_NUMBER.sub("", text))]
     return [
         list(fact)
         for fact in facts
-        if not any(_line(words_of(wording)) in reading for wording in fact for reading in readings)
+        if not any(line(words_of(wording)) in reading for wording in fact for reading in readings)
     ]
 
 
 def words_of(text: str) -> list[str]:
-    return _stems(_unmarked(text))
+    return _words(_unmarked(text))
 
 
 def _readings(text: str) -> list[list[str]]:
     text = _unmarked(text)
-    return [_stems(one) for one in {text, _RESTATED.sub(r"\1", text), _RESTATED.sub(r"\2", text)}]
+    return [_words(one) for one in {text, _RESTATED.sub(r"\1", text), _RESTATED.sub(r"\2", text)}]
 
 
 def _unmarked(text: str) -> str:
@@ -54,9 +58,5 @@ def _unmarked(text: str) -> str:
     )
 
 
-def _stems(text: str) -> list[str]:
-    return stems_of([word.replace("''", '"').replace(" ", "_") for word in _WORD.findall(text)])
-
-
-def _line(words: list[str]) -> str:
-    return f" {' '.join(words)} "
+def _words(text: str) -> list[str]:
+    return [word.replace("''", '"').replace(" ", "_") for word in _WORD.findall(text)]

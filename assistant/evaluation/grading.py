@@ -43,9 +43,10 @@ def rank_of(question: Question, found: Sequence[Hit | Citation | Place]) -> int 
 def grade(question: Question, made: Attempt, *, is_answer: bool) -> Grade:
     if made.may_pass and is_answer:  # What stood in for the strategy is no credit to it.
         made = made.model_copy(update={"places": [], "status": None, "shown": []})
+    has_facts = is_answer and question.facts
     return Grade(
         rank=rank_of(question, made.places),
         found=[one.ref if one.kind == "section" and one.ref else one.kind for one in made.places],
-        missing_facts=missing_facts(question.facts, made.shown) if is_answer and question.facts else None,
+        missing_facts=missing_facts(question.facts, made.shown, question.language) if has_facts else None,
         **made.model_dump(exclude={"places", "may_pass"}),
     )

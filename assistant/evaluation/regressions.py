@@ -7,7 +7,7 @@ from functools import cache
 from django.db import transaction
 
 from assistant.evaluation.attempts import DEPTH, attempt
-from assistant.evaluation.checking import Question, gold_of, unstated_facts
+from assistant.evaluation.checking import Question, gold_of, language_of, unstated_facts
 from assistant.evaluation.grading import grade
 from assistant.lookups.scope import Scope
 from assistant.models import TestQuestion, TestResult
@@ -32,9 +32,9 @@ def as_question(scope: Scope, stored: TestQuestion) -> Question:
     """With its rules under their numbers of the scope's day."""
     rules = [rule for lineage in stored.rules.all() if (rule := scope.rules.locate(lineage.pk))]
     gold = gold_of(scope, rules)
-    answerable = not stored.unanswerable
+    answerable, language = not stored.unanswerable, language_of(scope)
     return Question(
-        str(stored.pk), stored.text, answerable, gold, stored.trail, stored.facts, stored.inferred
+        str(stored.pk), stored.text, answerable, language, gold, stored.trail, stored.facts, stored.inferred
     )
 
 

@@ -5,10 +5,8 @@ import threading
 from functools import lru_cache
 
 import Stemmer
-from django.conf import settings
 
 from corpus.folding import fold
-from corpus.language import base_language
 
 MAX_WORD = 40
 
@@ -49,9 +47,9 @@ def words_of(text: str) -> list[str]:
     return found
 
 
-def stems_of(words: list[str], language: str = "") -> list[str]:
-    """In the site's language, unless given one. The index holds whole words, so it suits any."""
-    stemmer = _stemmer(base_language(language or settings.LANGUAGE_CODE))
+def stems_of(words: list[str], language: str) -> list[str]:
+    """The index holds whole words, so it suits any language."""
+    stemmer = _stemmer(language)
     with _stemming:
         return stemmer.stemWords(words) if stemmer else words
 

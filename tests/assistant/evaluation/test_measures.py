@@ -28,7 +28,7 @@ from assistant.evaluation.rates import latency, rate
     ],
 )
 def test_a_fact_is_found_however_it_is_inflected_or_marked_up(fact, text):
-    assert missing_facts([[fact]], [text]) == []
+    assert missing_facts([[fact]], [text], "en") == []
 
 
 @pytest.mark.parametrize(
@@ -49,13 +49,13 @@ def test_a_fact_is_found_however_it_is_inflected_or_marked_up(fact, text):
     ],
 )
 def test_a_fact_is_not_found_inside_other_words_or_numbers(fact, text):
-    assert missing_facts([[fact]], [text]) == [[fact]]
+    assert missing_facts([[fact]], [text], "en") == [[fact]]
 
 
 def test_every_fact_is_needed_in_any_one_of_its_wordings():
     facts = [["6 feet", "six feet"], ["glass"], ["feet wide"]]
 
-    assert missing_facts(facts, ["It is six feet", "wide"]) == [["glass"], ["feet wide"]]
+    assert missing_facts(facts, ["It is six feet", "wide"], "en") == [["glass"], ["feet wide"]]
 
 
 @pytest.mark.parametrize(

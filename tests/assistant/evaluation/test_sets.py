@@ -46,6 +46,13 @@ def test_every_problem_is_listed_with_its_line(rules, questions):
     ]
 
 
+def test_a_facts_word_endings_are_those_of_the_games_language(game, questions):
+    publish(add_book(game, language="de"), "2025", {"1": "Jeder Spieler beginnt mit fünf Karten."})
+    path = questions({"question": "Womit beginne ich?", "gold": ["1"], "facts": [["fünf Karte"]]})
+
+    assert "is valid" in command("evaluate", path, "--check")
+
+
 def test_a_file_that_is_no_set_is_refused(rules, tmp_path):
     path = tmp_path / "set.jsonl"
     assert refusal(path) == [f"{path} cannot be read: No such file or directory."]
