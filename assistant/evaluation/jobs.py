@@ -5,11 +5,10 @@ from typing import Any
 
 from django.db import transaction
 from django.dispatch import receiver
-from django.utils import timezone
 
 from assistant.models import TestQuestion
-from assistant.search.state import catch_up
-from corpus.jobs import enqueue, handler
+from assistant.search.state import catch_up, model_notice
+from corpus.jobs import enqueue_once, handler
 from corpus.models import Edition, Game, Job
 from corpus.models.jobs import JobQuerySet
 from corpus.signals import content_changed, game_deleted
@@ -37,12 +36,8 @@ def delete_results(game_id: int, **_: Any) -> None:
     transaction.on_commit(lambda: delete_journals(game_id), robust=True)
 
 
-@transaction.atomic
 def queue_tests(game: Game, *, only_untried: bool = False) -> None:
-    waiting = runs().filter(game=game, status=Job.Status.QUEUED, arguments__only_untried=only_untried)
-    # The update locks a waiting job until this transaction ends, so that it cannot start too soon to see it.
-    if not waiting.update(due_at=timezone.now()):
-        enqueue(RUN_TESTS, game=game, game_id=game.pk, only_untried=only_untried)
+    enqueue_once(RUN_TESTS, game=game, game_id=game.pk, only_untried=only_untried)
 
 
 def runs() -> JobQuerySet:
@@ -53,7 +48,6 @@ def runs() -> JobQuerySet:
 def run_game(game_id: int, only_untried: bool) -> None:
     from assistant.evaluation.regressions import run_tests
     from assistant.evaluation.strategies import obstacle
-    from assistant.search.state import model_notice
 
     questions = TestQuestion.objects.filter(game=game_id, game__archived=False)
     questions = questions.untried() if only_untried else questions

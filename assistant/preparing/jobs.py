@@ -5,7 +5,6 @@ from typing import Any
 
 from django.db import transaction
 from django.dispatch import receiver
-from django.utils import timezone
 
 from assistant.language_model import may_use_model, model_name, model_obstacle
 from assistant.models import Preparation
@@ -15,7 +14,7 @@ from assistant.preparing.prompt import MOST_PASSAGES, batches
 from assistant.preparing.runs import NEXT_BATCH, halt, start_preparing, take_next_turn
 from corpus.actions.items import lock
 from corpus.actors import OPERATOR
-from corpus.jobs import enqueue, handler
+from corpus.jobs import enqueue_once, handler
 from corpus.models import Edition, Game, Job
 from corpus.signals import content_changed
 from rulings.actions.prepared import save_questions
@@ -36,10 +35,7 @@ def queue_after_change(game: Game, kind: str, ids: list[int], action: str, **_: 
         Edition.objects.published() if kind == "edition" else Erratum.objects.published().filter(card=None)
     )
     if action == "unpublished" or changed.filter(pk__in=ids).exists():
-        # The update locks a waiting job until this transaction ends, so that it cannot start too soon.
-        waiting = Job.objects.filter(name=AFTER_CHANGE, game=game, status=Job.Status.QUEUED)
-        if not waiting.update(due_at=timezone.now()):
-            enqueue(AFTER_CHANGE, game=game, game_id=game.pk)
+        enqueue_once(AFTER_CHANGE, game=game, game_id=game.pk)
 
 
 @handler(AFTER_CHANGE, lane=Job.Lane.SLOW)

@@ -10,9 +10,8 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 from django.dispatch import receiver
-from django.utils import timezone
 
-from corpus.jobs import enqueue, handler
+from corpus.jobs import enqueue, enqueue_once, handler
 from corpus.models import Edition, Game, Job, Section
 from corpus.models.jobs import JobQuerySet
 from corpus.signals import content_changed, game_deleted
@@ -47,12 +46,8 @@ def delete_index(game_id: int, **_: Any) -> None:
     transaction.on_commit(store_of(game_id).clear)
 
 
-@transaction.atomic
 def queue_game(game: Game) -> None:
-    # The update locks a waiting job until this transaction ends, so that it cannot start too soon to see it.
-    waiting = Job.objects.filter(name=INDEX_GAME, game=game, status=Job.Status.QUEUED)
-    if not waiting.update(due_at=timezone.now()):
-        enqueue(INDEX_GAME, game=game, game_id=game.pk)
+    enqueue_once(INDEX_GAME, game=game, game_id=game.pk)
 
 
 def jobs_of(game: Game) -> JobQuerySet:

@@ -30,6 +30,16 @@ def enqueue(name: str, *, game: Game | None = None, lane: Job.Lane | None = None
 
 
 @transaction.atomic
+def enqueue_once(name: str, *, game: Game, **arguments: Any) -> None:
+    """`enqueue`, unless the same job is waiting. Then that one is made due."""
+    same = {f"arguments__{key}": value for key, value in arguments.items()}
+    waiting = Job.objects.filter(name=name, game=game, status=Job.Status.QUEUED, **same)
+    # The update locks a waiting job until this transaction ends, so that it cannot start too soon to see it.
+    if not waiting.update(due_at=timezone.now()):
+        enqueue(name, game=game, **arguments)
+
+
+@transaction.atomic
 def retry_job(job: Job, *, by: Actor) -> None:
     if job.game:
         require(by, Role.EDITOR, job.game)
