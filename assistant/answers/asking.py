@@ -1,8 +1,7 @@
 """Running a question through the stages."""
 
 import re
-from collections import deque
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 
 from django.conf import settings
 
@@ -33,9 +32,11 @@ def ask(
     record: bool = True,
 ) -> Answer:
     """`visitor` is whom to count a language model's work against. `record=False` keeps it out of the log."""
-    return last_answer(
-        ask_stream(scope, question, history=history, visitor=visitor, use_model=use_model, record=record)
+    *_, last = ask_stream(
+        scope, question, history=history, visitor=visitor, use_model=use_model, record=record
     )
+    assert isinstance(last, AnswerEvent)
+    return last.answer
 
 
 def ask_stream(
@@ -94,12 +95,6 @@ def run_stages(inquiry: Inquiry, stages: Sequence[Stage]) -> Generator[Event, No
     answer.question, answer.trace, answer.tokens = inquiry.question, inquiry.trace, inquiry.tokens
     answer.notice = " ".join(dict.fromkeys(filter(None, [answer.notice, *inquiry.notices])))
     return answer
-
-
-def last_answer(events: Iterator[Event]) -> Answer:
-    [last] = deque(events, maxlen=1)
-    assert isinstance(last, AnswerEvent)
-    return last.answer
 
 
 def _one_line(text: str) -> str:

@@ -22,7 +22,7 @@ from corpus.models import Game
 if TYPE_CHECKING:
     from assistant.search.retrieval import Outcome
 
-MATCHES = 12  # as many as the reranker scores
+MATCHES = 12
 
 
 class ModelFailure(Exception):

@@ -6,7 +6,6 @@ from collections.abc import Collection, Generator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
-from typing import TypeVar
 
 from django.conf import settings
 
@@ -20,8 +19,6 @@ from assistant.language_model import model_obstacle
 from assistant.lookups.scope import Scope
 from corpus.errors import InvalidInput
 from corpus.tree import standing
-
-T = TypeVar("T")
 
 
 class Strategy(StrEnum):
@@ -97,7 +94,7 @@ def _from_memory(inquiry: Inquiry, written: list[str]) -> Answer | None:
     return conversation.checked_answer(checked)
 
 
-def _outcome(events: Generator[Event, None, T]) -> T:
+def _outcome(events: Generator[Event, None, Answer]) -> Answer:
     while True:
         try:
             next(events)

@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 MAX_CHARS = 3000  # of a whole rule
 MAY_BE_MISREAD = "This text may have been misread from the file, and has not been proofread."
 CHANGED_SINCE = "A text that this ruling cites has changed since the ruling was last checked."
-STANDINGS = "Legality"
 
 
 def book_label(book: models.Book) -> str:
@@ -200,7 +199,7 @@ def cite_standings(scope: Scope, entries: Sequence[Legality]) -> Citation:
     card = entries[0].card_label
     lines = [f"{card} is {row.standing} in {', '.join(row.formats)}." for row in standings(entries)]
     lines += [legality_sentence(entry) for entry in entries if entry.state != "in_force"]
-    changes = {"label": STANDINGS, "tag": _tag(f"legality of {card}"), "source_url": "", "date": None}
+    changes = {"label": "Legality", "tag": _tag(f"legality of {card}"), "source_url": "", "date": None}
     return cite_legality(scope, entries[0]).model_copy(update=changes | {"quote": "\n".join(lines)})
 
 

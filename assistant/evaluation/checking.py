@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from assistant.evaluation.facts import missing_facts
@@ -40,8 +40,8 @@ class Question:
 class QuestionSet:
     name: str
     questions: list[Question]
-    problems: list[Problem] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    problems: list[Problem]
+    notes: list[str]
 
 
 def load_set(path: str | Path, scope: Scope, *, force: bool = False) -> QuestionSet:

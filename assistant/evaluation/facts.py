@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Sequence
 
-from assistant.search.words import stems_of
+from assistant.search.words import UNSPACED, stems_of
 from corpus.folding import fold
 
 _TAG = re.compile(r"</?(?:[abipu]|br|code|em|li|span|strong|su[bp]|t[dhr])\b[^<>]*>")
@@ -13,13 +13,12 @@ _LIST_NUMBER = re.compile(r"^\s*(?:\(\d{1,2}\)|\d{1,2}[.)])\s+(?=\S)", re.MULTIL
 _FRACTION = re.compile("(?<=\\d)(?=[¼-¾⅐-⅞])")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _RESTATED = re.compile(r"\b([a-z]+) \((\d+)\)")  # "twelve (12) minutes"
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_LETTER = rf"[^\W_{_UNSPACED}]"
+_LETTER = rf"[^\W_{UNSPACED}]"
 _WORD = re.compile(
     rf"""(?:\d+\ )?\d+/\d+                                  # 3 1/2 holds no 3
     | (?:(?<![\w.:])[.:])?\d+(?:[.:]\d+)*{_LETTER}*         # nor 4.9 a 4, nor 2:30 a 30
     | (?<=\d)(?:''|['"%]) | [$€£¥] | (?<![\w])[+-](?=\d)    # units and signs
-    | {_LETTER}+(?:'{_LETTER}+)* | [{_UNSPACED}]
+    | {_LETTER}+(?:'{_LETTER}+)* | [{UNSPACED}]
     | [.!?;](?=\ )                                          # A fact does not run over two sentences.
     """,
     re.VERBOSE,

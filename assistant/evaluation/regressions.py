@@ -18,7 +18,7 @@ from corpus.errors import RulesiteError
 from corpus.models import Edition, Game
 
 
-def run_tests(game: Game, questions: Sequence[TestQuestion], notice: str = "") -> None:
+def run_tests(game: Game, questions: Sequence[TestQuestion], notice: str) -> None:
     """Index the game first. No language model is asked, so this costs nothing."""
     timeline = _Timeline(game)
     for question in questions:

@@ -48,7 +48,7 @@ def time_limit(stream: MessageStream[Any], seconds: float) -> Iterator[None]:
         timer.cancel()
 
 
-def tokens_of(message: Message, seconds: float = 0, most: int = 0) -> Tokens:
+def tokens_of(message: Message, seconds: float, most: int) -> Tokens:
     """Output is reported only at a reply's end, so for one that was cut off it is estimated.
 
     Thinking may be hidden or summarised, and is reckoned from the `seconds` it had, up to `most` tokens.

@@ -49,7 +49,7 @@ class Subject:
     def heading(self) -> str:
         return shorten(self.passage.heading, MAX_HEADING, placeholder="…")
 
-    def question(self, text: str, model_name: str = "") -> PreparedQuestion:
+    def question(self, text: str, model_name: str) -> PreparedQuestion:
         return self.wordings.question(text, self.rules, model_name=model_name, stretch=self.stretch)
 
 

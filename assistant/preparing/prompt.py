@@ -6,6 +6,7 @@ from html import escape, unescape
 
 from django.conf import settings
 
+from assistant.language_model.cost import CHARS_PER_TOKEN
 from assistant.preparing.lacking import Subject
 from corpus.models import Game
 from rulings.prepared import unfit_as_question
@@ -13,7 +14,6 @@ from rulings.prepared import unfit_as_question
 MOST_PASSAGES = 15  # in one request
 MOST_QUESTIONS = 8  # that are kept for one passage
 LONGEST_QUESTION = 200  # characters
-BYTES_PER_TOKEN = 3  # fewer than in most text, so that estimates are on the safe side
 REPLY_ROOM = 150  # tokens that the context must leave for each passage's questions
 
 GUIDANCE = """\
@@ -50,7 +50,7 @@ def message(game: Game, batch: Sequence[Subject]) -> str:
 
 
 def tokens_in(*texts: str) -> int:
-    return sum(len(text.encode()) for text in texts) // BYTES_PER_TOKEN
+    return sum(len(text.encode()) for text in texts) // CHARS_PER_TOKEN
 
 
 def batches(game: Game, subjects: Iterable[Subject]) -> Iterator[list[Subject]]:

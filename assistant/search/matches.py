@@ -49,8 +49,8 @@ class Match:
 
 
 class Reader:
-    def __init__(self, rules: RulesInForce, icons: Mapping[str, str] | None = None) -> None:
-        self._rules, self._icons = rules, icons or {}
+    def __init__(self, rules: RulesInForce, icons: Mapping[str, str]) -> None:
+        self._rules, self._icons = rules, icons
         self._read: dict[tuple[str, int], Found | None] = {}
         self.saw_stale = False
 

@@ -10,8 +10,8 @@ from corpus.folding import fold
 
 MAX_WORD = 40
 
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han are written without spaces
-_WORD = re.compile(rf"([{_UNSPACED}]+)|\d+(?:\.\d+)+[a-z]?|[^\W_{_UNSPACED}]+")
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han are written without spaces
+_WORD = re.compile(rf"([{UNSPACED}]+)|\d+(?:\.\d+)+[a-z]?|[^\W_{UNSPACED}]+")
 _POSSESSIVE = re.compile(r"'s\b")
 _UNITS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "

@@ -41,7 +41,7 @@ def term(inquiry: Inquiry) -> Answer | None:
         for name in filter(None, dict.fromkeys([*spellings(match["x"]), match["x"].removesuffix("s")])):
             if terms_in_force(scope).named(name).exists():
                 terms = find_terms(scope, name)
-                citations = [one for found in terms for one in cite_definition(scope, found)]
+                citations = [one for found in terms for one in _cite_definition(scope, found)]
                 if any(found.needs_review for found in terms):
                     return compose("closest", OUTDATED, _corrected_first(scope, terms, citations))
                 if not citations or _leaves_the_amount_open(inquiry, name, citations):
@@ -80,7 +80,7 @@ def _partly_named(scope: Scope, match: re.Match[str]) -> list[Card]:
     return [] if uses.exclude(pk=cards[0].pk).exists() else cards
 
 
-def cite_definition(scope: Scope, found: Term) -> list[Citation]:
+def _cite_definition(scope: Scope, found: Term) -> list[Citation]:
     """The entry, and its defining rule where that says more."""
     entry = cite_term(scope, found)
     rules = [cite_whole(scope, rule)[0] for rule in _defining(scope, found)]

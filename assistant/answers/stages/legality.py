@@ -137,12 +137,11 @@ def _partly_named(scope: Scope, subject: str, status: str) -> list[Card]:
     if not is_of_lists or _is_of_the_rules(scope, name):
         return []
     whole = re.compile(rf"\b{re.escape(name_key(name))}\b")
-    cards = [
+    return [
         card
         for card in cards_like(scope, name)
         if whole.search(f"{card.keys} {name_key(scope.rules.label(card))}")
     ]
-    return cards if scope.game.legality.exists() else []
 
 
 def _unlisted(scope: Scope, subject: str) -> list[Legality]:

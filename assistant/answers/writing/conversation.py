@@ -54,7 +54,7 @@ class Conversation:
         self._streamed = ""
         self._should_search_again = False
 
-    def run(self, found: Outcome | None, is_weak: bool = False) -> Generator[Event, None, Answer]:
+    def run(self, found: Outcome | None, is_weak: bool) -> Generator[Event, None, Answer]:
         """With no search to start from, the model must find its own evidence. Raises `ModelFailure`."""
         self._open(found, is_weak)
         yield self._inquiry.step("model", "Writing the answer")

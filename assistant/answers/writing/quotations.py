@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from assistant.search.words import UNSPACED
 from corpus.folding import fold
 
 _OPENERS = {"“": '”"', "„": "“”", "«": "»", "「": "」", "『": "』", '"': '"”'}
 _SINGLE = re.compile(r"(?<![\w'’])['‘](?=[^\s'‘’])((?:[^'’\n]|['’](?=\w))+?)['’](?!\w)")
 _BLOCK = re.compile(r"^ *> *(?![\"“])(.+)$", re.M)
 _ELLIPSIS = re.compile(r"\[?(?:…|\. ?\. ?\.)\]?")
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 # Punctuation may differ, but not a sign, a decimal point or a symbol.
 _WORD = re.compile(
-    rf"[{_UNSPACED}]|(?:(?<!\w)[-+−–](?=\d))?(?:[.:](?<!\w.)(?=\d))?[^\W_{_UNSPACED}]+"
+    rf"[{UNSPACED}]|(?:(?<!\w)[-+−–](?=\d))?(?:[.:](?<!\w.)(?=\d))?[^\W_{UNSPACED}]+"
     r"(?:(?:['’](?=[^\W\d])|[.,:](?<=\d.)(?=\d))[^\W_]+)*|[%$€£=≤≥×+]"
 )
 _NEGATION = re.compile(r"not|no|never|nor|neither|cannot|without|unless|except|only|\w+n't")

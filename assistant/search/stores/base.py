@@ -40,9 +40,8 @@ class NoIndex(RulesiteError):
 class Snapshot(ABC):
     """One generation of an index. Arrays have a row for each entry. Safe to share between threads."""
 
-    def __init__(self, stamp: str, generation: int, model: str, entries: Entries) -> None:
+    def __init__(self, stamp: str, model: str, entries: Entries) -> None:
         self.stamp = stamp
-        self.generation = generation
         self.model = model  # whose vectors searches use; empty until there are any
         self.entries = entries
         kinds, *numbers = entries.numbers.T.copy()

@@ -1,7 +1,7 @@
 """NumPy files, in a folder for each game.
 
 Files never change. A writer makes new ones, which can take long and needs no lock, and then, holding the
-game's file lock, swaps in a manifest that names them and raises the generation.
+game's file lock, swaps in a manifest that names them.
 """
 
 import shutil
@@ -30,7 +30,6 @@ ORPHAN_SECONDS = 3600  # a younger file that no manifest names may be about to j
 
 class Manifest(BaseModel):
     format: int = FORMAT
-    generation: int = 0
     model: str = ""
     entries: str = ""  # empty until the first build is complete
     words: list[str] = []
@@ -49,7 +48,7 @@ class EmbeddedSnapshot(Snapshot):
             return self.loaded.setdefault(name, known.get(name) or kind(folder / name))
 
         entries = load(EntryList, manifest.entries).entries
-        super().__init__(manifest.model_dump_json(), manifest.generation, manifest.model, entries)
+        super().__init__(manifest.model_dump_json(), manifest.model, entries)
         self._words: list[WordShard] = [load(WordShard, name) for name in manifest.words]
         self._vectors = [load(VectorShard, name) for name in manifest.vectors.get(manifest.model, [])]
         self._word_places, self._vector_places = (
@@ -233,7 +232,6 @@ class EmbeddedStore(Store):
             yield manifest
             if manifest == before:
                 return
-            manifest.generation += 1
             self._folder.mkdir(exist_ok=True)
             unfinished = self._path.with_suffix(".new")
             unfinished.write_text(manifest.model_dump_json(), encoding="utf-8")

@@ -30,7 +30,7 @@ _FEW = 1000  # wordings
 
 
 class PostgresSnapshot(Snapshot):
-    def __init__(self, game_id: int, stamp: str, generation: int, model: str, held: Snapshot | None) -> None:
+    def __init__(self, game_id: int, stamp: str, model: str, held: Snapshot | None) -> None:
         numbers = " || ".join(f"int8send({column}::bigint)" for column in _NUMBERS)
         sql = f"SELECT string_agg({numbers}, '') FROM search_entry WHERE game = %s AND rules = '{{}}'"
         [(packed,)] = _query(sql, KINDS.tolist(), game_id)
@@ -39,7 +39,7 @@ class PostgresSnapshot(Snapshot):
         )
         rows = _query(f"SELECT {_COLUMNS} FROM search_entry WHERE game = %s AND rules <> '{{}}'", game_id)
         with_rules = [Entry._make((*row[:-1], tuple(row[-1]))) for row in rows]
-        super().__init__(stamp, generation, model, plain.changed((), with_rules))
+        super().__init__(stamp, model, plain.changed((), with_rules))
         self._game_id = game_id
         self._among: list[int] = []
         new = set(
@@ -114,8 +114,8 @@ class PostgresStore(Store):
         if held and self._state()[0] == held.stamp:
             return held
         with self.locked():
-            stamp, generation, model, size = self._state()
-            snapshot = PostgresSnapshot(self.game_id, stamp, generation, model, held)
+            stamp, model, size = self._state()
+            snapshot = PostgresSnapshot(self.game_id, stamp, model, held)
             if len(snapshot.entries) != size:
                 raise NoIndex
             return snapshot
@@ -125,8 +125,8 @@ class PostgresStore(Store):
             _query("SELECT 1 FROM search_index WHERE game = %s AND format = %s", self.game_id, FORMAT)
         )
 
-    def _state(self) -> tuple[str, int, str, int]:
-        sql = "SELECT stamp, generation, model, size FROM search_index WHERE game = %s AND format = %s"
+    def _state(self) -> tuple[str, str, int]:
+        sql = "SELECT stamp, model, size FROM search_index WHERE game = %s AND format = %s"
         for state in _query(sql, self.game_id, FORMAT):
             return state
         raise NoIndex
@@ -167,12 +167,12 @@ class PostgresStore(Store):
             _query(
                 "INSERT INTO search_index (game, format, stamp, size)"
                 " SELECT %s, %s, %s, count(*) FROM search_entry WHERE game = %s ON CONFLICT (game) DO UPDATE"
-                " SET stamp = excluded.stamp, size = excluded.size, generation = search_index.generation + 1",
+                " SET stamp = excluded.stamp, size = excluded.size",
                 *(self.game_id, FORMAT, new_stamp(), self.game_id),
             )
 
     def use_model(self, model: str) -> None:
-        sql = "UPDATE search_index SET model = %s, stamp = %s, generation = generation + 1 WHERE game = %s"
+        sql = "UPDATE search_index SET model = %s, stamp = %s WHERE game = %s"
         _query(sql, model, new_stamp(), self.game_id)
 
     def tidy(self, models: Collection[str]) -> None:
