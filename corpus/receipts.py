@@ -1,9 +1,12 @@
 """A form that is sent twice, as by a double click on a slow link, acts once."""
 
+import hashlib
 import json
 from collections.abc import Callable
 from datetime import timedelta
+from typing import Any
 
+from django.core.files import File
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils import timezone
@@ -49,6 +52,14 @@ def is_form(request: HttpRequest) -> bool:
 
 def digest_of_form(request: HttpRequest) -> str:
     """The CSRF token is masked anew for each page that is shown, so a repeat is from the same showing."""
-    files = [(name, file.name, file.size) for name in request.FILES for file in request.FILES.getlist(name)]
+    files = [(name, file.name, _digest(file)) for name, given in request.FILES.lists() for file in given]
     sent = [request.user.pk, request.get_full_path(), sorted(request.POST.lists()), files]
     return salted_hmac("receipt", json.dumps(sent), algorithm="sha256").hexdigest()
+
+
+def _digest(file: "File[Any]") -> str:
+    digest = hashlib.sha256()
+    for chunk in file.chunks():
+        digest.update(chunk)
+    file.seek(0)
+    return digest.hexdigest()

@@ -5,15 +5,17 @@ from threading import Barrier
 
 import pytest
 from django.core.cache import cache
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
 from corpus.actions.authoring import start_edition
 from corpus.actions.items import delete_item
 from corpus.errors import Forbidden
-from corpus.models import ApiToken, Edition, Invitation, Membership, Term
+from corpus.models import ApiToken, Edition, Import, Invitation, Membership, Term
 from rulings.models import Erratum, Ruling, Submission
 from tests.editing import address, desk
 from tests.making import add_book, add_card, add_erratum, add_game, add_ruling, lineage, publish
+from tests.picturing import doubt
 
 ADD, INBOX = "rulings/ruling/add/", "rulings/submission/"
 TWICE = "It was sent twice, and counted once."
@@ -70,6 +72,29 @@ def test_a_decision_sent_twice_is_reported_as_it_was_the_first_time(game, book, 
     assert ruling.history.count() == 3
 
 
+def test_a_form_whose_reply_has_no_message_acts_once_too(game, rule):
+    editor, edition = desk(game), rule.sections.get().edition
+    doubt(edition, "1")
+    proofreading = editor.edit(edition, "proofread")
+
+    first, second = proofreading.press("Looks right y"), proofreading.press("Looks right y")
+
+    assert (second.url, second.messages) == (first.url, [TWICE])
+
+
+def test_a_file_sent_twice_is_one_import_unless_it_has_been_corrected(game):
+    form = desk(game).open("corpus/import/add/")
+
+    first, second, corrected = (
+        form.press("Import", files=[SimpleUploadedFile("rules.txt", text)])
+        for text in (b"1. Draw one.", b"1. Draw one.", b"1. Draw two.")
+    )
+
+    assert first.url == second.url != corrected.url
+    kept = Import.objects.order_by("pk").values_list("uploads__source__data", flat=True)
+    assert list(map(bytes, kept)) == [b"1. Draw one.", b"1. Draw two."]
+
+
 def test_a_refusal_is_not_repeated_as_done(game, book):
     editor, ruling = desk(game), add_ruling(book)
     editor.edit(ruling).save(answer="No.")
@@ -111,9 +136,9 @@ def at_the_same_moment(press):
 
 
 @pytest.mark.django_db(transaction=True)
-@pytest.mark.parametrize("in_one_process", [True, False])
-def test_two_sendings_at_the_same_moment_add_one_ruling(game, settings, in_one_process):
-    settings.MIDDLEWARE = [name for name in settings.MIDDLEWARE if in_one_process or "resending" not in name]
+@pytest.mark.parametrize("with_one_cache", [True, False])
+def test_two_sendings_at_the_same_moment_add_one_ruling(game, settings, with_one_cache):
+    settings.MIDDLEWARE = [name for name in settings.MIDDLEWARE if with_one_cache or "resending" not in name]
     form = desk(game).open(ADD)
 
     assert at_the_same_moment(lambda: form.save(answer="Yes.").url) == ["/admin/rulings/ruling/"] * 2
@@ -127,6 +152,20 @@ def test_two_rejections_at_the_same_moment_blame_nobody(game, suggestion):
     replies = at_the_same_moment(lambda: inbox.press("Reject").messages)
 
     assert {message for reply in replies for message in reply} <= {"Rejected 1 submission.", TWICE}
+
+
+def test_a_resend_waits_for_the_reply_that_another_process_is_working_on(game, suggestion, monkeypatch):
+    inbox = desk(game).open(INBOX)
+    monkeypatch.setattr("rulesite.serving.resending.digest_of_form", lambda request: "same")
+    cache.set("at-work:same", True)
+
+    def finish_elsewhere(seconds):
+        cache.set("reply:same", (inbox.url, []))
+        cache.delete("at-work:same")
+
+    monkeypatch.setattr("rulesite.serving.resending.sleep", finish_elsewhere)
+
+    assert inbox.press("Reject").messages == [TWICE]
 
 
 def test_enter_presses_nothing_where_the_first_button_would_decide_or_destroy(game, book, rule, suggestion):
