@@ -160,4 +160,4 @@ class PatchNoteAdmin(ItemAdmin):
 
     @admin.display(description="Today", ordering="date")
     def state(self, note: PatchNote) -> str:
-        return state_of(note.date).html
+        return state_of(note.date, known_from=note.date).html

@@ -1,4 +1,4 @@
-"""Until its day, only a game's members know of a ruling, an erratum or an announcement dated ahead."""
+"""Until its day, only a game's members know of a ruling, erratum, patch note or announcement dated ahead."""
 
 from collections.abc import Callable
 from datetime import date

@@ -60,6 +60,15 @@ def test_what_is_dated_ahead_is_named_to_members_at_once_and_to_the_public_on_it
         assert (drain(), told(api, seen)) == ([], expected)
 
 
+def test_only_members_read_a_patch_note_before_its_day(api, game):
+    soon = today() + WEEK
+    save_item(PatchNote(game=game, title="Scout goes", slug="scout-goes", date=soon), by=OPERATOR)
+
+    assert api.results("patch-notes", as_of=soon) == []
+    api.get("patch-notes/scout-goes", 404, as_of=soon)
+    assert api.with_role("contributor").get("patch-notes/scout-goes", as_of=soon)["title"] == "Scout goes"
+
+
 def test_a_mirror_is_told_to_list_again_when_what_it_holds_is_put_off(api, game, standing):
     seen = game.events.last().pk
     standing.date = today() + WEEK
