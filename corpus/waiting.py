@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
-from django.db import DatabaseError, OperationalError, connection, transaction
+from django.db import OperationalError, connection, transaction
 
 from corpus.errors import RulesiteError
 
@@ -79,7 +79,7 @@ def _catch_up() -> None:
                 _put_off[0]()
         except Busy:
             continue
-        except DatabaseError as error:
+        except Exception as error:  # Left at the head of the queue, it would stop all that follow.
             logger.warning("A write that had been put off failed: %s", error)
         _put_off.popleft()
     connection.close()

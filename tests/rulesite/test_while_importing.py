@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.db import connection, transaction
+from django.db import InterfaceError, connection, transaction
 
 from assistant.models import Proposal
 from assistant.proposals.actions import propose
@@ -13,13 +13,14 @@ from corpus.actions.items import lock
 from corpus.actors import OPERATOR
 from corpus.folding import fingerprint
 from corpus.models import Import
-from corpus.waiting import Busy
+from corpus.waiting import Busy, write_aside
 from mcp_bridge.visits import in_thread
 from rulesite.failures import explained
 from tests.editing import Desk, desk
 from tests.making import add_card, add_member, publish, scope
 from tests.rulesite.api.calling import Api
 from tests.rulesite.test_at_scale import import_being_saved, on_sqlite
+from tests.servers import eventually
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -135,6 +136,20 @@ def test_a_password_is_not_sent_back(game):
         refused = visitor.post("login/", username=user.username, password="open sesame")
 
     assert (refused.status, refused.response.text) == (503, BUSY)
+
+
+def test_a_write_that_was_put_off_and_fails_holds_up_no_other(game):
+    written = []
+
+    def fail():
+        lock(game)
+        raise InterfaceError("The connection is closed.")
+
+    with import_being_saved(game):
+        write_aside(fail)
+        write_aside(lambda: written.append(True))
+
+    eventually(lambda: written)
 
 
 def test_the_api_says_that_a_long_change_is_being_saved(game, impatient):
