@@ -1,1 +1,1 @@
-"""Games, books, editions and cards, and the import that turns files into citable sections."""
+"""Games and their members, books, editions, cards, terms and legality, and the queue of jobs."""

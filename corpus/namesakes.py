@@ -12,7 +12,7 @@ from django.dispatch import receiver
 from corpus.folding import name_key
 from corpus.models import Card, Game
 from corpus.signals import content_changed
-from corpus.stats import BACK, label_for, written
+from corpus.stats import BACK, Stats, label_for, written
 
 SUBTITLES = ("subtitle", "subname", "version")
 _LEVELS = ("xp", "level", "lv")  # which players give as a bare number
@@ -143,11 +143,9 @@ def _on_change(game: Game, kind: str, ids: Sequence[int], action: str, **kwargs:
     shared = cards.order_by().values("name_key").annotate(count=Count("pk")).filter(count__gt=1)
     cards.exclude(qualifier="").exclude(name_key__in=shared.values("name_key")).update(qualifier="")
     names = shared if changed is None else shared.filter(name_key__in=changed)
-    hidden = set(game.stats.filter(hidden=True).values_list("name", flat=True))
     rows = cards.filter(name_key__in=names.values("name_key")).order_by("name_key", "pk")
-    Card.objects.bulk_update(
-        requalified([one for one in rows if one.pk not in gone], hidden), ["qualifier"], 500
-    )
+    staying = [one for one in rows if one.pk not in gone]
+    Card.objects.bulk_update(requalified(staying, Stats(game).hidden), ["qualifier"], 500)
 
 
 def requalified(cards: Sequence[Any], hidden: Collection[str] = ()) -> list[Any]:

@@ -136,7 +136,7 @@ def record_author(item: Any, by: Actor, reason: str) -> None:
 
 
 def keep_first_version(stored: Any) -> None:
-    """Bulk imports write no history, so the first edit records what it replaces."""
+    """An imported item may have no history yet, so its first edit records what it replaces."""
     if hasattr(stored, "history") and not stored.history.exists():
         stored._history_user = None
         type(stored).history.bulk_history_create(

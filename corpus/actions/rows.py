@@ -17,8 +17,8 @@ _BATCH = 500
 
 def write_rows(
     edition: Edition, rows: Sequence[Row], *, by: Actor, reason: str, origin: Origin = Origin.EDITOR
-) -> int:
-    """Make the edition's sections these, keyed by lineage, and say how many changed.
+) -> None:
+    """Make the edition's sections these, keyed by lineage.
 
     Call it in a transaction. The caller checks the actor's role and announces the change.
     """
@@ -49,14 +49,13 @@ def write_rows(
         changed, update=True, custom_historical_attrs={"history_origin": origin}
     )
 
-    moved = _place(edition, rows, stored)
+    _place(edition, rows, stored)
     Section.objects.filter(pk__in=[section.pk for section in gone]).delete()
     edition.touch()
-    return len(rows) - len(kept) + len(gone) + len({section.pk for section in changed + moved})
 
 
-def _place(edition: Edition, rows: Sequence[Row], stored: dict[int, Section]) -> list[Section]:
-    """Add the new sections, a level at a time, and return the stored ones whose parent or order changed."""
+def _place(edition: Edition, rows: Sequence[Row], stored: dict[int, Section]) -> None:
+    """Add the new sections, a level at a time, and move the stored ones whose parent or order changed."""
     depth: dict[str | None, int] = {None: -1}
     levels: list[list[tuple[int, Row]]] = []
     for order, row in enumerate(rows):
@@ -81,7 +80,6 @@ def _place(edition: Edition, rows: Sequence[Row], stored: dict[int, Section]) ->
                 moved.append(section)
         ids |= {section.ref: section.pk for section in Section.objects.bulk_create(added, batch_size=1000)}
     _update(moved, ["parent", "order"])
-    return moved
 
 
 def _update(sections: Sequence[Section], names: list[str]) -> None:

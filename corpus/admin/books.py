@@ -47,7 +47,7 @@ class BookAdmin(ItemAdmin):
 
     def panels(self, request: HttpRequest, item: Book) -> list[Panel]:
         links = [
-            Link(edition.label, admin_url(edition) or admin_url(Section, edition=edition.pk), note=standing)
+            Link(edition.label, admin_url(edition), note=standing)
             for edition, standing in standings(item.editions.all()).items()
         ]
         return [Panel("Editions", links, "" if links else "None yet. Import one, or write one here.")]

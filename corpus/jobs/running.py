@@ -16,6 +16,7 @@ from django.utils import timezone
 from corpus.errors import RulesiteError
 from corpus.jobs.registry import HANDLERS
 from corpus.models import Job
+from corpus.models.jobs import JobQuerySet
 
 LEASE = timedelta(seconds=15)
 MAX_ATTEMPTS = 5  # that end in an error
@@ -52,15 +53,13 @@ def attempt(job_id: int) -> None:
         held.delete()
 
 
-def drain(jobs: QuerySet[Job] | None = None) -> list[Job]:
+def drain(jobs: JobQuerySet | None = None) -> list[Job]:
     """Run these jobs here and now, and wait for any that a worker holds. Returns those that went wrong."""
     jobs = Job.objects.all() if jobs is None else jobs
-    pending = jobs.exclude(status=Job.Status.FAILED)
     while True:
-        job = pending.filter(due_at__lte=timezone.now()).first()
-        if job:
+        if job := jobs.due().first():
             attempt(job.pk)
-        elif pending.filter(status=Job.Status.RUNNING).exists():
+        elif jobs.filter(status=Job.Status.RUNNING).exists():
             time.sleep(0.1)
         else:
             return list(jobs.exclude(error=""))

@@ -1,1 +1,1 @@
-"""Running the site in one process: its socket, its first run, and the limits on a request."""
+"""Running the site: its socket, its first run, and what a request passes through on its way to a view."""
