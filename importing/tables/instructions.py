@@ -50,7 +50,7 @@ _FORMS: list[tuple[Literal["replace", "delete", "add"], str]] = [
     ),
 ]
 _ONLY_QUOTED = re.compile(r"(?:the \w+ )?<\d+>")
-_ELLIPSIS = re.compile(r"…|\.\.\.")
+ELLIPSIS = re.compile(r"…|\.\.\.")
 _ORDINALS = {"last": -1, "final": -1, "initial": 0, "opening": 0} | {
     word: index
     for index, words in enumerate(
@@ -94,7 +94,7 @@ class Instruction:
     @property
     def old(self) -> str:
         """The words that it takes out, if it quotes them in full."""
-        whole = _ONLY_QUOTED.fullmatch(self.target) and not _ELLIPSIS.search(self.quoted)
+        whole = _ONLY_QUOTED.fullmatch(self.target) and not ELLIPSIS.search(self.quoted)
         return self.quoted if whole and self.action != "add" else ""
 
     def change(self, text: str, *, counting: bool, examples_at: int = 0) -> tuple[str, str] | None:
@@ -126,7 +126,7 @@ class Instruction:
         return text[start : span[0]] + old, (text[start : span[0]] + new).strip()
 
     def _quoted_span(self, text: str) -> Span | None:
-        parts = [part.strip() for part in _ELLIPSIS.split(self.quoted) if part.strip()]
+        parts = [part.strip() for part in ELLIPSIS.split(self.quoted) if part.strip()]
         starts = occurrences(parts[0], text) if parts else []
         if len(starts) > 1 and (scope := _find(self.scope, text, (0, len(text)))):
             starts = [span for span in starts if scope[0] <= span[0] < scope[1]]

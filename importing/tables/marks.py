@@ -50,9 +50,9 @@ class Wording(NamedTuple):
     @property
     def weak(self) -> list[str]:
         """Two lists that share one of these may have."""
-        signs = [self.heading, self.key * (len(self.key) >= _LONG_ID)]
         if self.kind == "legality":
             return [_mark(self.heading)]
+        signs = [self.heading, self.key * (len(self.key) >= _LONG_ID)]
         if self.kind in ("rulings", "errata") and len(self.body) > _END:
             signs += [self.body[:_END], self.body[-_END:]]
         elif self.kind == "cards":  # Any two cards may have the same keyword for their text.

@@ -2,13 +2,13 @@
 
 import datetime
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from corpus.errors import Remedy
 from rulings.formatting import Phrase
 
 Kind = Literal["cards", "terms", "errata", "legality", "rulings", "questions"]
-KINDS: tuple[Kind, ...] = ("cards", "terms", "errata", "legality", "rulings", "questions")
+KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,6 @@ from rulings.spreadsheets import FORMULA
 
 _CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 _SPACES = str.maketrans({"\xa0": " ", "\u202f": " ", "\ufeff": None, "\u200b": None, "\xad": None})
-# Spreadsheets run a cell that starts with one of these, so exports put an apostrophe in front.
 _NOTHING = {"", "-", "--", "–", "—", "n/a", "#n/a", "na", "none", "null", "nan", "\\n"}
 _YES = {
     "yes",
@@ -65,6 +64,7 @@ def text_of(value: Any) -> str:
     if isinstance(value, str):
         text = value.replace("\r\n", "\n").replace("\r", "\n").replace("\x0b", "\n")
         text = _CONTROL.sub("", text).strip()
+        # An export puts an apostrophe before what a spreadsheet would run.
         return text[1:] if text.startswith("'") and FORMULA.match(text) else text
     if value is None:
         return ""

@@ -12,7 +12,7 @@ from corpus.naming import matching_book
 from corpus.tree import Rule, tree_of
 from importing.tables.faq import markers
 from importing.tables.faq.reading import InstructionRecord, NamedRuling
-from importing.tables.instructions import Instruction, can_count_in
+from importing.tables.instructions import ELLIPSIS, Instruction, can_count_in
 from importing.tables.records import CardRef, Notice, Records, RuleRef
 from rulings.citations import Citer
 from rulings.errata import occurrences
@@ -24,11 +24,10 @@ _DISTINCTIVE = 4  # words: a quotation this long finds its rule wherever that is
 _NAMES_BOOK = re.compile(
     r".*\b(?:errata|changes|corrections) (?:to|for|in) (.+)|(.+) (?:rule ?book|expansion)", re.I
 )
-_ELLIPSIS = re.compile(r"…|\.\.\.")
 _ANY_BOOK = {"the", "rulebook", "rule", "rules", "book", "core", "base", "main", "game", "cards", "printed"}
 
 
-def place_entries(records: Records, game: Game, book: str = "") -> None:
+def place_entries(records: Records, game: Game, book: str) -> None:
     """Fills in what `read_faq` could not know. It never guesses: what is not found stays as it was."""
     citer = Citer(game)
     shelves: dict[date | None, _Shelf] = {}
@@ -88,7 +87,7 @@ def _as_stored(instruction: Instruction, text: str, quoter: Quoter) -> Instructi
     if instruction.old and quoter.find(quoted, text):
         stored, new = quoter.as_stored(quoted, new, text)
     else:
-        parts = _ELLIPSIS.split(quoted)
+        parts = ELLIPSIS.split(quoted)
         stored = "…".join(quoter.as_stored(part, "", text)[0] for part in parts)
         new = quoter.as_stored("", new, text)[1]
     quotations = tuple(stored if one == quoted else one for one in instruction.quotations)
@@ -140,7 +139,7 @@ class _Shelf:
 
     def quoting(self, quoted: str, named: Rule | None, subject: str, headings: list[str]) -> Rule | None:
         """The one rule that has the quoted words: under the named rule, on the page, or anywhere."""
-        words = max(_ELLIPSIS.split(quoted), key=len).strip()
+        words = max(ELLIPSIS.split(quoted), key=len).strip()
         # Under a name that the game lacks, the words may be those of a card that is yet to be imported.
         if not words or not (named or not subject or markers.PAGE.search(subject)):
             return None

@@ -1,4 +1,4 @@
-"""What an ODS file says of how its cells look. One with nothing of the kind is not parsed."""
+"""What an ODS file says of how far its cells reach and how they look."""
 
 import io
 import re
@@ -9,14 +9,14 @@ from typing import Any
 from lxml import etree
 
 from importing.tables.files.appearance import Appearance, Run, without_struck
-from importing.tables.table import MAX_COLUMNS
+from importing.tables.table import MAX_COLUMNS, check_shape
 
-TABLE, _TEXT, _STYLE, _OFFICE = (
+_TABLE, _TEXT, _STYLE, _OFFICE = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "text", "style", "office")
 )
 _SIGNS = re.compile(rb"""visibility=["'][cf]|line-through-style=["'](?!none)|value-type=["']percentage""")
 _SPACES = {f"{_TEXT}s": " ", f"{_TEXT}tab": "\t", f"{_TEXT}line-break": "\n"}
-_DEFAULT_STYLE = f"{TABLE}default-cell-style-name"
+_DEFAULT_STYLE = f"{_TABLE}default-cell-style-name"
 
 
 class OdsLooks:
@@ -24,7 +24,7 @@ class OdsLooks:
         parts = [archive.read(name) for name in ("styles.xml", "content.xml") if name in archive.namelist()]
         self.sheets: dict[str, Appearance] = {}
         self.struck: dict[str, bool] = {}  # by style, where it or one that it is based on says
-        for part in parts if any(map(_SIGNS.search, parts)) else ():
+        for part in parts if any(map(_SIGNS.search, parts)) else ():  # Most files need no parsing.
             self._read(part)
 
     def of(self, sheet: str) -> Appearance:
@@ -32,13 +32,13 @@ class OdsLooks:
 
     def _read(self, data: bytes) -> None:
         looks, row, defaults = Appearance(), 0, list[str]()
-        tags = f"{_STYLE}style", f"{TABLE}table", f"{TABLE}table-column", f"{TABLE}table-row"
+        tags = f"{_STYLE}style", f"{_TABLE}table", f"{_TABLE}table-column", f"{_TABLE}table-row"
         for _, element in etree.iterparse(io.BytesIO(data), tag=tags, resolve_entities=False):
-            visibility = element.get(f"{TABLE}visibility")
+            visibility = element.get(f"{_TABLE}visibility")
             if element.tag == tags[0]:
                 self._read_style(element)
             elif element.tag == tags[1]:
-                self.sheets[element.get(f"{TABLE}name", "")] = looks
+                self.sheets[element.get(f"{_TABLE}name", "")] = looks
                 looks, row, defaults = Appearance(), 0, []
             elif element.tag == tags[2]:
                 columns = range(len(defaults), min(len(defaults) + _times(element, "columns"), MAX_COLUMNS))
@@ -46,7 +46,7 @@ class OdsLooks:
                 looks.hidden_columns.update(columns if visibility in ("collapse", "filter") else ())
             else:
                 rows = range(row, row := row + _times(element, "rows"))
-                if any(map(is_filled_cell, element)):  # An empty row may be repeated a million times.
+                if any(map(_is_filled, element)):  # An empty row may be repeated a million times.
                     looks.hidden_rows.update(rows if visibility == "collapse" else ())
                     looks.filtered_rows.update(rows if visibility == "filter" else ())
                     unstruck, percentages = self._read_row(element, defaults)
@@ -67,9 +67,9 @@ class OdsLooks:
         end = 0
         for cell in row:
             columns = range(end, end := end + _times(cell, "columns"))
-            if not is_filled_cell(cell):
+            if not _is_filled(cell):
                 continue
-            style = cell.get(f"{TABLE}style-name") or row.get(_DEFAULT_STYLE)
+            style = cell.get(f"{_TABLE}style-name") or row.get(_DEFAULT_STYLE)
             is_struck = self.struck.get(style or "".join(defaults[columns.start : columns.start + 1]), False)
             lines = cell.iterchildren(f"{_TEXT}p")
             runs = [run for line in lines for run in (*self._runs(line, is_struck), ("\n", False))]
@@ -87,9 +87,30 @@ class OdsLooks:
             yield child.tail or "", is_struck
 
 
-def is_filled_cell(cell: Any) -> bool:
+def ods_extents(name: str, content: bytes) -> list[tuple[int, int]]:
+    """The rows and columns of each sheet, up to its last value."""
+    extents = []
+    row = rows = columns = 0
+    tags = (f"{_TABLE}table", f"{_TABLE}table-row")
+    for _, element in etree.iterparse(io.BytesIO(content), tag=tags, resolve_entities=False):
+        if element.tag == tags[0]:
+            extents.append((rows, columns))
+            row = rows = columns = 0
+            continue
+        row += _times(element, "rows")
+        column = 0
+        for cell in element:
+            column += _times(cell, "columns")
+            if _is_filled(cell):
+                rows, columns = row, max(columns, column)
+        check_shape(name, rows - 1, columns)
+        element.clear()
+    return extents
+
+
+def _is_filled(cell: Any) -> bool:
     return bool(len(cell)) or any(key.endswith("value-type") for key in cell.attrib)
 
 
 def _times(element: Any, what: str) -> int:
-    return max(int(element.get(f"{TABLE}number-{what}-repeated", 1)), 0)
+    return max(int(element.get(f"{_TABLE}number-{what}-repeated", 1)), 0)

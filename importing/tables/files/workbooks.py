@@ -12,7 +12,7 @@ from corpus.errors import InvalidInput
 from importing.limits import check_zip
 from importing.tables.files.appearance import Appearance, as_seen
 from importing.tables.files.grids import table_of
-from importing.tables.files.ods_appearance import TABLE, OdsLooks, is_filled_cell
+from importing.tables.files.ods_appearance import OdsLooks, ods_extents
 from importing.tables.files.xlsx_appearance import XlsxLooks, column_number
 from importing.tables.records import Notice, Place
 from importing.tables.table import MAX_CELLS, Table, check_shape
@@ -69,7 +69,7 @@ def _check_extent(name: str, data: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         extents = [_xlsx_extent(archive.read(m)) for m in members if re.search(r"worksheets/[^/]+\.xml$", m)]
         if "content.xml" in members:
-            extents += _ods_extents(name, archive.read("content.xml"))
+            extents += ods_extents(name, archive.read("content.xml"))
     for rows, columns in extents:
         check_shape(name, rows - 1, columns)
         if rows * columns > MAX_CELLS:
@@ -82,23 +82,3 @@ def _xlsx_extent(sheet: bytes) -> tuple[int, int]:
         letters.add(cell[1])
         rows = max(rows, int(cell[2]))
     return rows, max((column_number(column.decode()) for column in letters), default=0)
-
-
-def _ods_extents(name: str, content: bytes) -> list[tuple[int, int]]:
-    extents = []
-    row = rows = columns = 0
-    tags = (f"{TABLE}table", f"{TABLE}table-row")
-    for _, element in etree.iterparse(io.BytesIO(content), tag=tags, resolve_entities=False):
-        if element.tag == tags[0]:
-            extents.append((rows, columns))
-            row = rows = columns = 0
-            continue
-        row += int(element.get(f"{TABLE}number-rows-repeated", 1))
-        column = 0
-        for cell in element:
-            column += int(cell.get(f"{TABLE}number-columns-repeated", 1))
-            if is_filled_cell(cell):
-                rows, columns = row, max(columns, column)
-        check_shape(name, rows - 1, columns)
-        element.clear()
-    return extents

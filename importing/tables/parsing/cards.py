@@ -1,4 +1,4 @@
-"""Rows of a card list. A row is one printing; `planning.cards` decides which of them are the same card."""
+"""Rows of a card list. A row is one printing; `planning.card_groups` finds those of the same card."""
 
 import datetime
 import re
@@ -13,7 +13,7 @@ from importing.tables.files.json_lists import flattened
 from importing.tables.parsing.reader import SPREADSHEET_ERROR, Reader
 from importing.tables.parsing.rulings import read_ruling
 from importing.tables.records import CardRecord, CardRef, LegalityRecord, PrintingRecord, Records
-from importing.tables.table import Row, Table
+from importing.tables.table import Row
 from importing.tables.values import is_nothing, legality_status, line_of, split_list, text_of
 from importing.tables.vocabulary import NAMES, column_key, words
 
@@ -192,16 +192,12 @@ class CardReader:
         rows = [Row(row.number, {key: cell for key, cell in part.items() if cell}) for part in listed]
         table = replace(self.reader.table, columns=columns, rows=rows)
         found = Records()
-        _read_rulings(table, self.reader, found)
+        reader = Reader(table, lay_out(table, "rulings", {}), self.reader.options, found)
+        for one in rows:
+            read_ruling(reader, one)
         for ruling in found.rulings:
             ruling.cards, ruling.headings = [CardRef(card.name, card.key)], []
         self.reader.records.extend(found)
-
-
-def _read_rulings(table: Table, outer: Reader, records: Records) -> None:
-    reader = Reader(table, lay_out(table, "rulings", {}), outer.options, records)
-    for row in table.rows:
-        read_ruling(reader, row)
 
 
 def _image_of(faces: list[Any]) -> str:

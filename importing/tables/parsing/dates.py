@@ -47,7 +47,7 @@ class DateReader:
     def __init__(self, cells: Iterable[tuple[Place, Any]], order: str | None, records: Records) -> None:
         """`cells` are all the dates of one table."""
         self.order = order
-        self.records, self.notices = records, records.notices
+        self.records = records
         if order:
             return
         proofs: dict[str, tuple[Place, str]] = {}
@@ -96,7 +96,8 @@ class DateReader:
         if early.year != late.year:
             return None
         if early != late:
-            self.notices.append(Notice(place, f"the date “{text}” names no day, so it was read as {early}."))
+            message = f"the date “{text}” names no day, so it was read as {early}."
+            self.records.notices.append(Notice(place, message))
         return early
 
     def _numeric(self, place: Place, match: re.Match[str]) -> datetime.date:
@@ -112,7 +113,7 @@ class DateReader:
                     remedies=[Remedy("Read the day first", {"date_order": "dmy"}), _MONTH_FIRST],
                 )
             self.order = "dmy"
-            self.notices.append(Notice(place, f"dates such as {match[0]} were read day first."))
+            self.records.notices.append(Notice(place, f"dates such as {match[0]} were read day first."))
             self.records.remedies.append(_MONTH_FIRST)
         return (
             datetime.date(year, first, second) if self.order == "mdy" else datetime.date(year, second, first)

@@ -91,7 +91,7 @@ def _measured(reader: Reader, row: Row) -> Standing | None:
     limit, number, text = reader.code(row, "limit"), reader.code(row, "amount"), reader.text(row, "text")
     if limit == "0":
         own = legality_status(text) == "banned"
-        return replace(_worded(reader, row, text.strip(". ")), reason="") if own else Standing("banned")
+        return _worded(reader, row, text.strip(". ")) if own else Standing("banned")
     if number == "0":
         if not (limit or text):
             return Standing("legal")

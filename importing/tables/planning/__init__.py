@@ -22,7 +22,7 @@ from importing.tables.records import Notice, Place, Records
 _NEVER_DRAFTS = ("cards", "terms", "legality", "questions")
 
 
-def table_planners(run: ImportRun, records: Records, *, is_alone: bool = True) -> list[Planner]:
+def table_planners(run: ImportRun, records: Records, *, is_alone: bool) -> list[Planner]:
     """They go after those of the books and patch notes that the records cite."""
     if run.options.draft:
         records = _drafts_only(run, records, is_alone)

@@ -12,15 +12,15 @@ from importing.tables.parsing.markup import plain_text
 from importing.tables.planning.batch import Target
 from importing.tables.records import CardRecord, Place
 
-WORDING = ("text", "type_line", "extra_text", "stats", "faces")
-UNDATED = ""  # among the days on which lists have worded a card, which it keeps in `imported["dated"]`
+_WORDING = ("text", "type_line", "extra_text", "stats", "faces")
+_UNDATED = ""  # among the days on which lists have worded a card, which it keeps in `imported["dated"]`
 
 
 def reword(
     target: Target, card: Card, record: CardRecord, values: Values, merge: Callable[[Values], object]
 ) -> None:
     """`merge` takes the values that are to be the card's latest."""
-    plan, own = target.plan, card.imported.get("dated", [UNDATED])
+    plan, own = target.plan, card.imported.get("dated", [_UNDATED])
     given = record.date or plan.options.effective
     # A row that has changed while its own date has not tells nothing of when.
     day = (given if given and str(record.date) not in own else today()).isoformat()
@@ -28,16 +28,16 @@ def reword(
     is_known_before = min(own) < day
     if later := min((one for one in days if one > day), default=None):
         changed = _fill_in(plan, card, day, later, values, is_known_before)
-        merge({name: value for name, value in values.items() if name not in (*WORDING, "name")})
+        merge({name: value for name, value in values.items() if name not in (*_WORDING, "name")})
     else:
-        was, earlier = _wording_of(card), {} if given else _earlier_wordings(card)
+        was, earlier = whole_wording(card), {} if given else _earlier_wordings(card)
         merge(values)
         if card.pk and card.text != was["text"]:
             plan.reworded_cards.add(card.pk)
-        if (changed := _replaced(was, _wording_of(card))) and is_known_before:
+        if (changed := _replaced(was, whole_wording(card))) and is_known_before:
             _put(plan, card, _with(card.wordings, day, changed, wins=False))
         if changed and (
-            ends := [end for end, one in earlier.items() if not _replaced(one, _wording_of(card))]
+            ends := [end for end, one in earlier.items() if not _replaced(one, whole_wording(card))]
         ):
             target.notice(
                 record.place,
@@ -71,8 +71,8 @@ def remember_days(target: Target) -> None:
 
 def _fill_in(plan: Plan, card: Card, day: str, until: str, values: Values, is_known_before: bool) -> Values:
     """An older list, which arrives late, holds from its day until the next."""
-    then = _wording_of(card.worded_on(date.fromisoformat(day)))
-    said = then | {name: value for name, value in values.items() if name in WORDING and value}
+    then = whole_wording(card.worded_on(date.fromisoformat(day)))
+    said = then | {name: value for name, value in values.items() if name in _WORDING and value}
     if changed := _replaced(said, then):
         wordings = (
             _with(card.wordings, day, _replaced(then, said), wins=False) if is_known_before else card.wordings
@@ -85,11 +85,11 @@ def _fill_in(plan: Plan, card: Card, day: str, until: str, values: Values, is_kn
 def _earlier_wordings(card: Card) -> dict[str, Values]:
     """By the day on which each gave way to the next."""
     ends = (one["until"] for one in card.wordings)
-    return {end: _wording_of(card.worded_on(date.fromisoformat(end) - timedelta(1))) for end in ends}
+    return {end: whole_wording(card.worded_on(date.fromisoformat(end) - timedelta(1))) for end in ends}
 
 
-def _wording_of(card: Card) -> Values:
-    return {name: getattr(card, name) for name in WORDING}
+def whole_wording(card: Card) -> Values:
+    return {name: getattr(card, name) for name in _WORDING}
 
 
 def _replaced(old: Values, new: Values) -> Values:

@@ -203,8 +203,7 @@ def _plan_printings(
     plan, planned, seen = target.plan, [], set()
     target.start_saying("printings")
     for card, record in placed:
-        for listed in record.printings or [PrintingRecord(record.key)]:
-            code = (listed.code or card.code)[:200]
+        for code, listed in _listed(card, record):
             bare = listed in (PrintingRecord(card.code), PrintingRecord())
             if (card.code, code) in seen or (bare and len({*record.printings}) < 2):
                 continue
@@ -241,7 +240,7 @@ def _show_dropped(
     target: Target, placed: list[tuple[Card, CardRecord]], stored: dict[int, dict[str, Printing]]
 ) -> None:
     """The printings that a list has lost, of the cards that it still has. They stay, and stay remembered."""
-    listed = {(card.uid, code) for card, record in placed for code in _listed(card, record)}
+    listed = {(card.uid, code) for card, record in placed for code, _ in _listed(card, record)}
     for card, record in placed:
         last, saying = (said(record.place, "printings") for said in (target.last_said, target.saying))
         for code, printing in stored.get(card.pk, {}).items():
@@ -251,5 +250,6 @@ def _show_dropped(
                     target.plan.tell("printing", f"{card} ({code})", "gone", before=printing.set_name)
 
 
-def _listed(card: Card, record: CardRecord) -> list[str]:
-    return [(one.code or card.code)[:200] for one in record.printings or [PrintingRecord(record.key)]]
+def _listed(card: Card, record: CardRecord) -> list[tuple[str, PrintingRecord]]:
+    """Each with the code that it is stored under."""
+    return [((one.code or card.code)[:200], one) for one in record.printings or [PrintingRecord(record.key)]]

@@ -11,7 +11,7 @@ from corpus.models import Card
 from importing.merging import Values
 from importing.plan import recall
 from importing.tables.planning.batch import Target
-from importing.tables.planning.card_wordings import WORDING, reword
+from importing.tables.planning.card_wordings import reword, whole_wording
 from importing.tables.records import CardRecord
 
 _WAITING = "waiting reprints"  # in what a source remembers
@@ -35,8 +35,8 @@ def plan_reprints(
         if said := _said(record):
             last = card.imported.get("reprints", {})
             if said != last.get(record.key, {}).get("said") or target.plan.options.overwrite:
-                values = _over(_current(card), said)
-                reword(target, card, record, values, partial(_merge, target, card, _base(card)))
+                values = _over(whole_wording(card), said)
+                reword(target, card, record, values, partial(target.plan.merge, card, base=_base(card)))
                 place = last.get(record.key, {}).get("place", len(last))
                 reprints = last | {record.key: {"said": said, "place": place}}
                 target.plan.put(card, {"imported": card.imported | {"reprints": reprints}})
@@ -93,17 +93,9 @@ def _over(wording: Values, said: Values) -> Values:
     return wording | said | whole
 
 
-def _current(card: Card) -> Values:
-    return {name: getattr(card, name) for name in WORDING}
-
-
 def _base(card: Card) -> Values:
     """Its wording as the files have had it, so that an editor's is told from theirs."""
-    base = {name: card.imported.get(name, value) for name, value in _current(card).items()}
+    base = {name: card.imported.get(name, value) for name, value in whole_wording(card).items()}
     for reprint in sorted(card.imported.get("reprints", {}).values(), key=lambda one: one["place"]):
         base = _over(base, reprint["said"])
     return base
-
-
-def _merge(target: Target, card: Card, base: Values, values: Values) -> None:
-    target.plan.merge(card, values, base)
