@@ -67,7 +67,9 @@ def described(choices: dict[str, Any]) -> str:
     """A source's choices, for people."""
     said = {
         "kind": lambda kind: f"as {kind}",
-        "mapping": lambda mapping: ", ".join(f"{name} from “{one}”" for name, one in sorted(mapping.items())),
+        "mapping": lambda mapping: ", ".join(
+            f"{name} from “{one}”" if one else f"{name} left unread" for name, one in sorted(mapping.items())
+        ),
         "official": lambda official: "official" if official else "not official",
         "format": lambda name: f"for the format {name}",
         "book": lambda name: f"for the book {name}",

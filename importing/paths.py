@@ -32,10 +32,15 @@ class Task:
 
 
 def tasks_for(paths: Sequence[str], options: Options) -> list[Task]:
-    """Tables named together are one import, and come last: they may cite each other and the books."""
+    """Tables named together are one import, and follow the books: they may cite those and each other.
+
+    A folder of tables or pictures that is named after a table follows that, which may hold its cards.
+    """
     if options.sha256 and len(paths) > 1:
         raise InvalidInput("--sha256 checks a single file or address. Import them one at a time.")
-    tasks, tables = [], []
+    tasks: list[Task] = []
+    later: list[Task] = []
+    tables: list[Path] = []
     pictures = {typed: Path(typed).expanduser() for typed in paths if _is_picture_file(typed)}
     others = [typed for typed in paths if typed not in pictures]
     for typed in others:
@@ -44,7 +49,8 @@ def tasks_for(paths: Sequence[str], options: Options) -> list[Task]:
             name = PurePosixPath(urlsplit(typed).path).name or urlsplit(typed).hostname or "the address"
             tasks.append(Task(name, _with_game(options, name), partial(import_url, url=typed)))
         elif path.is_dir():
-            tasks += _folder_tasks(path.resolve(), options)
+            queue = later if tables and _holds_no_book(path, options) else tasks
+            queue += _folder_tasks(path.resolve(), options)
         elif is_archive(path.name) or _is_table(path, options):
             tables.append(path)
         else:
@@ -52,7 +58,16 @@ def tasks_for(paths: Sequence[str], options: Options) -> list[Task]:
             tasks.append(Task(path.name, _with_game(options, others[0]), work))
     if pictures and not tasks:  # With no book to illustrate, they are of cards.
         tables += pictures.values()
-    return [*tasks, _files_task(tables, _with_game(options, paths[0]))] if tables else tasks
+    return [*tasks, _files_task(tables, _with_game(options, paths[0])), *later] if tables else tasks
+
+
+def _holds_no_book(folder: Path, options: Options) -> bool:
+    from importing import folders
+
+    if options.game and not folders.is_corpus_folder(folder):
+        with suppress(InvalidInput):  # Its own import will say what is wrong.
+            return all(_is_table(path, options) for path in _sort_out(_files_in(folder), options)[0])
+    return False
 
 
 def _is_picture_file(typed: str) -> bool:

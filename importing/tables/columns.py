@@ -173,6 +173,9 @@ def guess_kind(table: Table, options: TableOptions) -> Kind | None:
         return "terms"
     if named("cards", "name") == "title" and not card_details and keys <= _OF_A_SECTION:
         return None  # Titles and texts may as well be rules or terms.
+    names_others = named("legality", "card") == "card" or has("legality", "limit", "amount")
+    if options.format and has("legality", "text") and names_others and not card_details:
+        return None  # Its texts may be the cards' own, or a format's changes to them.
     if has("cards", "text", "type", "rarity") or card_details:
         return "cards"
     commented = named("rulings", "answer") in ("comment", "explanation") and has("rulings", "rules")

@@ -77,7 +77,9 @@ def tables_in(name: str, data: bytes, options: TableOptions) -> list[Table]:
     tables = list(map(by_format, tables)) if may_be_bans else tables
     if len(tables) == 1:
         # With one sheet, its name may say what it holds, but need not be in every message.
-        tables[0].title, tables[0].sheet = f"{tables[0].sheet} {tables[0].title}".strip(), ""
+        [table] = tables
+        table.only_sheet = table.sheet if table.unit == "row" else ""
+        table.title, table.sheet = f"{table.sheet} {table.title}".strip(), ""
     return tables
 
 

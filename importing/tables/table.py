@@ -27,6 +27,7 @@ class Table:
     rows: list[Row]
     sheet: str = ""  # or the name of a JSON file's list, where it has several
     unit: str = "row"
+    only_sheet: str = ""  # its name, in place of `sheet`, if the workbook has no other
     title: str = ""  # what stands above the header
     is_partial: bool = False  # A filter hides some of its rows, or it is one page of several.
     notices: list[Notice] = field(default_factory=list)

@@ -50,7 +50,8 @@ def _rows(name: str, text: str, separator: str) -> list[list[str]]:
     except csv.Error as error:
         place = f"{name}, row {len(grid) + 1}"
         # Typed by hand: a space after a closing quote, or quotation marks that are simply part of the text.
-        padded = re.sub(rf'(?<=[^"{separator}\n])" +(?=[{separator}\n]|$)', '"', text)
+        ends = re.escape(f"{separator}\n")
+        padded = re.sub(rf'(?<=[^"{ends}])" +(?=[{ends}]|$)', '"', text)
         for mended, quoting in ((padded, True), (text, False)):
             with suppress(csv.Error):
                 _read(name, mended, separator, grid := [], quoting)

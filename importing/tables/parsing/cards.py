@@ -112,12 +112,14 @@ class CardReader:
             if isinstance(value, str) and SPREADSHEET_ERROR.fullmatch(value):
                 reader.notice(row, f"its {column} is the spreadsheet error {value}, and was left out.")
             elif column in self.prose:
-                card.texts[extra] = reader.cleaned(text_of(value))
+                reader.check_length(row, column, box := text_of(value))
+                card.texts[extra] = reader.cleaned(box)
             else:
                 card.stats[extra] = _stat(value)
         subtitles = [card.stats.get(part) for part in SUBTITLES]
         card.aliases += [f"{name} {subtitle}" for subtitle in subtitles if name and isinstance(subtitle, str)]
         self._add_faces(card, reader.raw(row, "faces") or [])
+        reader.check_length(row, "text", card.text)
         reader.records.cards.append(card)
         self._add_legalities(row, card)
         self._add_rulings(row, card)

@@ -34,6 +34,8 @@ def read_legality(reader: Reader, row: Row) -> None:
     standing = read_standing(reader, row)
     status, announced, until = standing.status, reader.date(row, "announced"), reader.date(row, "until")
     date = reader.date(row, "date") or reader.options.effective or announced
+    if status == "legal" and not date:  # Its one date is that of the unban.
+        date, until = until, None
     link = reader.address(reader.code(row, "url"))
     for card in cards:
         for name in formats:
@@ -49,8 +51,6 @@ def read_legality(reader: Reader, row: Row) -> None:
                 is_partial=reader.table.is_partial,
                 is_of_one_status=not any(map(reader.has, ("status", "limit", "amount", "text"))),
             )
-            if until and status == "legal" and not date:
-                entry.date, until = until, None
             reader.records.legality.append(entry)
             if until:
                 # A row that says "unbanned" and gives both dates tells of the ban as well.

@@ -64,12 +64,13 @@ class Reader:
                 return row.cells[column]
         return None
 
+    def check_length(self, row: Row, name: str, text: str) -> None:
+        if len(text) > MAX_CELL_LENGTH:
+            raise InvalidInput(f"{self.place(row)}: the {name} has more than {MAX_CELL_LENGTH:,} characters.")
+
     def written(self, row: Row, field: str) -> str:
         text = text_of(self.raw(row, field))
-        if len(text) > MAX_CELL_LENGTH:
-            raise InvalidInput(
-                f"{self.place(row)}: the {field} has more than {MAX_CELL_LENGTH:,} characters."
-            )
+        self.check_length(row, field, text)
         if SPREADSHEET_ERROR.fullmatch(text) and not self.verbatim:
             raise InvalidInput(
                 f"{self.place(row)}: the {field} is the spreadsheet error {text}. Type the text again there, "

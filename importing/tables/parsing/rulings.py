@@ -40,7 +40,7 @@ def read_ruling(reader: Reader, row: Row) -> None:
     cards = reader.cards(row, "cards")
     status = _status(reader, row)
     # With no column for cards, the topic, the sheet or the file may be named after one.
-    headings = [topic, reader.table.sheet, PurePath(reader.table.file).stem]
+    headings = [topic, reader.table.sheet or reader.table.only_sheet, PurePath(reader.table.file).stem]
     headings = [] if reader.has("cards") or reader.has("card_id") else list(filter(None, headings))
     official = _said_official(reader, row)
     whole = RulingRecord(

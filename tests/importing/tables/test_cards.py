@@ -1,6 +1,7 @@
 import pytest
 
 from assistant.lookups.legality import list_legality
+from corpus.errors import InvalidInput
 from tests.importing.tables.reading_back import card_text, cards_of, counts, standing
 from tests.making import scope
 
@@ -148,3 +149,9 @@ def test_no_namesake_has_the_shared_name_for_its_id(ingest, game):
     ingest("cards.csv", "name,text\nScout,Look.\nScout,Run.\nOx,Pull.\n")
 
     assert [card.code for card in game.cards.all()] == ["ox", "scout-1", "scout-2"]
+
+
+@pytest.mark.parametrize("part", [{"lore": "Long. " * 20_000}, {"faces": [{"text": "Long. " * 20_000}]}])
+def test_every_text_of_a_card_has_the_limit_of_a_cell(ingest, part):
+    with pytest.raises(InvalidInput, match="has more than 100,000 characters"):
+        ingest("cards.json", [{"name": "Ember", "type": "Spell", **part}])

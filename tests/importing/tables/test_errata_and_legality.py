@@ -150,3 +150,19 @@ def test_an_erratum_with_no_new_wording_says_that_it_strikes_out(ingest, game, r
 
     assert rule_text(game, "1.1") == "Draw cards."
     assert report.warnings == ["errata.csv, row 2: has no new wording, so it strikes out “five”."]
+
+
+def test_an_unban_has_its_date_in_every_format_of_its_row(ingest, game, cards):
+    ingest("bans.csv", 'card,format,status,until\nEmber,"Open, Duel",unbanned,2026-03-01\n')
+
+    assert [entry.effective_date for entry in game.legality.all()] == [date(2026, 3, 1)] * 2
+
+
+@pytest.mark.parametrize("content", ["card,text\nEmber,Costs 1 more.\n", "name,xp,text\nEmber,1,Once.\n"])
+def test_a_formats_changes_are_not_taken_for_the_cards_own_text(ingest, game, cards, content):
+    with pytest.raises(InvalidInput, match="cannot tell what this table holds"):
+        ingest("spring.csv", content, format="Open")
+    ingest("spring.csv", content, format="Open", kind="legality")
+
+    assert standing(game) == [("Open", "A-1", "restricted")]
+    assert card_text(game, "A-1") == "Deal 3 damage."

@@ -4,7 +4,7 @@ import pytest
 
 from corpus.errors import InvalidInput
 from tests.importing.tables.reading_back import cards_of, counts, rules_of
-from tests.making import add_book, publish
+from tests.making import add_book, command, publish
 
 
 def test_the_documented_columns(ingest, game, rules, cards):
@@ -238,3 +238,33 @@ def test_the_number_of_queries_does_not_follow_the_rows(ingest, rules, cards, dj
     for word in ("Yes", "No"):
         with django_assert_max_num_queries(80):
             ingest("faq.csv", faq(word))
+
+
+def test_a_workbooks_only_sheet_may_be_named_for_a_card(ingest, game, cards):
+    ingest("faq.xlsx", {"Ember": [["Question", "Answer"], ["Twice?", "No."]]})
+
+    assert cards_of(game.rulings.get()) == ["A-1"]
+
+
+def test_a_folder_of_rulings_follows_the_card_list_that_is_named_before_it(game, tmp_path):
+    (tmp_path / "cards.csv").write_text("id,name,type,text\nA-1,Ember,Spell,Deal 3 damage.\n")
+    (tmp_path / "rulings").mkdir()
+    (tmp_path / "rulings" / "Ember.csv").write_text("question,answer\nTwice?,No.\n")
+
+    command("ingest", str(tmp_path / "cards.csv"), str(tmp_path / "rulings"), "--game", game.slug)
+
+    assert cards_of(game.rulings.get()) == ["A-1"]
+
+
+def test_a_field_that_is_left_unread_is_recalled_as_such(ingest):
+    ingest("faq.csv", "question,answer,source\nTwice?,No.,Bob\n", mapping={"source": ""})
+
+    report = ingest("faq.csv", "question,answer,source\nTwice?,No.,Bob\n")
+
+    assert report.recalled == ["faq.csv is read as faq.csv was: source left unread."]
+
+
+def test_any_declared_separator_allows_a_space_after_a_closing_quote(ingest, game):
+    ingest("faq.csv", 'sep=-\nquestion-answer\n"Twice?" -No.\n')
+
+    assert game.rulings.get().question == "Twice?"
