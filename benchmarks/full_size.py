@@ -95,9 +95,10 @@ def during_an_import(site: Site, files: list[Path]) -> tuple[float, float]:
         question = {"question": f"When may you draw {next(numbers)} cards?"}
         times.append(seconds_for(site, f"{API}tenth/ask", json=question))
 
-    for _ in range(12):
+    for _ in range(60):  # At the pace of those during the import. The first ones meet the server's start-up.
         ask()
-    usual, times[:] = median(times), []
+        time.sleep(0.5)
+    usual, times[:] = median(times[30:]), []
     spent = imported(site, files, ask)
     print(
         f"A question during the import: {median(times) / usual:.1f} times its usual {usual * 1000:.0f} ms,",
