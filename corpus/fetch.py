@@ -34,7 +34,7 @@ _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 class FetchError(InvalidInput):
     code = "fetch_failed"
-    status = 0  # that the server refused with, if it did
+    answered = 0  # the status that the server refused with, if it did
 
 
 class _Failure(Exception):
@@ -106,7 +106,7 @@ def fetch(
         late = time.monotonic() >= deadline
         cause = f"it took more than {timeout:g} seconds." if late else f"the connection failed ({error})."
     failure = FetchError(f"Could not fetch {where}: {cause}")
-    failure.status = status
+    failure.answered = status
     raise failure
 
 

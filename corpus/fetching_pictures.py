@@ -134,7 +134,7 @@ def _fetch(game: Game, address: PictureAddress) -> int:
         data = fetch(address.url, max_bytes=MAX_UPLOAD_BYTES, timeout=_TIMEOUT).data
         picture = read_upload(f"The file at {address.url}", data, CARD_SIDE)
     except InvalidInput as error:
-        status = error.status if isinstance(error, FetchError) else None
+        status = error.answered if isinstance(error, FetchError) else None
         is_final = status is None or status in _GONE
         waits = () if is_final else RETRIES[address.attempts :]
         due = timezone.now() + waits[0] if waits else None

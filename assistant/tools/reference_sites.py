@@ -35,8 +35,6 @@ CONTENT_TYPES = ("text/html", "application/xhtml+xml", "text/plain", "text/markd
 CACHE_SECONDS = 3600
 PAGES_A_MINUTE = 10  # from one site, for all readers together
 
-_NO_ROBOTS_FILE = re.compile(r"answered (?!429)4\d\d")
-
 
 class Page(Reply):
     url: str
@@ -156,7 +154,7 @@ def _robots(sites: Sequence[ReferenceSite], page: httpx2.URL) -> str:
             )
             rules = found.data.decode("utf-8-sig", "replace")
         except FetchError as error:
-            if not _NO_ROBOTS_FILE.search(str(error)):
+            if error.answered == 429 or not 400 <= error.answered < 500:
                 raise
             rules = ""
         cache.set(key, rules, CACHE_SECONDS)
