@@ -35,13 +35,7 @@ class Wordings:
         self._prints: dict[tuple[Rule, bool], str] = {}
 
     def question(
-        self,
-        text: str,
-        passage: Sequence[Rule],
-        *,
-        written_by: str = PreparedQuestion.Writer.MODEL,
-        model_name: str = "",
-        stretch: int | None = None,
+        self, text: str, passage: Sequence[Rule], *, model_name: str = "", stretch: int | None = None
     ) -> PreparedQuestion:
         """An unsaved question that these rules answer, as they are worded on the day."""
         text, passage = " ".join(text.split()), list(dict.fromkeys(passage))
@@ -54,7 +48,6 @@ class Wordings:
         return PreparedQuestion(
             game=self.rules.game,
             text=text,
-            written_by=written_by,
             model_name=model_name,
             lineage_id=passage[0].lineage_id,
             other_rules=[rule.uid for rule in passage[1:]],

@@ -74,10 +74,11 @@ def add_ruling(book, cites=(), cards=(), **fields):
     return save_ruling(Ruling(game=book.game, **fields), by=OPERATOR, rules=rules, cards=list(cards))
 
 
-def add_question(book, text, ref, **fields):
-    """A prepared question on the rule as it is worded today. Model-written, unless `written_by` is set."""
+def add_question(book, text, ref, written_by="model", **fields):
+    """A prepared question on the rule as it is worded today."""
     rules = RulesInForce(book.game, today())
     question = Wordings(rules).question(text, rules.find(ref, [book]), **fields)
+    question.written_by = written_by
     return save_questions(book.game, [question], by=OPERATOR)[0]
 
 

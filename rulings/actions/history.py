@@ -11,9 +11,14 @@ from corpus.errors import Conflict, NotFound
 from corpus.models import Card, Item, Lineage, Section
 from rulings.actions.errata import save_erratum
 from rulings.actions.rulings import save_ruling
-from rulings.models import Erratum, Ruling
+from rulings.models import Erratum, PreparedQuestion, Ruling
 
 _PUBLICATION: dict[type[Item], list[str]] = {Ruling: ["status"], Erratum: ["is_draft"]}
+_BESIDE_THE_FORM: dict[type[Item], tuple[str, ...]] = {
+    Section: ("figures",),
+    Ruling: ("formatting",),
+    Card: ("wordings", "picture", "picture_address", "hides_picture"),
+}
 
 
 @transaction.atomic
@@ -22,17 +27,16 @@ def revert_item(item: Item, history_id: int, *, by: Actor) -> Item:
     past: Any = item.history.filter(history_id=history_id).first() if hasattr(item, "history") else None
     if past is None:
         raise NotFound(f"This {item._meta.verbose_name} has no such version.")
+    beside = _BESIDE_THE_FORM.get(type(item), ())
+    if isinstance(item, PreparedQuestion) and item.lineage_id != past.lineage_id:
+        beside = ("other_rules", "stretch", "fingerprints")  # Its passage goes back with its rule.
     for field in past.tracked_fields:
         if field.editable and field.name not in ("id", *_PUBLICATION.get(type(item), ())):
             value = getattr(past, field.attname)
             if field.is_relation and value and not field.related_model.objects.filter(pk=value).exists():
                 raise Conflict(f"That version's {field.verbose_name} has been deleted since.")
             setattr(item, field.attname, value)
-    if isinstance(item, Section):
-        item.figures = past.figures
-    if isinstance(item, Ruling):
-        item.formatting = past.formatting
-    for name in ("wordings", "picture", "picture_address", "hides_picture") if isinstance(item, Card) else ():
+    for name in beside:
         setattr(item, name, getattr(past, name))
     reason = f"Reverted to the version of {timezone.localtime(past.history_date):%Y-%m-%d %H:%M}"
     if isinstance(item, Ruling) and past.cited is not None:

@@ -6,8 +6,9 @@ from corpus.actors import OPERATOR
 from corpus.dates import today
 from corpus.errors import Forbidden, InvalidInput
 from corpus.models import ChangeEvent, Section
+from rulings.actions.history import revert_item
 from rulings.actions.mending import merge_sections
-from rulings.actions.prepared import save_questions
+from rulings.actions.prepared import change_question, save_questions
 from rulings.in_force import RulesInForce
 from rulings.models import PreparedQuestion
 from rulings.prepared import Wordings, questions_in_force
@@ -18,9 +19,10 @@ DISCARD = "At the end of your turn, discard down to seven cards."
 UNTAP = "Straighten every exhausted unit that you control."
 
 
-def prepare(game, text, *refs, by=OPERATOR, **fields):
+def prepare(game, text, *refs, by=OPERATOR, written_by="model"):
     rules = RulesInForce(game, today())
-    question = Wordings(rules).question(text, [rules.find(ref)[0] for ref in refs], **fields)
+    question = Wordings(rules).question(text, [rules.find(ref)[0] for ref in refs])
+    question.written_by = written_by
     return save_questions(game, [question], by=by)
 
 
@@ -90,6 +92,17 @@ def test_questions_block_neither_merging_nor_deleting_a_rule(game, book):
 
     assert [one.text for one in game.prepared_questions.all()] == ["What is the hand limit?"]
     assert in_force(game) == {}
+
+
+def test_a_question_that_was_moved_and_reverted_is_in_force_on_its_former_passage(game, book):
+    publish(book, "2020", {"4.1": DRAW, "4.2": DISCARD, "5": ("Units", ""), "5.1": UNTAP})
+    [question] = prepare(game, "What is the hand limit?", "4.2", "4.1")
+    question.lineage = lineage(book, "5")
+    change_question(question, by=OPERATOR)
+
+    revert_item(question, question.history.earliest().history_id, by=OPERATOR)
+
+    assert in_force(game) == {"What is the hand limit?": ["4.2", "4.1"]}
 
 
 def test_only_an_editor_saves_questions(game, book):
