@@ -14,8 +14,9 @@ from importing.editions.reading import stored_files
 from importing.journal import Journal
 from importing.options import Options
 from importing.queueing import queue_import, uploads_of
+from importing.report import Report
 from importing.run import ImportRun
-from rulings.actions.errata import save_erratum
+from rulings.actions.errata import publish_erratum
 from rulings.actions.rulings import publish_ruling
 from rulings.models import Erratum, Ruling
 
@@ -23,6 +24,11 @@ from rulings.models import Erratum, Ruling
 def is_trial(record: Import) -> bool:
     """Whether it is a dry run that has ended well."""
     return record.status == Import.Status.DONE and bool(record.options.get("dry_run"))
+
+
+def report_of(record: Import) -> Report:
+    """An empty one if it has none yet."""
+    return Report.model_validate({"source": "", **record.report})
 
 
 def saved_nothing(record: Import) -> bool:
@@ -100,5 +106,4 @@ def publish_draft(item: Model, *, by: Actor, reason: str = "") -> None:
     if isinstance(item, Ruling):
         publish_ruling(item, by=by, reason=reason)
     elif isinstance(item, Erratum):
-        item.is_draft = False
-        save_erratum(item, by=by, reason=reason or "Published")
+        publish_erratum(item, by=by, reason=reason)

@@ -40,9 +40,7 @@ class Citer:
 
     def candidates(self, typed: str, day: date | None, book: Book | None = None) -> list[Rule]:
         """More than one means that several books have the number, and the citation must name its book."""
-        prefix, colon, number = typed.partition(
-            ": "
-        )  # as kept when a row named a book that was not there yet
+        prefix, colon, number = typed.partition(": ")  # as kept for a book that was not there yet
         if colon and not book and (book := matching_book({one.book for one in self._published}, prefix)):
             typed = number
         return self.rules_on(day).find(typed, [book] if book else None)

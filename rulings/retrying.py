@@ -51,7 +51,7 @@ def retry_rules(game: Game) -> None:
     announce(game, aimed)
 
 
-def retry_cards(game: Game, changed: Sequence[int] | None = None) -> None:
+def retry_cards(game: Game, changed: Sequence[int] | None) -> None:
     """With the cards that have `changed`, only the names that may be theirs."""
     waiting = Citation.objects.filter(ruling__game=game, kind=Citation.Kind.CARD, card=None).select_related(
         "ruling"
@@ -83,7 +83,7 @@ def retry_cards(game: Game, changed: Sequence[int] | None = None) -> None:
     for citation in resolved:
         citation.card = cards[citation.cited_as]
         citer.check(citation, citation.ruling.date)
-    Citation.objects.bulk_update(resolved, ["card", "accepted", "checked_wording"], batch_size=100)
+    Citation.objects.bulk_update(resolved, ["card", *CHECKED], batch_size=100)
     announce(
         game,
         [*_rulings(resolved), *(row for row in errata if row.card), *(row for row in entries if row.card)],
@@ -141,7 +141,7 @@ def _repoint(game: Game, citer: Citer, citations: Sequence[Citation]) -> None:
         if len(found) == 1:
             citer.attach(citation, found[0], citation.ruling.date)
             resolved.append(citation)
-    Citation.objects.bulk_update(resolved, ["lineage", "book", "accepted", "checked_wording"], batch_size=100)
+    Citation.objects.bulk_update(resolved, ["lineage", "book", *CHECKED], batch_size=100)
     announce(game, _rulings(resolved))
 
 

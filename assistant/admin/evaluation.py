@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.db.models import Count, Max, Prefetch, Q, QuerySet, prefetch_related_objects
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html_join
 from django.utils.http import content_disposition_header
 from unfold.widgets import UnfoldAdminFileFieldWidget
@@ -20,12 +20,12 @@ from corpus.admin.forms import AskingForm, GameField, ItemForm, likely_game
 from corpus.admin.items import ItemAdmin
 from corpus.admin.pages import Link, Panel, admin_url, ask, badge, counted, ids_in, shorten
 from corpus.admin.pickers import PickOne
-from corpus.admin.roles import games_of, named_game
+from corpus.admin.roles import edited_game_or_404, games_of, named_game
 from corpus.admin.rules import rule_names
 from corpus.admin.scoped import View
 from corpus.admin.text_fields import StructuredField
 from corpus.errors import InvalidInput
-from corpus.models import Book, Edition, Game, Role
+from corpus.models import Book, Edition, Role
 from importing.limits import MAX_TEXT_BYTES, check_size
 
 _RESULTS = Prefetch(
@@ -240,7 +240,7 @@ class TestQuestionAdmin(ItemAdmin):
         return self._ask(request, "Add test questions from a file", form, run, "Add them", explanation)
 
     def download_view(self, request: HttpRequest) -> HttpResponse:
-        game = _game_in(request)
+        game = edited_game_or_404(request, request.GET.get("game"))
         lines, left_out = actions.export_test_questions(game, by=request.user)
         for row in left_out[:5]:
             messages.warning(request, f"The download left out “{row}”: none of its rules is in force.")
@@ -261,12 +261,6 @@ class TestQuestionAdmin(ItemAdmin):
         game = named_game(request, request.GET.get("game"), Role.EDITOR)
         back = admin_url(TestQuestion, game=game and game.pk)
         return ask(request, title, form, run, back=back, button=button, explanation=explanation)
-
-
-def _game_in(request: HttpRequest) -> Game:
-    if (game := named_game(request, request.GET.get("game"), Role.EDITOR)) is None:
-        raise Http404
-    return game
 
 
 def _verdict(result: TestResult) -> str:

@@ -15,7 +15,7 @@ from corpus.admin.related import RELATED
 from corpus.admin.roles import acts_as, games_of
 from corpus.admin.rules import rule_names
 from corpus.admin.scoped import View
-from corpus.models import Card, Game, Item, Lineage, Role
+from corpus.models import Card, Item, Lineage, Role
 from rulings.actions.prepared import add_question, change_question
 from rulings.admin.filters import RuleFilter
 from rulings.models import PreparedQuestion
@@ -82,7 +82,8 @@ class PreparedQuestionAdmin(ItemAdmin):
     def list_links(self, request: HttpRequest) -> list[Link]:
         games = games_of(request, Role.EDITOR)
         game = likely_game(request, games)
-        return [_prepare_link(game)] if games else []
+        url = admin_url(PreparedQuestion, "prepare", game=game and game.pk)
+        return [Link("Prepare questions…", url, "auto_awesome")] if games else []
 
     def links(self, request: HttpRequest, item: PreparedQuestion) -> list[Link]:
         return [Link("Open the rule", name.url, "article") for name in rule_names([item.lineage_id]).values()]
@@ -149,9 +150,3 @@ RELATED.append(QuestionsOnRules())
 
 def _described(question: PreparedQuestion, standing: Standing) -> str:
     return " · ".join(filter(None, [question.get_written_by_display(), _WARNINGS[standing]]))
-
-
-def _prepare_link(game: Game | None) -> Link:
-    return Link(
-        "Prepare questions…", admin_url(PreparedQuestion, "prepare", game=game and game.pk), "auto_awesome"
-    )

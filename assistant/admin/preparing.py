@@ -11,7 +11,7 @@ from assistant.preparing import runs
 from assistant.preparing.estimate import estimate
 from corpus.admin.forms import likely_game
 from corpus.admin.pages import admin_url, ids_in, page
-from corpus.admin.roles import acts_as, games_of, named_game
+from corpus.admin.roles import acts_as, edited_game_or_404, games_of
 from corpus.admin.scoped import View
 from corpus.errors import Conflict, RulesiteError
 from corpus.models import Game, Role
@@ -22,7 +22,8 @@ def prepare_view(request: HttpRequest) -> HttpResponse:
     games = [game for game in games_of(request, Role.EDITOR) if not game.archived]
     if not games:
         raise Http404
-    game = _named(request) if "game" in request.GET else likely_game(request, games) or games[0]
+    named = request.GET.get("game")
+    game = (likely_game(request, games) or games[0]) if named is None else edited_game_or_404(request, named)
     run = runs.preparation_of(game)
     is_running = runs.is_running(run)
     job = runs.jobs_of(game).last()
@@ -62,7 +63,7 @@ def _switch(request: HttpRequest, game: Game) -> None:
 def _posted(operation: Callable[[HttpRequest, Game], None]) -> View:
     @require_POST
     def view(request: HttpRequest) -> HttpResponse:
-        game = _named(request)
+        game = edited_game_or_404(request, request.GET.get("game"))
         try:
             operation(request, game)
         except RulesiteError as error:
@@ -70,12 +71,6 @@ def _posted(operation: Callable[[HttpRequest, Game], None]) -> View:
         return HttpResponseRedirect(admin_url(PreparedQuestion, "prepare", game=game.pk))
 
     return view
-
-
-def _named(request: HttpRequest) -> Game:
-    if (game := named_game(request, request.GET.get("game"), Role.EDITOR)) is None:
-        raise Http404
-    return game
 
 
 VIEWS: dict[str, View] = {

@@ -23,7 +23,17 @@ from assistant.proposals.actions import (
 )
 from assistant.proposals.base import Case, Line, Showing
 from assistant.proposals.rules import SectionCase
-from corpus.admin.pages import Link, Tone, admin_url, badge, ids_in, page, run_each, shorten
+from corpus.admin.pages import (
+    Link,
+    Tone,
+    admin_url,
+    badge,
+    chosen_rows,
+    page,
+    pressed,
+    run_each,
+    shorten,
+)
 from corpus.admin.roles import games_of, named_game
 from corpus.admin.scoped import ScopedAdmin, View
 from corpus.errors import RulesiteError
@@ -132,10 +142,8 @@ class ProposalAdmin(ScopedAdmin):
             raise Http404(str(error)) from None
 
     def _decide(self, request: HttpRequest) -> HttpResponse:
-        """A button's value is one proposal's "id:stamp". A button with none stands for the ticked ones."""
-        decision, by = next((name for name in _DECISIONS if name in request.POST), ""), request.user
-        values = [request.POST[decision]] if request.POST.get(decision) else request.POST.getlist("proposal")
-        shown = {pk: value.partition(":")[2] for value in values for pk in ids_in([value.partition(":")[0]])}
+        decision, by = pressed(request, _DECISIONS), request.user
+        shown = chosen_rows(request, decision, "proposal")
         chosen = list(self.get_queryset(request).filter(pk__in=shown).order_by(*_IN_ORDER))
         batch = [one for one in chosen if one.standing() == Proposal.Status.WAITING]
 

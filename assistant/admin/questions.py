@@ -27,7 +27,7 @@ from corpus.actions.sections import add_alias
 from corpus.admin.forms import AskingForm
 from corpus.admin.pages import admin_url, ask, ids_in, page, return_url, shorten
 from corpus.admin.pickers import PickOne
-from corpus.admin.roles import acts_as, games_of, named_game
+from corpus.admin.roles import acts_as, edited_game_or_404, games_of, named_game
 from corpus.admin.scoped import ScopedAdmin, View
 from corpus.dates import today
 from corpus.errors import RulesiteError
@@ -189,8 +189,7 @@ def link_written_ruling(request: HttpRequest, ruling: Ruling, **_: Any) -> None:
 
 
 def _group_in(request: HttpRequest) -> tuple[Game, list[int]]:
-    if (game := named_game(request, request.GET.get("game"), Role.EDITOR)) is None:
-        raise Http404
+    game = edited_game_or_404(request, request.GET.get("game"))
     return game, ids_in(request.POST.get("ids", "").split(","))
 
 

@@ -9,7 +9,7 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from assistant.admin.duplicates import Earlier, likely_duplicates
-from corpus.admin.pages import Link, admin_url, badge, ids_in, page, run_each, shorten
+from corpus.admin.pages import Link, admin_url, badge, chosen_rows, page, pressed, run_each, shorten
 from corpus.admin.roles import games_of, named_game
 from corpus.admin.rules import RuleName, rule_names
 from corpus.admin.scoped import ScopedAdmin
@@ -78,12 +78,8 @@ class SubmissionAdmin(ScopedAdmin):
         )
 
     def _decide(self, request: HttpRequest) -> HttpResponse:
-        """A button's value is one submission's id. A button with none stands for the ticked ones."""
-        decision, by = next((name for name in _DECISIONS if name in request.POST), ""), request.user
-        values = (
-            [request.POST[decision]] if request.POST.get(decision) else request.POST.getlist("submission")
-        )
-        chosen = list(self.get_queryset(request).filter(pk__in=ids_in(values)))
+        decision, by = pressed(request, _DECISIONS), request.user
+        chosen = list(self.get_queryset(request).filter(pk__in=chosen_rows(request, decision, "submission")))
         if not decision or not chosen:
             messages.warning(request, "Nothing was chosen. Tick at least one first.")
         elif decision == "reject":

@@ -18,7 +18,7 @@ from corpus.actors import Actor, account
 from corpus.errors import Conflict
 from corpus.folding import fingerprint
 from corpus.models import Edition, Import
-from importing.actions import drafts_of, is_trial, publish_draft, repeat_import
+from importing.actions import drafts_of, is_trial, publish_draft, repeat_import, report_of
 from importing.options import Options, Upload, described
 from importing.queueing import queue_import
 from importing.report import OUTCOMES, Change, Report
@@ -125,7 +125,7 @@ class ImportCase(Case):
 
     @cached_property
     def report(self) -> Report:
-        return Report.model_validate({"source": "", **self.record.report})
+        return report_of(self.record)
 
     @cached_property
     def edition(self) -> Edition | None:

@@ -67,6 +67,17 @@ def ids_in(values: Iterable[object]) -> list[int]:
     return [int(text) for text in map(str, values) if text.isascii() and text.isdecimal() and len(text) < 19]
 
 
+def pressed(request: HttpRequest, buttons: Iterable[str]) -> str:
+    return next((name for name in buttons if name in request.POST), "")
+
+
+def chosen_rows(request: HttpRequest, button: str, ticks: str) -> dict[int, str]:
+    """Stamps by id. A button's value is one row's "id:stamp". One with none stands for the ticked rows."""
+    values = [request.POST[button]] if request.POST.get(button) else request.POST.getlist(ticks)
+    parts = (value.partition(":") for value in values)
+    return {pk: stamp for given, _, stamp in parts for pk in ids_in([given])}
+
+
 def badge(text: str, tone: Tone = "plain") -> str:
     return format_html('<span class="rs-badge rs-{}">{}</span>', tone, text)
 

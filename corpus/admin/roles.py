@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest
 
 from corpus.actors import is_account, is_unrestricted
 from corpus.models import Game, Membership, Role
@@ -39,3 +39,9 @@ def acts_as(request: HttpRequest, role: Role, game: Game | None = None) -> bool:
 def named_game(request: HttpRequest, typed: object, role: Role = Role.CONTRIBUTOR) -> Game | None:
     """By the id in a query string."""
     return next((game for game in games_of(request, role) if str(game.pk) == typed), None)
+
+
+def edited_game_or_404(request: HttpRequest, typed: object) -> Game:
+    if (game := named_game(request, typed, Role.EDITOR)) is None:
+        raise Http404
+    return game

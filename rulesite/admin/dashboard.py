@@ -135,8 +135,9 @@ def dashboard(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
 
 def _tasks(request: HttpRequest, games: list[Game]) -> dict[int, list[Link]]:
     tasks: dict[int, list[Link]] = {game.pk: [] for game in games}
-    for game in games:
-        rulings, errata, terms = review_counts(game) if acts_as(request, Role.EDITOR, game) else (0, 0, 0)
+    edited = [game for game in games if acts_as(request, Role.EDITOR, game)]
+    for game in edited:
+        rulings, errata, terms = review_counts(game)
         labels = {
             counted(rulings, "ruling needs review", "rulings need review"): rulings,
             counted(errata, "erratum does not fit its text", "errata do not fit their text"): errata,
@@ -145,18 +146,16 @@ def _tasks(request: HttpRequest, games: list[Game]) -> dict[int, list[Link]]:
         tasks[game.pk] += [
             Link(label, review_url(game), "rule") for label, number in labels.items() if number
         ]
-    for game, counts in suggestion_counts(
-        [game for game in games if acts_as(request, Role.EDITOR, game)]
-    ).items():
+    for game, counts in suggestion_counts(edited).items():
         tasks[game.pk] += _suggested(game, *counts)
-    for pk, link in source_tasks([game for game in games if acts_as(request, Role.EDITOR, game)]):
+    for pk, link in source_tasks(edited):
         tasks[pk].append(link)
     by_id = {game.pk: game for game in games}
     doubtful = Section.objects.filter(DOUBTFUL, edition__book__game__in=games, deprecated=False)
     to_proofread = dict(doubtful.order_by().values_list("edition").annotate(Count("pk")))
     for edition, standing in standings(Edition.objects.filter(book__game__in=games)).items():
         game = by_id[edition.book.game_id]
-        url = admin_url(edition) or admin_url(Section, edition=edition.pk)
+        url = admin_url(edition)
         role = Role.CONTRIBUTOR if standing == "draft" else Role.EDITOR
         if edition.pk in to_proofread and standing != "past" and acts_as(request, role, game):
             label = f"Proofread {counted(to_proofread[edition.pk], 'section')} of {edition}"
@@ -164,7 +163,7 @@ def _tasks(request: HttpRequest, games: list[Game]) -> dict[int, list[Link]]:
         if standing == "draft":
             tasks[game.pk].append(Link(f"{edition} is still a draft", url, "draft"))
         elif standing == "upcoming" and edition.effective_date:
-            waiting = review_count(game, edition) if acts_as(request, Role.EDITOR, game) else 0
+            waiting = review_count(game, edition) if game in edited else 0
             label = f"{edition} takes effect on {date_format(edition.effective_date)}"
             note = f"{waiting} to review" if waiting else ""
             tasks[game.pk].append(Link(label, review_url(edition=edition) if waiting else url, "event", note))

@@ -6,7 +6,7 @@ from pathlib import Path
 from django.conf import settings
 from django.contrib import messages
 from django.db import connection
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.defaultfilters import filesizeformat
 from django.urls import reverse
 from django.views.decorators.http import require_POST
@@ -14,8 +14,8 @@ from django.views.decorators.http import require_POST
 from assistant.search.jobs import queue_game
 from assistant.search.state import IndexState, index_states
 from corpus.admin.pages import Tone, counted
-from corpus.admin.roles import named_game
-from corpus.models import Game, Role
+from corpus.admin.roles import edited_game_or_404
+from corpus.models import Game
 from rulesite.health import WORRYING_LAG_SECONDS, check_health
 
 _INDEX_TONES: dict[str, Tone] = {"ready": "good", "updating": "info", "missing": "warning", "failed": "bad"}
@@ -75,8 +75,7 @@ def _index(game: Game, state: IndexState) -> Reading:
 
 @require_POST
 def reindex_view(request: HttpRequest, pk: int) -> HttpResponse:
-    if (game := named_game(request, str(pk), Role.EDITOR)) is None:
-        raise Http404
+    game = edited_game_or_404(request, str(pk))
     queue_game(game)
     messages.success(request, f"The search index of {game} is being brought up to date.")
     return HttpResponseRedirect(reverse("admin:index"))

@@ -18,7 +18,11 @@ from rulings.models import Erratum, PreparedQuestion, Ruling, Submission
 
 Entry = tuple[str, str, type[Model]]
 
-_INBOX: list[Entry] = [("Submissions", "inbox", Submission), ("Questions", "help", Question)]
+_INBOX: list[Entry] = [
+    ("Submissions", "inbox", Submission),
+    ("Questions", "help", Question),
+    ("Proposals", "smart_toy", Proposal),
+]
 _ALWAYS_OPEN = "Content"
 _GROUPS: dict[str, list[Entry]] = {
     "Content": [
@@ -65,12 +69,10 @@ def navigation(request: HttpRequest) -> list[dict[str, Any]]:
         games = [game for game in games_of(request, models.Role.EDITOR) if not game.archived]
         waiting = Submission.objects.filter(game__in=games, status=Submission.Status.WAITING).count()
         review = {"title": "Review queue", "icon": "rule", "link": review_url()}
-        submissions, questions = _items(request, _INBOX)
-        inbox += [review | _badge(sum(map(review_count, games))), submissions | _badge(waiting), questions]
         proposed = Proposal.objects.waiting().filter(game__in=games).count()
-        inbox.append(
-            {"title": "Proposals", "icon": "smart_toy", "link": admin_url(Proposal)} | _badge(proposed)
-        )
+        submissions, questions, proposals = _items(request, _INBOX)
+        inbox += [review | _badge(sum(map(review_count, games))), submissions | _badge(waiting), questions]
+        inbox.append(proposals | _badge(proposed))
     groups = [
         {"title": title, "collapsible": title != _ALWAYS_OPEN, "items": _items(request, entries)}
         for title, entries in _GROUPS.items()
@@ -82,7 +84,7 @@ def _items(request: HttpRequest, entries: list[Entry]) -> list[dict[str, Any]]:
     return [
         {"title": title, "icon": icon, "link": admin_url(model)}
         for title, icon, model in entries
-        if admin.site.is_registered(model) and admin.site.get_model_admin(model).has_view_permission(request)
+        if admin.site.get_model_admin(model).has_view_permission(request)
     ]
 
 

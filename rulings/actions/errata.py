@@ -1,4 +1,4 @@
-"""Writing and revoking errata."""
+"""Writing, publishing and revoking errata."""
 
 from datetime import date
 
@@ -8,15 +8,12 @@ from corpus.actions.items import InvalidItem, begin_edit, save_item
 from corpus.actors import Actor
 from corpus.dates import today
 from corpus.errors import Conflict
-from corpus.folding import fingerprint
 from corpus.tree import Rule
 from rulings.card_text import TEXT, card_in_force, field_of, printed_fields
 from rulings.citations import Citer, holder_of
 from rulings.errata import correct, sides
-from rulings.in_force import RulesInForce
 from rulings.models import Erratum
 from rulings.quoting import Quoter
-from rulings.review import fit_in_force
 
 _WHAT_IT_DOES = ("lineage_id", "card_id", "field", "before", "after")
 
@@ -28,6 +25,11 @@ def save_erratum(erratum: Erratum, *, by: Actor, reason: str = "") -> Erratum:
     if stored is None or any(getattr(stored, name) != getattr(erratum, name) for name in _WHAT_IT_DOES):
         check_erratum(erratum)
     return save_item(erratum, by=by, reason=reason)
+
+
+def publish_erratum(erratum: Erratum, *, by: Actor, reason: str = "") -> Erratum:
+    erratum.is_draft = False
+    return save_erratum(erratum, by=by, reason=reason or "Published")
 
 
 @transaction.atomic
@@ -45,14 +47,8 @@ def revoke_erratum(erratum: Erratum, *, by: Actor, day: date | None = None, reas
     return save_item(erratum, by=by, reason=reason or "Revoked", action="revoked")
 
 
-def keep_erratum_beside(erratum: Erratum, *, by: Actor, rules: RulesInForce | None = None) -> Erratum:
-    """It does not fit the text but is worth showing. It returns to review if the text changes again."""
-    erratum.kept_beside = fingerprint(fit_in_force(erratum, rules or RulesInForce(erratum.game, today()))[1])
-    return save_item(erratum, by=by, reason="Kept beside the text")
-
-
 def check_erratum(erratum: Erratum, citer: Citer | None = None) -> None:
-    """Raise `InvalidItem` unless "before" is in the text exactly once. Forms call this to validate.
+    """Raise `InvalidItem` unless "before" is in the text exactly once.
 
     It gives the icons in "before" and "after" the codes that they have in the text.
     """

@@ -12,7 +12,6 @@ from corpus.dates import today
 from corpus.errors import Conflict
 from corpus.folding import fingerprint
 from corpus.models import Edition, Game, Role, Term
-from rulings.actions.errata import keep_erratum_beside
 from rulings.actions.rulings import confirm_ruling
 from rulings.glossary import GlossaryChecker, TermDoubt
 from rulings.in_force import RulesInForce
@@ -62,11 +61,13 @@ def confirm_as_shown(
 
 @transaction.atomic
 def keep_as_shown(erratum: Erratum, shown: str, *, by: Actor, edition: Edition | None = None) -> Erratum:
+    """It does not fit the text but is worth showing. It returns to review if the text changes again."""
     lock(erratum.game)
-    rules = rules_for_review(erratum.game, edition)
-    if erratum_as_shown(erratum, fit_in_force(erratum, rules)[1]) != shown:
+    _, text = fit_in_force(erratum, rules_for_review(erratum.game, edition))
+    if erratum_as_shown(erratum, text) != shown:
         raise Conflict(f"{erratum}, or its text, changed after you opened the page. Look at it again.")
-    return keep_erratum_beside(erratum, by=by, rules=rules)
+    erratum.kept_beside = fingerprint(text)
+    return save_item(erratum, by=by, reason="Kept beside the text")
 
 
 @transaction.atomic

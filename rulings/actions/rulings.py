@@ -36,14 +36,13 @@ def save_ruling(
     rules: Sequence[Lineage | RuleNumber] | None = None,
     cards: Sequence[Card | str] | None = None,
     under: Edition | None = None,
-    checked: bool = False,
     vouched: bool = True,
     reason: str = "",
 ) -> Ruling:
     """Add or change a ruling, its status included. `rules` or `cards` left out stay as they are.
 
-    Citations that are still unresolved stay too. `checked` says that it is right under today's wording.
-    New citations, and new words for a sound ruling, count as checked too, unless `vouched` is false.
+    Citations that are still unresolved stay too.
+    New citations, and new words for a sound ruling, count as checked, unless `vouched` is false.
     Its numbers are those of the edition `under`, if given. A card's name is kept until that card arrives.
     """
     stored = begin_edit(ruling, by=by)
@@ -68,7 +67,7 @@ def save_ruling(
         ruling.created_by = account(by)
     elif rules is not None or cards is not None:
         keep_first_version(stored)
-        stored.history.filter(cited__isnull=True).update(cited=_cited(stored))
+        stored.history.filter(cited__isnull=True).update(cited=stored.cited_ids())
 
     save_item(ruling, by=by, reason=reason, action=ruling.status if stored and ruling.status != was else "")
     citer = Citer(ruling.game, under)
@@ -76,8 +75,6 @@ def save_ruling(
         restated = citer.restate(ruling, stored.citations.all(), stored.statement, vouched=vouched)
         Citation.objects.bulk_update(restated, CHECKED)
     _cite(citer, ruling, stored, rules, cards, vouched)
-    if checked:
-        _accept(ruling, RulesInForce(ruling.game, ruling.review_day))
     return ruling
 
 
@@ -120,26 +117,14 @@ def confirm_ruling(
     """“Still correct” under today's wording, or under `rules`, such as those of an upcoming edition."""
     require(by, Role.EDITOR, ruling.game)
     save_item(ruling, by=by, reason=reason or "Still correct", action="confirmed")
-    _accept(ruling, rules or RulesInForce(ruling.game, ruling.review_day))
-    return ruling
-
-
-def _accept(ruling: Ruling, rules: RulesInForce) -> None:
-    checker = Checker(rules)
+    checker = Checker(rules or RulesInForce(ruling.game, ruling.review_day))
     for citation in ruling.citations.exclude(kind=Citation.Kind.MENTION):
         if citation.is_resolved:
             checker.accept(citation)
             citation.pinned = True
             citation.save()
     getattr(ruling, "_prefetched_objects_cache", {}).pop("citations", None)
-
-
-def _cited(ruling: Ruling) -> dict[str, list[int]]:
-    citations = Citation.objects.filter(ruling=ruling).exclude(kind=Citation.Kind.MENTION)
-    return {
-        "rules": [citation.lineage_id for citation in citations if citation.lineage_id],
-        "cards": [citation.card_id for citation in citations if citation.card_id],
-    }
+    return ruling
 
 
 def _cite(

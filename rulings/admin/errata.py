@@ -1,6 +1,7 @@
 """Errata: the form, which shows what one will do as it is typed, and how each fits its text today."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from django.contrib import admin
@@ -19,7 +20,7 @@ from corpus.dates import today
 from corpus.matching.diff import word_diff
 from corpus.models import Role
 from corpus.templatetags.differences import render_diff
-from rulings.actions.errata import check_erratum, save_erratum, text_before
+from rulings.actions.errata import check_erratum, publish_erratum, save_erratum, text_before
 from rulings.admin import retiring
 from rulings.admin.exporting import download
 from rulings.admin.states import erratum_state
@@ -132,10 +133,7 @@ class ErratumAdmin(ItemAdmin):
 
     @admin.action(description="Publish", permissions=["editor"])
     def publish(self, request: HttpRequest, errata: QuerySet[Erratum]) -> None:
-        def publish(erratum: Erratum) -> None:
-            erratum.is_draft = False
-            save_erratum(erratum, by=request.user, reason="Published")
-
+        publish = partial(publish_erratum, by=request.user)
         run_each(request, errata.filter(is_draft=True), publish, "Published", "erratum", "errata")
 
     @admin.action(description="Revoke…", permissions=["editor"])

@@ -82,9 +82,8 @@ def supersede_view(request: HttpRequest) -> HttpResponse:
 
     edition = chosen_edition(request, games_of(request))
     start = max(today(), (edition and edition.effective_date) or today())
-    anew = admin_url(
-        Ruling, "add", game=game.pk, supersedes=[one.pk for one in rulings], date=start, next=back
-    )
+    query = {"supersedes": [one.pk for one in rulings], "date": start, "edition": edition and edition.pk}
+    anew = admin_url(Ruling, "add", game=game.pk, **query, next=back)
     return ask(
         request,
         f"Supersede {_these(rulings, 'ruling')}",

@@ -12,7 +12,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
 
 from corpus.admin.editions import standings
-from corpus.admin.pages import admin_url, ids_in, page, run_each, with_query
+from corpus.admin.pages import admin_url, chosen_rows, page, pressed, run_each, with_query
 from corpus.admin.roles import acts_as, games_of, named_game
 from corpus.dates import today
 from corpus.matching.diff import Piece, word_diff
@@ -127,18 +127,10 @@ def _misfit(found: ErratumToReview) -> Misfit:
 
 
 def _decide(request: HttpRequest, games: list[Game], edition: Edition | None) -> HttpResponse:
-    """A button's value is one item's "id:shown". A button with none stands for the ticked items."""
     here, by = request.get_full_path(), request.user
-    decision = next((name for name in _DECISIONS if name in request.POST), "")
+    decision = pressed(request, _DECISIONS)
     model = _MODELS.get(decision, Ruling)
-    values = (
-        [request.POST[decision]]
-        if request.POST.get(decision)
-        else request.POST.getlist(model.__name__.lower())
-    )
-    shown = {
-        pk: stamp for value in values for given, _, stamp in [value.partition(":")] for pk in ids_in([given])
-    }
+    shown = chosen_rows(request, decision, model.__name__.lower())
     rows = model._default_manager.filter(pk__in=shown, game__in=[edition.book.game] if edition else games)
     items: list[Any] = list(rows.select_related("game").order_by("pk"))
     if not decision or not items:

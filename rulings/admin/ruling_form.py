@@ -15,14 +15,6 @@ from rulings.models import Citation, Ruling
 Status = Ruling.Status
 
 
-def cited_ids(ruling: Ruling) -> dict[str, list[int]]:
-    citations = [cited for cited in ruling.citations.all() if cited.kind != Citation.Kind.MENTION]
-    return {
-        "rules": [cited.lineage_id for cited in citations if cited.lineage_id],
-        "cards": [cited.card_id for cited in citations if cited.card_id],
-    }
-
-
 def unresolved(ruling: Ruling) -> list[Citation]:
     return [
         one for one in ruling.citations.all() if one.kind != Citation.Kind.MENTION and not one.is_resolved
@@ -45,7 +37,7 @@ class RulingForm(ItemForm):
     def set_up(self) -> None:
         ruling, fields = self.instance, dict[str, Any](self.fields)
         if ruling.pk:
-            self.initial = {**self.initial, **cited_ids(ruling)}
+            self.initial = {**self.initial, **ruling.cited_ids()}
             fields["drop"].choices = [(one.pk, f"Remove “{one.cited_as}”") for one in unresolved(ruling)]
         else:
             asked = {name: ids_in(self.request.GET.getlist(name)) for name in ("rules", "cards")}

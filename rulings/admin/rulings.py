@@ -15,7 +15,7 @@ from corpus.admin.history import Version, describe_fields, versions_of
 from corpus.admin.items import ItemAdmin
 from corpus.admin.merging import was_edited
 from corpus.admin.pages import Link, Panel, Tone, admin_url, badge, ids_in, run_each, shorten
-from corpus.admin.roles import acts_as, named_game
+from corpus.admin.roles import acts_as, games_of, named_game
 from corpus.admin.rules import rule_names
 from corpus.admin.scoped import View
 from corpus.admin.searching import matching
@@ -35,7 +35,7 @@ from rulings.admin import retiring
 from rulings.admin.doubts import chosen_edition, doubted
 from rulings.admin.exporting import download
 from rulings.admin.filters import CardFilter, CitationFilter, RuleFilter
-from rulings.admin.ruling_form import RulingForm, cited_ids, unresolved
+from rulings.admin.ruling_form import RulingForm, unresolved
 from rulings.admin.states import ruling_link, ruling_state
 from rulings.admin.suggestions import suggestions_view
 from rulings.models import Citation, Ruling, Submission
@@ -115,7 +115,7 @@ class RulingAdmin(ItemAdmin):
         initial: dict[str, Any] = dict(super().get_changeform_initial_data(request))
         if "supersedes" in request.GET:
             old = retiring.chosen(request, Ruling, "supersedes")[0]
-            initial |= {name: getattr(old, name) for name in _COPIED} | cited_ids(old)
+            initial |= {name: getattr(old, name) for name in _COPIED} | old.cited_ids()
         if suggestion := _suggestion(request):
             draft = ruling_from(suggestion)
             initial |= {
@@ -137,6 +137,7 @@ class RulingAdmin(ItemAdmin):
                 context |= {"doubted": doubted(ruling, doubts), "may_confirm": editor}
         if not ruling and "supersedes" in request.GET:
             context["superseded"] = retiring.chosen(request, Ruling, "supersedes")
+            context["preview_url"] = admin_url(Ruling, "preview", edition=request.GET.get("edition"))
         elif editor and context["adminform"].form["status"].initial in (Status.DRAFT, Status.IN_REVIEW):
             context["submit"] = {"name": "_publish", "label": "Save and publish"}
         return super().render_change_form(request, context, *args, **kwargs)
@@ -155,7 +156,10 @@ class RulingAdmin(ItemAdmin):
         )
         # New words that are written for another edition are not thereby right today.
         vouched = edition is None or "right_today" in request.POST
-        save_ruling(item, by=by, rules=rules, cards=cards, vouched=vouched, reason=data["why"])
+        # A replacement is written for the edition under review, which may still be a draft.
+        ahead = chosen_edition(request, games_of(request)) if adding else None
+        under = ahead if ahead and ahead.owning_game == item.game else None
+        save_ruling(item, by=by, rules=rules, cards=cards, under=under, vouched=vouched, reason=data["why"])
         if data["status"] == Status.PUBLISHED:
             _warn_if_superseded(request, item)
         if checked_against:
@@ -202,7 +206,7 @@ class RulingAdmin(ItemAdmin):
 
     def versions(self, item: Ruling) -> list[Version]:
         def describe(stored: list[Any]) -> list[dict[str, str]]:
-            cited = [past.cited or cited_ids(item) for past in stored] if stored else []
+            cited = [past.cited or item.cited_ids() for past in stored]
             rules = rule_names(pk for ids in cited for pk in ids["rules"])
             cards = Card.objects.only("name").in_bulk({pk for ids in cited for pk in ids["cards"]})
             return [

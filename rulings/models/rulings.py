@@ -130,9 +130,7 @@ class Ruling(ImportedItem):
 
     class Meta:
         indexes = [
-            models.Index(
-                fields=["game", "status", "superseded_by", "date"]
-            ),  # enough to count those in force
+            models.Index(fields=["game", "status", "superseded_by", "date"]),  # counts those in force
             models.Index(fields=["game", "authority", "date", "status", "superseded_by"]),
             models.Index(fields=["game", "date"]),
             models.Index(fields=["game", "topic"]),
@@ -144,6 +142,14 @@ class Ruling(ImportedItem):
 
     def derive(self) -> None:
         self.question_key = name_key(self.question)
+
+    def cited_ids(self) -> dict[str, list[int]]:
+        """Of its lineages and cards, as `RulingVersion.cited` holds them."""
+        citations = [cited for cited in self.citations.all() if cited.kind != Citation.Kind.MENTION]
+        return {
+            "rules": [cited.lineage_id for cited in citations if cited.lineage_id],
+            "cards": [cited.card_id for cited in citations if cited.card_id],
+        }
 
     @property
     def statement(self) -> str:
@@ -204,9 +210,8 @@ class Citation(models.Model):
     # "wording:statement", as fingerprints, for each time that the ruling was found correct. A wording alone,
     # as the first release wrote it, goes with what the ruling says now. Only `rulings.review` reads these.
     accepted = models.JSONField(default=list)
-    pinned = models.BooleanField(
-        default=False
-    )  # An editor chose or confirmed the rule, so no import moves it.
+    # An editor chose or confirmed the rule, so no import moves it.
+    pinned = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["pk"]

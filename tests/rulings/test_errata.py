@@ -9,7 +9,7 @@ from assistant.lookups.sections import get_section
 from corpus.actions.items import InvalidItem
 from corpus.actors import OPERATOR
 from corpus.dates import today
-from rulings.actions.errata import keep_erratum_beside
+from rulings.actions.reviewing import erratum_as_shown, keep_as_shown
 from rulings.errata import correct
 from rulings.in_force import RulesInForce
 from rulings.models import Erratum
@@ -132,7 +132,7 @@ def test_new_edition_absorbs_an_erratum_or_sends_it_to_review(book):
     assert ("nine" in section(book).text, section(book).errata[0].state) == (True, "conflict")
     assert to_review(book.game) == [erratum]
 
-    keep_erratum_beside(erratum, by=OPERATOR)
+    keep_as_shown(erratum, erratum_as_shown(erratum, section(book).text), by=OPERATOR)
     assert to_review(book.game) == []
 
 

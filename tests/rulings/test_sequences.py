@@ -34,7 +34,8 @@ def edit(ruling, checked=False, **fields):
     ruling = Ruling.objects.get(pk=ruling.pk)
     for name, value in fields.items():
         setattr(ruling, name, value)
-    return save_ruling(ruling, by=OPERATOR, checked=checked)
+    save_ruling(ruling, by=OPERATOR)
+    return confirm_ruling(ruling, by=OPERATOR) if checked else ruling
 
 
 def revert_to_first(item):

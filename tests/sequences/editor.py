@@ -92,9 +92,9 @@ class Editor:
         wording = self._reviewed_wording(ruling)
         was_sound = (wording, ruling.answer) in ruling.confirmed
         row.answer = ruling.answer = f"The judges say {next(self.words)}."
-        self._keep_version(
-            save_ruling(row, by=self.by, checked=checked), answer=ruling.answer, start=row.date
-        )
+        self._keep_version(save_ruling(row, by=self.by), answer=ruling.answer, start=row.date)
+        if checked:
+            confirm_ruling(row, by=self.by)
         if checked or was_sound:
             ruling.confirmed.add((wording, ruling.answer))
         return row.pk, checked

@@ -37,16 +37,16 @@ from importing.actions import (
     is_trial,
     publish_draft,
     repeat_import,
+    report_of,
     saved_nothing,
 )
 from importing.options import Options, Upload
 from importing.queueing import queue_import
-from importing.report import Report
 from importing.sorting import is_table
 from rulesite.admin.studio.columns import TableForm
 from rulesite.admin.studio.frame import overview_of
 from rulesite.admin.studio.plans import shown_plan
-from rulesite.admin.studio.repeating import DocumentForm, RepeatForm, remedied, remedies_of
+from rulesite.admin.studio.repeating import DocumentForm, RepeatForm, options_of, remedied, remedies_of
 from rulesite.admin.studio.reports import shown_report
 from rulesite.admin.studio.undoing import undo_view
 from rulesite.admin.studio.uploading import upload_view
@@ -156,7 +156,7 @@ class ImportAdmin(ScopedAdmin):
         upload = record.uploads.filter(pk__in=ids_in([request.POST.get("upload")])).first()
         if upload is None:
             raise Http404
-        options = Options.model_validate(record.options | {"for_review": True, "mapping": {}, "kind": None})
+        options = options_of(record).but(for_review=True, mapping={}, kind=None)
         try:
             record = queue_import(
                 options, by=request.user, files=[Upload(upload.name, bytes(upload.source.data))]
@@ -212,7 +212,7 @@ class ImportAdmin(ScopedAdmin):
     def outcome(self, record: Import) -> str:
         if record.status == Import.Status.FAILED:
             return record.error
-        report = Report.model_validate({"source": "", **record.report})
+        report = report_of(record)
         parts = [
             f"Edition {one.edition}: {one.outcome}, {one.sections:,} sections" for one in report.editions
         ]
@@ -244,7 +244,7 @@ def _repeat_form(request: HttpRequest, record: Import) -> RepeatForm | None:
 
 
 def _report_context(request: HttpRequest, record: Import) -> dict[str, Any]:
-    report = Report.model_validate({"source": "", **record.report})
+    report = report_of(record)
     is_saved = not saved_nothing(record)
     is_editor = record.game is not None and acts_as(request, Role.EDITOR, record.game)
     drafts = drafts_of(record) if is_saved else []

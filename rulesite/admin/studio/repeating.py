@@ -10,10 +10,10 @@ from corpus.admin.roles import acts_as, games_of
 from corpus.errors import Remedy
 from corpus.models import Import, Role
 from corpus.naming import MAX_SLUG
+from importing.actions import report_of
 from importing.editions.placing import MAX_LABEL
 from importing.options import Options
 from importing.refusals import refusal_of
-from importing.report import Report
 from rulesite.admin.studio.forms import offer
 from rulesite.admin.studio.uploading import KINDS
 
@@ -26,7 +26,7 @@ def options_of(record: Import) -> Options:
 
 def remedies_of(request: HttpRequest, record: Import) -> list[Remedy]:
     """Those that one button settles, and that this user may use."""
-    refusal, report = refusal_of(record), Report.model_validate({"source": "", **record.report})
+    refusal, report = refusal_of(record), report_of(record)
     is_editor = record.game is None or acts_as(request, Role.EDITOR, record.game)
     return [
         remedy

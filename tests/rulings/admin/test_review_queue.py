@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 
 from corpus.actions.items import save_item
@@ -108,6 +110,21 @@ def test_a_ruling_is_superseded_by_one_written_for_it(queue, rulings, game):
     assert (new.question, new.answer, new.status, new.date) == ("About 1?", "Two, now.", "published", today())
     assert [cited.cited_as for cited in new.citations.all()] == ["1"]
     assert waiting(after) == ["About 2?"]
+
+
+@pytest.mark.parametrize("draft", [True, False])
+def test_a_replacement_written_ahead_of_a_release_is_sound_under_it(book, rulings, editor, draft):
+    start = today() + timedelta(days=30)
+    edition = publish(book, "2026", SECOND, effective=start, draft=draft)
+    form = editor.open("review/", edition=edition.pk).press("Supersede").follow("Write the replacement")
+    [preview] = form.html.xpath("//*[@id='preview']/@hx-post")
+    shown = editor.post(preview, game=book.game.pk, rules=form.value("rules"))
+    assert shown.of_class("rs-text") == [SECOND["1"]]
+
+    after = form.save(answer="Two, now.")
+
+    assert (waiting(after), book.game.rulings.get(answer="Two, now.").date) == (["About 2?"], start)
+    assert waiting(editor.open("review/")) == []
 
 
 def test_several_are_superseded_by_one_that_exists(queue, rulings):

@@ -13,8 +13,8 @@
   }
 
   function askAboutSeveral() {
-    const isTable = (file) => /\.(csv|tsv|tab|xls[xm]?|ods|(nd)?jsonl?)$/i.test(file.name);
-    document.getElementById("several").hidden = [...files.files].filter((file) => !isTable(file)).length < 2;
+    const NO_DOCUMENT = /\.(csv|tsv|tab|xls[xm]?|ods|(nd)?jsonl?|zip|png|jpe?g|gif|webp|svg|bmp|tiff?)(\.gz(ip)?)?$/i;
+    document.getElementById("several").hidden = [...files.files].filter((file) => !NO_DOCUMENT.test(file.name)).length < 2;
   }
 
   function setUpEditor() {

@@ -130,6 +130,18 @@ def test_one_file_of_many_can_be_taken_by_itself(editor):
     assert page.of_class("rs-heading") == ["odd.csv Not imported"]
 
 
+def test_a_file_taken_by_itself_stays_with_a_game_that_has_a_new_short_name(editor, game):
+    page = upload(editor, {"faq.csv": "question,answer\nWhy?,Because.", "more.csv": "term,definition\nA,B\n"})
+    game.refresh_from_db()
+    game.slug, game.name = "renamed", "Renamed"
+    game.save()
+
+    page = finish(page.press("Take this file by itself"))
+
+    assert page.of_class("rs-heading") == ["faq.csv Ready to import"]
+    assert game.imports.count() == 2
+
+
 def test_a_file_that_shares_no_text_is_placed_without_uploading_again(editor, game):
     published(editor)
     page = upload(editor, {"storms.md": EXPANSION})
