@@ -32,8 +32,6 @@ _MOST_WARNINGS = 20
 def build_outline(document: Document) -> Outline:
     outline = Outline([], document.title, warnings=list(document.warnings), holds=list(document.holds))
     outline.pdfs = document.pdfs
-    if not document.lines:
-        return outline
     text = "\n".join(line.text for line in document.lines)
     outline.language = document.language or detect_language(text)
     joiner, typography = Joiner(document), Typography(document)

@@ -26,7 +26,10 @@ def read_chapters(
     language: str = "",
     pictures: Sequence[tuple[str, bytes]] = (),
 ) -> Document:
-    """The chapters in the order of their front page's links, their names' numbers or their own numbers."""
+    """The chapters in the order of their front page's links, their names' numbers or their own numbers.
+
+    `pictures` are the files given with them, named by their paths from the same folder.
+    """
     if not files:
         raise InvalidInput("The folder holds no PDF, DOCX, Markdown, HTML or text files.")
     if len(files) > MAX_CHAPTERS:

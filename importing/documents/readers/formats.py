@@ -1,7 +1,6 @@
 """Chooses a file's reader by what the file holds, and by its name only where that leaves a doubt."""
 
 import re
-from collections.abc import Sequence
 from pathlib import PurePath
 
 from corpus.errors import InvalidInput
@@ -29,16 +28,8 @@ _TAG = re.compile(r"</?[a-z][a-z0-9]*(?:\s[^<>]*)?/?>", re.I)
 _MARKDOWN = re.compile(r"^#{1,6} +\w", re.M)
 
 
-def read_document(
-    name: str,
-    data: bytes,
-    progress: Progress = silent,
-    *,
-    language: str = "",
-    pictures: Sequence[tuple[str, bytes]] = (),
-) -> Document:
-    """`pictures` are the files given with it, named by their paths from the same folder as `name`."""
-    return read_among(Surroundings(pictures), name, data, progress, language)
+def read_document(name: str, data: bytes) -> Document:
+    return read_among(Surroundings(), name, data, silent, "")
 
 
 def read_among(around: Surroundings, name: str, data: bytes, progress: Progress, language: str) -> Document:

@@ -10,9 +10,8 @@ from importing.documents.readers.lines import Document, Illustration
 from importing.documents.readers.pictures import Unusable, add_icon, is_ornament, note_unusable
 from importing.documents.readers.runs import tidy
 from importing.documents.readers.surroundings import Surroundings
-from importing.documents.readers.svg import stated_size
+from importing.documents.readers.svg import LARGEST_ICON, stated_size
 
-_LARGEST_ICON = 72  # pixels, as shown
 _LONGEST_ICON_NAME = 30
 _WRAPPERS = ("a", "span", "b", "strong", "i", "em", "picture")
 
@@ -38,9 +37,9 @@ def read_image(
         note_unusable(document, words or ("" if address.startswith("data:") else address), problem)
         return None if before and after else ""
     width, height = stated_size(image) if is_drawn else _shown_size(image, picture)
-    if is_drawn and height <= _LARGEST_ICON and not (before and after):
+    if is_drawn and height <= LARGEST_ICON and not (before and after):
         return ""  # sites put such marks beside their links and headings
-    if in_sentence and (height <= _LARGEST_ICON or (before and after and height <= 4 * _LARGEST_ICON)):
+    if in_sentence and (height <= LARGEST_ICON or (before and after and height <= 4 * LARGEST_ICON)):
         return symbol or (add_icon(document, picture) if min(width, height) > 3 else "")
     if is_ornament(width, height):
         return ""

@@ -1,7 +1,7 @@
 """What every reader produces, whatever the file's format."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
@@ -65,6 +65,16 @@ def combined(look: Line, parts: Sequence[Line], text: str) -> Line:
         figures=tuple(figure for part in parts for figure in part.figures),
         doubts=tuple(doubt for part in parts for doubt in part.doubts),
     )
+
+
+def table_row(cells: Iterable[str]) -> str:
+    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
+
+
+def opens_as_caption(text: str) -> bool:
+    """As "Figure 2: The board" does, and "Figure 2 shows the board" does not."""
+    name = FIGURE_NAME.match(text)
+    return bool(name and not re.match(r",? [a-z]", text[name.end() :]))
 
 
 def without_icons(text: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from importing.documents.readers.lines import FIGURE_NAME, Illustration, Line
+from importing.documents.readers.lines import Illustration, Line, opens_as_caption, table_row
 
 _INVISIBLE = re.compile("\x1b\\[[\\d;]*m|[\u00ad\u200b\u2060\ufeff\u200e\u200f\x00-\x08\x0e-\x1b]")
 _SUPERSCRIPTS = str.maketrans("0123456789+-−=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿ")
@@ -47,8 +47,8 @@ def line_of(runs: Sequence[Run]) -> Line | None:
 def table_lines(rows: Sequence[Sequence[str]]) -> list[Line]:
     rows = [row for row in rows if any(row)]
     width = max(map(len, rows), default=0)
-    padded = ([cell.replace("|", r"\|") for cell in row] + [""] * (width - len(row)) for row in rows)
-    return [Line(f"| {' | '.join(row)} |", table=True, starts_block=n == 0) for n, row in enumerate(padded)]
+    padded = ([*row, *[""] * (width - len(row))] for row in rows)
+    return [Line(table_row(row), table=True, starts_block=n == 0) for n, row in enumerate(padded)]
 
 
 def raised(text: str) -> str:
@@ -74,13 +74,8 @@ def take_captions(lines: list[Line]) -> list[Line]:
     kept: list[Line] = []
     for line in lines:
         figures = kept[-1].figures if kept else ()
-        name = FIGURE_NAME.match(line.text) if figures and not figures[-1].caption else None
-        if (
-            name
-            and not line.heading
-            and len(line.text) < 300
-            and not re.match(r",? [a-z]", line.text[name.end() :])
-        ):
+        is_wanted = figures and not figures[-1].caption
+        if is_wanted and not line.heading and len(line.text) < 300 and opens_as_caption(line.text):
             kept[-1].figures = (*figures[:-1], replace(figures[-1], caption=line.text), *line.figures)
         else:
             kept.append(line)

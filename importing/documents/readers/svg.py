@@ -9,9 +9,10 @@ from PIL import Image
 
 from corpus.pictures import LONGEST_SIDE, Encoded, encode
 
+LARGEST_ICON = 72  # pixels, as shown
+
 _NAMESPACE = "http://www.w3.org/2000/svg"
 _MOST_ELEMENTS = 20_000
-_LARGEST_ICON = 72  # pixels
 _INSIDE = re.compile(r"#|data:image/(png|jpeg|gif|webp);")
 # An HTML parser puts all names in small letters.
 _NAMES = {
@@ -43,14 +44,14 @@ def drawn_svg(data: bytes) -> Encoded:
     for element in elements:
         _tidy(element)
     width, height = stated_size(root)
-    scale = min(2 if height > _LARGEST_ICON else _LARGEST_ICON / height, LONGEST_SIDE / max(width, height))
+    scale = min(2 if height > LARGEST_ICON else LARGEST_ICON / height, LONGEST_SIDE / max(width, height))
     root.set("viewBox", root.get("viewBox") or f"0 0 {width} {height}")
     root.set("width", str(max(round(width * scale), 1)))
     root.set("height", str(max(round(height * scale), 1)))
     png = svg_to_bytes(
         etree.tostring(root, encoding="unicode"),
         dpi=96,
-        background="white" if height > _LARGEST_ICON else None,
+        background="white" if height > LARGEST_ICON else None,
         font_family=_FONT,
         serif_family=_FONT,
         sans_serif_family=_FONT,

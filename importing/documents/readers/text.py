@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from importing.documents.readers.lines import Document, LeftOut, Line
+from importing.documents.readers.lines import Document, LeftOut, Line, table_row
 from importing.documents.readers.runs import tidy
 
 _RULED = re.compile(r"([-=~*_#])(?: ?\1){2,}")
@@ -67,7 +67,7 @@ def _with_tables_ruled(rows: list[str]) -> Iterator[str]:
     for columns, group in groupby(rows, _columns):
         block = list(group)
         if columns and len(block) > (1 if len(columns) > 1 else 2):
-            block = [f"| {' | '.join(_COLUMN_GAP.split(row.strip()))} |" for row in block]
+            block = [table_row(_COLUMN_GAP.split(row.strip())) for row in block]
         yield from block
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from math import inf
 
-from importing.documents.readers.lines import Illustration, Line
+from importing.documents.readers.lines import Illustration, Line, table_row
 from importing.documents.readers.pdf.blocks import ENDS_SENTENCE, carries_on
 from importing.documents.readers.pdf.fonts import BULLET
 from importing.documents.readers.pdf.geometry import Colour, Piece, Sheet
@@ -204,9 +204,8 @@ def _fit_to_narrow_text(pieces: list[Piece], lines: list[Line]) -> None:
 
 def _table_lines(rows: list[list[str]], like: Line, goes_on: bool) -> Iterator[Line]:
     for at, row in enumerate(rows):
-        text = "| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |"
         first = at == 0 and not goes_on
-        line = Line(text, like.page, like.size, indent=like.indent, starts_block=first, table=True)
+        line = Line(table_row(row), like.page, like.size, indent=like.indent, starts_block=first, table=True)
         line.ocr, line.boxes = like.ocr, like.boxes
         yield line if at else replace(line, figures=like.figures, doubts=like.doubts)
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 
-from importing.documents.readers.lines import FIGURE_NAME
+from importing.documents.readers.lines import opens_as_caption
 from importing.documents.readers.pdf.blocks import Block, blocks_of
 from importing.documents.readers.pdf.geometry import Box, Colour, Piece, around
 from importing.documents.readers.pdf.pieces import MARKER
@@ -161,8 +161,7 @@ class PageText:
 
     @staticmethod
     def _is_named(block: Block) -> bool:
-        name = FIGURE_NAME.match(block.text)
-        return bool(name and len(block.lines) <= 4 and not re.match(r",? [a-z]", block.text[name.end() :]))
+        return len(block.lines) <= 4 and opens_as_caption(block.text)
 
     @cached_property
     def _caption_looks(self) -> set[tuple[float, Colour | None]]:

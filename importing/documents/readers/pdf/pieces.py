@@ -11,6 +11,7 @@ from typing import TypeVar
 from importing.documents.readers.pdf.fonts import BULLET, is_bullet
 from importing.documents.readers.pdf.geometry import Box, Piece, Span, Word
 from importing.documents.readers.pdf.glyphs import SPACE
+from importing.documents.readers.runs import raised
 
 S = TypeVar("S", bound=Span)
 
@@ -22,7 +23,6 @@ MARKER = re.compile(
 _WORD_GAP = 0.75  # ems; any narrower gap is a space
 _STRETCHED_GAP = 2.5  # ems; justified lines stretch their spaces up to this
 _TAB_GAP = 8.0  # ems, between a marker and its text
-_SUPERSCRIPTS = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
 
 
 def rows_of(spans: Iterable[S]) -> list[list[S]]:
@@ -247,7 +247,7 @@ def _mark_raised(words: list[Word], parts: list[str], size: float, base: float) 
             if parts[at - 1][-1].isdigit():
                 parts[at] = " " + word.text
         elif re.fullmatch(r"[+-]?\d[\d,]*", word.text):
-            parts[at] = parts[at].translate(_SUPERSCRIPTS)
+            parts[at] = raised(parts[at])
 
 
 def _mark_emphasis(piece: Piece, words: list[Word], parts: list[str]) -> None:

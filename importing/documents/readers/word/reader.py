@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from lxml import etree
 
 from corpus.errors import InvalidInput
-from corpus.progress import Progress, silent
+from corpus.progress import Progress
 from importing.documents.readers.lines import Document, Illustration, LeftOut, Line
 from importing.documents.readers.runs import (
     Run,
@@ -44,7 +44,7 @@ _SENTENCE_END = re.compile(r"[.,;][”\")]*$|; (?:and|or)$")
 _NOTES = {f"{W}footnoteReference": "footnotes", f"{W}endnoteReference": "endnotes"}
 
 
-def read_docx(name: str, data: bytes, progress: Progress = silent) -> Document:
+def read_docx(name: str, data: bytes, progress: Progress) -> Document:
     members = check_zip(name, data)
     main = next((member for member in members if re.fullmatch(r"word/document\d*\.xml", member)), None)
     if main is None:

@@ -173,10 +173,8 @@ def test_an_empty_chapter_is_reported_and_a_damaged_one_is_refused():
 
 @pytest.mark.parametrize("line", ["1.{} Pass.", "## Rule {}", "<h2>Rule {}</h2>"])
 def test_a_book_of_too_many_sections_is_refused_before_it_is_read(line):
-    steps = []
+    book, steps = "\n".join(map(line.format, range(200_500))).encode(), []
 
     with pytest.raises(InvalidInput, match="about 200,500 sections, and the limit is 200,000"):
-        read_document(
-            "rules.md", "\n".join(map(line.format, range(200_500))).encode(), lambda *s: steps.append(s)
-        )
+        read_chapters([("rules.md", book)], lambda *s: steps.append(s))
     assert steps == []
