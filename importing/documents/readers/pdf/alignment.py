@@ -56,14 +56,15 @@ class _Region:
     """Text on both sides of a gutter: the evidence on how it is read, and the ways to read it."""
 
     def __init__(self, pieces: list[Piece], walls: list[float], gutter: float, rules: list[Box]) -> None:
-        self.pieces, self.walls, self.gutter, self.rules = pieces, walls, gutter, rules
+        self.pieces, self.walls, self.rules = pieces, walls, rules
         self.left, self.right = [p for p in pieces if p.left < gutter], [p for p in pieces if p.left > gutter]
         self.printed = rows_of(pieces)
         places = range(len(walls) + 1)
         self.rows = [[[p for p in row if column_of(p, walls) == at] for at in places] for row in self.printed]
         self.columns = [[join(row[at]) for row in self.rows if row[at]] for at in places]
         self.shared = sum(row[0].left < gutter < row[-1].left for row in self.printed)  # rows on both sides
-        self.drawn_by_row = crossings(pieces, gutter) >= max(self.shared, 2)
+        self.drawn_by_cell = _drawn_by_cell(pieces, gutter)
+        self.drawn_by_row = self.drawn_by_cell or crossings(pieces, gutter) >= max(self.shared, 2)
 
     @cached_property
     def cells(self) -> Cells:
@@ -72,9 +73,6 @@ class _Region:
 
     def is_contents(self) -> bool:
         return _is_contents(self.columns) and self.shared >= _MOST * len(self.columns[-1])
-
-    def is_river(self) -> bool:
-        return self.drawn_by_row and _is_river(self.printed)
 
     def is_two_lists(self) -> bool:
         return _has_bullets(self.left) and _has_bullets(self.right)
@@ -88,7 +86,7 @@ class _Region:
     def is_columns_of_prose(self) -> bool:
         if not self.drawn_by_row:
             return _is_prose(self.left)
-        return _is_prose(self.left) and _is_prose(self.right) and not _drawn_by_cell(self.pieces, self.gutter)
+        return _is_prose(self.left) and _is_prose(self.right) and not self.drawn_by_cell
 
     def has_colons(self) -> bool:
         colons = sum(line.text.endswith(":") for line in self.columns[0])
@@ -110,9 +108,6 @@ class _Region:
     def as_entries(self) -> list[Passage]:
         return [[join(row)] for row in self.printed]
 
-    def as_paragraph(self) -> list[Passage]:
-        return [[join(row) for row in self.printed]]
-
     def as_columns(self) -> list[Passage]:
         return []
 
@@ -129,7 +124,6 @@ class _Region:
 # The first evidence that holds decides how a region is read.
 _READINGS: tuple[tuple[Callable[[_Region], bool], Callable[[_Region], list[Passage]]], ...] = (
     (_Region.is_contents, _Region.as_entries),
-    (_Region.is_river, _Region.as_paragraph),
     (_Region.is_two_lists, _Region.as_columns),
     (_Region.is_tabbed_prose, _Region.as_lines),
     (_Region.is_columns_of_prose, _Region.as_columns),
@@ -164,14 +158,6 @@ def _is_prose(pieces: list[Piece]) -> bool:
     full = [p for p in pieces if p.text.count(" ") >= 3 and p.width > 8 * p.size and p.width > 0.3 * widest]
     wrapped = sum(piece.text[0].islower() or piece.text[-1] in ".," for piece in pieces)
     return len(full) >= max(2, 0.5 * len(pieces)) and wrapped >= 0.25 * len(pieces)
-
-
-def _is_river(printed: list[list[Piece]]) -> bool:
-    """Wide spaces that happen to line up in a few lines of justified text."""
-    gaps = [(a, b) for row in printed for a, b in pairwise(row)]
-    return 0 < len(gaps) <= 6 and all(
-        b.left - a.right < 3 * b.size and b.order == a.last + 1 and b.text[0].islower() for a, b in gaps
-    )
 
 
 def _has_bullets(pieces: list[Piece]) -> bool:

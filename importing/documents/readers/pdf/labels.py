@@ -163,15 +163,6 @@ class PageText:
     def _is_named(block: Block) -> bool:
         return len(block.lines) <= 4 and opens_as_caption(block.text)
 
-    @cached_property
-    def _caption_looks(self) -> set[tuple[float, Colour | None]]:
-        """The sizes and colours that the page keeps for its captions."""
-        looks = {(block.size, block.lines[0].colour) for block in self.loose if self._is_named(block)}
-        return looks - {(line.size, line.colour) for block in self._running for line in block.lines}
-
-    def _has_caption_look(self, block: Block) -> bool:
-        return (block.size, block.lines[0].colour) in self._caption_looks
-
     def share_out(
         self, figures: list[Box], owner: Callable[[Box], int | None]
     ) -> list[tuple[list[Block], list[Block]]]:
@@ -185,9 +176,7 @@ class PageText:
             gap = figures[nearest].distance(place) / block.size
             is_aside = self._is_small(block) or block.size < _LESSER * self._size
             is_aside = is_aside or block not in self._upright or not (_words(block) or " " in block.text)
-            if self._is_named(block) or (
-                _words(block) > 2 and inside is None and self._has_caption_look(block)
-            ):
+            if self._is_named(block):
                 if gap < 2 * _CAPTION_GAP:
                     shares[nearest][1].append(block)
             elif inside is not None and (self._is_label(block) or is_aside or self._is_title(block)):

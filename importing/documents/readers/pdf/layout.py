@@ -172,7 +172,7 @@ def _side_by_side(bands: list[Band], x: float, rules: list[Box], column: Column,
     blocks = _flat(bands)
     pieces = _lines(blocks)
     rows = rows_of(pieces)
-    if len(rows) == 1 and not _are_strangers(rows[0]):
+    if len(rows) == 1:
         return _row_by_row(rows, column)
     if numbered := with_hanging_numbers(pieces, x):
         return _order(blocks_of(numbered), rules, column, depth)
@@ -201,13 +201,6 @@ def _columns(left: list[Piece], right: list[Piece], x: float, whole: Column) -> 
     end = max(start + min(whole.right - start, first_end - whole.left), *(piece.right for piece in right))
     first_end = max(first_end, min(x - 2 * left[0].size, whole.left + end - start))
     return Column(whole.left, first_end), Column(start, end)
-
-
-def _are_strangers(row: list[Piece]) -> bool:
-    """Whether pieces on one baseline are the only lines of separate columns."""
-    return any(
-        b.order != a.last + 1 and min(len(a.text.split()), len(b.text.split())) > 2 for a, b in pairwise(row)
-    )
 
 
 class _Gap:
@@ -261,20 +254,6 @@ class _Gap:
         is_level = start.top < min(piece.top for piece in left) + 3 * self.size
         return is_level and any(piece.last + 1 == start.order and piece.top > start.bottom for piece in left)
 
-    def precedes_a_lone_heading(self) -> bool:
-        """Headings may be drawn apart from the text, and then only the text shows which column goes on."""
-        if not self.left or len({piece.left < self.x for piece in self.opening}) > 1:
-            return False
-        text = [piece for piece in self.below if piece not in self.opening]
-        heads_text = all(map(self.is_heading, self.opening)) and (
-            not text or min(text, key=lambda piece: piece.top).size < 0.95 * self.opening[0].size
-        )
-        is_balanced = abs(max(p.base for p in self.left) - max(p.base for p in self.right)) < 4 * self.size
-        left_ends = max((piece.order for piece in self.left if not self.is_heading(piece)), default=0)
-        left_resumes = min((piece.order for piece in text if piece.left < self.x), default=0)
-        right_is_between = left_ends < min(piece.order for piece in self.right) < left_resumes
-        return heads_text and is_balanced and (right_is_between or not self.is_drawn_by_column)
-
 
 # Any one of these shows that both columns end at a gap.
 _SIGNS_OF_A_NEW_STOREY: tuple[Callable[[_Gap], bool], ...] = (
@@ -282,7 +261,6 @@ _SIGNS_OF_A_NEW_STOREY: tuple[Callable[[_Gap], bool], ...] = (
     _Gap.follows_a_title,
     _Gap.follows_finished_columns,
     _Gap.precedes_a_story_of_two_columns,
-    _Gap.precedes_a_lone_heading,
 )
 
 

@@ -19,7 +19,6 @@ _HEAD, _NUMBER = "running head", "page number"
 _MOST_ROWS = 3
 _SIDE = 0.09  # of the page's width
 _PART_TITLE = re.compile(r"index|glossary|definitions|(table of )?contents|(appendix|annex) \w+")
-_RANGE = re.compile(r"\d\S* ?(to|[-–—]) ?\d")
 _SLUG = re.compile(r"(?i)\.(indd|indb|qxd|qxp)\b.*\d[/.-]\d")
 
 
@@ -37,9 +36,8 @@ def strip_margins(sheets: list[Sheet], body_size: float) -> None:
         for layer in range(_MOST_ROWS):
             edges = [edge for sheet in remaining if (edge := outermost(sheet, top, body_size))]
             running = [edge for slot in slots_of(edges) for edge in _running(slot, top, layer, len(sheets))]
-            if layer == 0:
-                running += _strays(edges, running)
-                running = _without_titles(running, len(sheets)) if top else running
+            if top and layer == 0:
+                running = _without_titles(running, len(sheets))
             for edge in running:
                 _drop(edge.sheet, edge.pieces, _NUMBER if edge.is_number else _HEAD)
             remaining = [edge.sheet for edge in running]
@@ -106,7 +104,7 @@ def _page_numbers(slot: list[Edge], top: bool, layer: int) -> set[Edge]:
 
 
 def _constant_heads(slot: list[Edge], layer: int, widespread: bool, pages: int) -> set[Edge]:
-    repeated = [edge for edge in slot if edge.repeats and not edge.is_number and not _is_rule(edge)]
+    repeated = [edge for edge in slot if edge.repeats and not edge.is_number]
     if len(repeated) >= max(3, 0.8 * pages):
         return {e for e in repeated if (e.apart and layer == 0) or e.is_outer or not is_sentence(e.line.text)}
     return {
@@ -133,41 +131,19 @@ def _with_page_numbers(slot: list[Edge], top: bool) -> set[Edge]:
 
 
 def _is_changing_head(slot: list[Edge], top: bool, widespread: bool) -> bool:
-    """A head that is new on each page shows by its size, its place, or the sentences it interrupts."""
+    """A head that is new on each page shows by its size or its place."""
     modest = [edge for edge in slot if edge.is_modest]
     if not widespread or len(modest) < 0.8 * len(slot):
         return False
     patterns = Counter(edge.pattern for edge in modest)
     alike = [edge for edge in modest if patterns[edge.pattern] >= 2]
-    if sum(
-        edge.is_outer or edge.is_small or bool(_RANGE.search(edge.line.text)) for edge in alike
-    ) >= 0.6 * len(slot):
+    if sum(edge.is_outer or edge.is_small for edge in alike) >= 0.6 * len(slot):
         return True
-    interrupts = sum(
-        bool(edge.inner) and edge.inner[0].text[0].islower() and not _is_item(edge.inner[0].text)
-        for edge in modest
-    )
-    return top and (
-        sum(edge.is_small for edge in modest) >= 0.8 * len(slot) or interrupts >= max(2, 0.1 * len(slot))
-    )
+    return top and sum(edge.is_small for edge in modest) >= 0.8 * len(slot)
 
 
 def _is_item(text: str) -> bool:
     return bool(MARKER.fullmatch(text.split()[0]))
-
-
-def _strays(edges: list[Edge], running: list[Edge]) -> list[Edge]:
-    """Heads like many others that are set a little out of place, or in the wrong type."""
-    offsets = defaultdict(list)
-    for edge in running:
-        offsets[edge.pattern].append(edge.offset)
-    known = set(running)
-    return [
-        edge
-        for edge in edges
-        if edge not in known and edge.apart and len(usual := offsets[edge.pattern]) >= 10
-        if abs(edge.offset - usual[len(usual) // 2]) < 0.6 * edge.line.size
-    ]
 
 
 def _without_titles(heads: list[Edge], pages: int) -> list[Edge]:
@@ -189,10 +165,6 @@ def _without_titles(heads: list[Edge], pages: int) -> list[Edge]:
             titles.add(edge)
         seen.add(text)
     return [edge for edge in heads if edge not in titles]
-
-
-def _is_rule(edge: Edge) -> bool:
-    return _is_item(edge.line.text) and is_sentence(edge.line.text)
 
 
 def _heads_table(edge: Edge) -> bool:
@@ -220,18 +192,9 @@ def _strip_turned(sheets: list[Sheet], body_size: float) -> None:
                 reason = heads.get(masked(piece.text)) if few else None
                 if not reason and pages[masked(piece.text)] >= (2 if few else max(3, len(sheets) / 3)):
                     reason = "watermark" if piece.size > 3 * body_size else _HEAD
-                if not reason and _is_tab(piece, sheet):
-                    reason = _HEAD
                 if reason:
                     group.remove(piece)
                     sheet.left_out.append(LeftOut(reason, piece.text, sheet.number))
-
-
-def _is_tab(piece: Piece, sheet: Sheet) -> bool:
-    """Whether sideways words run along the very edge of the paper."""
-    paper = sheet.box.turned(piece.angle - sheet.angle)
-    offset = min(piece.base - paper.top, paper.bottom - piece.base)
-    return piece.angle % 90 == 0 and offset < OUTER_MARGIN * paper.height and not is_sentence(piece.text)
 
 
 def _strip_sides(sheets: list[Sheet]) -> None:

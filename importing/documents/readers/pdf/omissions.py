@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from importing.documents.readers.pdf.blocks import ENDS_SENTENCE
-from importing.documents.readers.pdf.geometry import Box, Doubt, Sheet, Word, around
+from importing.documents.readers.pdf.geometry import Doubt, Sheet, Word, around
 from importing.documents.readers.pdf.pieces import MARKER
 from importing.documents.readers.pdf.visibility import INVISIBLE, STRUCK
 
@@ -25,13 +25,11 @@ def omissions(words: list[Word], reasons: dict[int, str], page: int) -> Iterator
         after = words[gone[-1].order + 1] if gone[-1].order + 1 < len(words) else None
         begun = before and _reads_on(before, gone[0]) and not ENDS_SENTENCE.search(before.text)
         goes_on = after and _reads_on(gone[-1], after) and not ENDS_SENTENCE.search(text)
-        for neighbour in [word for word, joined in ((before, begun), (after, goes_on)) if word and joined][
-            :1
-        ]:
-            if neighbour.order not in reasons:
-                shown = text if len(text) <= 60 else f"{text[:60]}…"
-                quoted = f"“{shown}”" if reason == STRUCK else f"Text beside “{neighbour.text}”"
-                yield Doubt(neighbour.place, f"{quoted} on page {page} {_FATES[reason]}, and was left out.")
+        neighbour = before if begun else after if goes_on else None
+        if neighbour and neighbour.order not in reasons:
+            shown = text if len(text) <= 60 else f"{text[:60]}…"
+            quoted = f"“{shown}”" if reason == STRUCK else f"Text beside “{neighbour.text}”"
+            yield Doubt(neighbour.place, f"{quoted} on page {page} {_FATES[reason]}, and was left out.")
 
 
 def _reads_on(word: Word, following: Word) -> bool:
@@ -55,7 +53,7 @@ def holes(words: list[Word], sheet: Sheet) -> Iterator[Doubt]:
             continue
         place = around((before.place, after.place))
         in_table = any(piece.rows and piece.place.holds(*place.centre) for piece in sheet.pieces)
-        if not in_table and not _is_gutter(before, after, words) and not _holds_figure(place, sheet):
+        if not in_table and not _is_gutter(before, after, words):
             yield Doubt(
                 before.place,
                 f"There is a gap between “{before.text}” and “{after.text}” on page {sheet.number}. "
@@ -86,7 +84,3 @@ def _is_gutter(before: Word, after: Word, words: list[Word]) -> bool:
     if any(word.left - 0.3 * word.size < middle < word.right + 0.3 * word.size for word in next_lines):
         return False
     return any(word.left > middle for word in next_lines) or any(abs(w.left - after.left) < 0.5 for w in near)
-
-
-def _holds_figure(place: Box, sheet: Sheet) -> bool:
-    return any(figure.place.holds(*place.centre) for figure in sheet.figures)

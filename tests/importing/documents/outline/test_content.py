@@ -64,6 +64,14 @@ def test_contents_pages_are_left_out_and_listed(contents):
     assert [(item.reason, item.text) for item in outline.left_out] == [("contents", contents)]
 
 
+def test_a_list_of_the_rules_with_no_heading_and_no_pages_is_contents():
+    titles = ["1.1 Setup", "1.2 Moving", "1.3 Trading", "2.1 Storms", "2.2 Scoring"]
+
+    outline = outline_of("\n".join(titles) + "".join(f"\n\n{title}\n\nDraw a card." for title in titles))
+
+    assert shape(outline.roots) == "1.1 1.2 1.3 2.1 2.2"
+
+
 def test_an_index_is_left_out_and_listed():
     index = "Index\nCounting, 3.1\nDrawing, 2.1\nSharing, 4.1\nShuffling, 1.1"
 

@@ -178,6 +178,20 @@ def test_a_letter_of_an_icon_font_is_an_icon_and_never_the_letter():
     assert outline.roots[0].text == f"Pay 2 {code} to sail."
 
 
+def test_a_letter_that_is_too_wide_to_be_one_is_an_icon_whatever_its_font_is_called():
+    def page(canvas):
+        end = put(canvas, "1.1 Pay one ", 72, 100)
+        letter = canvas.beginText(end, HEIGHT - 100)
+        letter.setFont("Courier", 10)
+        letter.setHorizScale(170)
+        letter.textOut("a")
+        letter.setHorizScale(100)
+        canvas.drawText(letter)
+        put(canvas, " to the bank.", end + 11, 100)
+
+    assert ICON.sub("@", sections(read(page))["1.1"].text) == "Pay one @ to the bank."
+
+
 def test_an_ornament_before_a_number_and_a_pale_cell_are_no_icons():
     def page(canvas):
         for number in (1, 2, 3):

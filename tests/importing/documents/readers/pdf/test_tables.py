@@ -97,6 +97,36 @@ def test_framed_columns_of_prose_are_no_table():
     ]
 
 
+def test_an_unruled_table_of_sentences_keeps_its_rows():
+    pairs = ("sloop", "barge"), ("ferry", "yawl"), ("ketch", "skiff")
+    rows = [[prose(boat, 2) for boat in pair] for pair in pairs]
+
+    def page(canvas):
+        for at, (left, right) in enumerate(rows):
+            write(canvas, left, 72, 150 + 45 * at)
+            write(canvas, right, 320, 150 + 45 * at)
+
+    assert [line.text for line in read_pdf("rules.pdf", draw_pdf(page)).lines] == [
+        f"| {' '.join(left)} | {' '.join(right)} |" for left, right in rows
+    ]
+
+
+def test_lines_between_the_rows_show_where_cells_end_in_a_table_drawn_by_column():
+    rows = [["Boat", "Cost"], ["Sloop", "3"], ["Royal\nBarge", "5"], ["Ferry", "4"], ["Yawl", "2"]]
+
+    def page(canvas):
+        for column in range(2):
+            top = 150
+            for row in rows:
+                write(canvas, row[column].split("\n"), 72 + 120 * column, top)
+                top += 13 * len(row[0].split("\n"))
+                canvas.line(70, HEIGHT - top + 10, 300, HEIGHT - top + 10)
+
+    assert [line.text for line in read_pdf("rules.pdf", draw_pdf(page)).lines] == [
+        f"| {' '.join(boat.split())} | {cost} |" for boat, cost in rows
+    ]
+
+
 def test_a_contents_page_is_lines_that_end_in_their_page_numbers():
     entries = [["Setting up", "2"], ["Moving", "2"], ["Trading", "5"], ["Winning", "11"]]
 
