@@ -1,1 +1,1 @@
-"""Reading the corpus: lookups, search and answers."""
+"""Lookups, search and answers, and what agents read and propose."""

@@ -18,6 +18,7 @@ from assistant.lookups.scope import Scope
 from corpus import models
 from corpus.errors import InvalidInput, NotFound
 from corpus.folding import name_key
+from corpus.models.legality import LIMITS
 from corpus.stats import BACK, label_for, written
 
 MAX_TERMS = 12
@@ -30,7 +31,6 @@ _COMPARED = re.compile(r"([<>]=?|[≤≥])\s*(.*)", re.DOTALL)
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, "≤": operator.le}
 _COMPARISONS |= {">": operator.gt, ">=": operator.ge, "≥": operator.ge}
 _FLAGS = {"yes": True, "true": True, "no": False, "false": False}
-_LIMITS = ("banned", "restricted", "suspended")
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ class Catalogue:
         """The same for two ways of writing one filter."""
         name, _, value = (side.strip() for side in term.partition(":"))
         stats = [] if _key(name) in ("type", "set") else self.stat_names(name)
-        if not stats and _key(name) in ("list", "legal", *_LIMITS):
+        if not stats and _key(name) in ("list", "legal", *LIMITS):
             with suppress(NotFound):
                 value = find_format(self.scope, value).slug
         return stats[0] if stats else _key(name), _key(value) if value[:1].isalpha() else value
@@ -158,7 +158,7 @@ class Catalogue:
             entries = entries.filter(format=self._format(value))
         word = _key(value) if key == "status" else key
         if key == "list":
-            entries = entries.filter(status__in=_LIMITS)
+            entries = entries.filter(status__in=LIMITS)
         else:
             entries = entries.filter(
                 Q(status=word.replace(" ", "_")) | Q(label__iexact=words.get(word, value))

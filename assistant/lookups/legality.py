@@ -15,9 +15,10 @@ from corpus import models
 from corpus.dates import today
 from corpus.errors import InvalidInput, NotFound
 from corpus.folding import name_key
-from corpus.models.legality import NEWSWORTHY, LegalityQuerySet, standing
+from corpus.models.legality import LIMITS, NEWSWORTHY, LegalityQuerySet, standing
 
 Status = Literal["legal", "banned", "restricted", "suspended", "not_legal"]
+_GRAVEST_FIRST = ("banned", "suspended", "restricted", "legal", "not_legal")
 
 
 class Legality(BaseModel):
@@ -42,7 +43,7 @@ class Legality(BaseModel):
 
     @property
     def limits(self) -> bool:
-        return self.state == "in_force" and self.status not in ("legal", "not_legal")
+        return self.state == "in_force" and self.status in LIMITS
 
 
 class Standing(BaseModel):
@@ -92,7 +93,7 @@ def list_legality(
     if not card and not status:
         entries = entries.filter(NEWSWORTHY)
     ordered = entries.alias(allowed=allowed).order_by(
-        "allowed", "format__name", *_NEWEST_FIRST, "card__name_key", "pk"
+        "allowed", "format__name", F("effective_date").desc(nulls_last=True), "card__name_key", "pk"
     )
     return listing(ordered, window, lambda rows: describe_entries(scope, rows))
 
@@ -121,10 +122,6 @@ def find_format(scope: Scope, typed: str) -> models.Format:
     raise NotFound(
         f"{scope.game.name} has no format “{typed[:80]}”.", [format.name for format in formats][:25]
     )
-
-
-_GRAVEST_FIRST = ("banned", "suspended", "restricted", "legal", "not_legal")
-_NEWEST_FIRST = [F("effective_date").desc(nulls_last=True)]
 
 
 def known_entries(scope: Scope) -> LegalityQuerySet:

@@ -15,9 +15,9 @@ from corpus import models
 from corpus.bulk import in_batches
 from corpus.dates import today
 from corpus.folding import name_key, wording_key
+from corpus.models.legality import LIMITS
 from importing.tables.planning.list_versions import ANNOUNCEMENT
 
-_LIMITS = ("banned", "restricted", "suspended")
 _ALIKE = 75  # of 100: two letters of four swapped
 
 
@@ -59,7 +59,7 @@ def list_versions(
     entries = known_entries(scope)
     if format:
         entries = entries.filter(format=find_format(scope, format))
-    limited = entries.filter(status__in=_LIMITS)
+    limited = entries.filter(status__in=LIMITS)
     found = [
         _Entry._make(row)
         for some in (entries.filter(card__in=limited.values("card")), entries.filter(card=None))
@@ -70,8 +70,8 @@ def list_versions(
     for entry in sorted(found, key=lambda one: (one.effective_date or datetime.date.min, one.pk)):
         subject = entry.format__slug, entry.card, "" if entry.card else entry.card_name
         before, last[subject] = last.get(subject), entry
-        before = before if before and before.status in _LIMITS else None
-        if (before or entry.status in _LIMITS) and not (before and _said(before) == _said(entry)):
+        before = before if before and before.status in LIMITS else None
+        if (before or entry.status in LIMITS) and not (before and _said(before) == _said(entry)):
             versions[entry.effective_date or datetime.date.min, entry.format__slug].append((before, entry))
     newest_first = [versions[key] for key in sorted(versions, key=lambda key: (-key[0].toordinal(), key[1]))]
     return listing(newest_first, window, lambda shown: _describe(scope, shown, most_added))
@@ -83,7 +83,7 @@ def list_without(scope: Scope, format: models.Format, card: models.Card) -> str 
     A format's first list is whole, having nothing to restate. None if no list is known to be whole, or if an
     entry that found no card may mean this one.
     """
-    limits = known_entries(scope).filter(format=format, status__in=_LIMITS)
+    limits = known_entries(scope).filter(format=format, status__in=LIMITS)
     rows = list(limits.values_list("card_name", "imported"))
     unfound = (name_key(name) for name, _ in rows if name)
     if any(card.name_key in name or fuzz.ratio(card.name_key, name) >= _ALIKE for name in unfound):
@@ -120,8 +120,8 @@ def _describe(scope: Scope, versions: list[list[_Step]], most_added: int | None)
                 format_slug=first.format_slug,
                 date=first.effective_date,
                 added=[described[new.pk] for old, new in steps if not old],
-                changed=[change for change in changes if change.after.status in _LIMITS],
-                lifted=[change for change in changes if change.after.status not in _LIMITS],
+                changed=[change for change in changes if change.after.status in LIMITS],
+                lifted=[change for change in changes if change.after.status not in LIMITS],
                 more_added=len(whole) - len(steps),
             )
         )

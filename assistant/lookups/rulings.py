@@ -15,7 +15,6 @@ from assistant.lookups.scope import Scope
 from corpus.errors import InvalidInput, NotFound
 from rulings import models
 from rulings.formatting import Part, Style, located
-from rulings.in_force import RulesInForce
 from rulings.models import Citation
 from rulings.models.rulings import RulingQuerySet
 from rulings.review import WITH_CITATIONS, Checker
@@ -114,10 +113,8 @@ def get_ruling(scope: Scope, pk: int) -> Ruling:
     return describe_rulings(scope, [found])[0]
 
 
-def describe_rulings(
-    scope: Scope, rulings: Sequence[models.Ruling], rules: RulesInForce | None = None
-) -> list[Ruling]:
-    rules = rules or scope.rules
+def describe_rulings(scope: Scope, rulings: Sequence[models.Ruling]) -> list[Ruling]:
+    rules = scope.rules
     prefetch_related_objects(rulings, WITH_CITATIONS)
     rules.load_card_errata(cited.card for ruling in rulings for cited in ruling.citations.all() if cited.card)
     checker = Checker(rules)

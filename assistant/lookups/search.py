@@ -80,12 +80,9 @@ def search(
     prefer_books: Sequence[Book | str] | None = None,
     *,
     strategy: str = "reranked",
-    without_rulings: Collection[int] = (),
 ) -> SearchResults:
-    """The `k` best hits. `strategy` and `without_rulings` are for comparing ways to search."""
-    outcome = retrieve(
-        scope, query, k, kinds, prefer_books, strategy=strategy, without_rulings=without_rulings
-    )
+    """The `k` best hits."""
+    outcome = retrieve(scope, query, k, kinds, prefer_books, strategy=strategy)
     corrected = outcome.query.corrected
     return SearchResults(
         results=describe_matches(scope, outcome.matches),
@@ -104,7 +101,7 @@ def retrieve(
     strategy: str = "reranked",
     without_rulings: Collection[int] = (),
 ) -> "Outcome":
-    """`search`, with the evidence behind each hit."""
+    """`search`, with the evidence behind each hit. The last two are for comparing ways to search."""
     # Imported here so that a command that does not search does not load NumPy.
     from assistant.search.retrieval import Request, Search
     from assistant.search.scoring import Strategy

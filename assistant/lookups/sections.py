@@ -88,18 +88,9 @@ class SectionInContext(Section):
     )
 
 
-def get_section(
-    scope: Scope,
-    ref: str,
-    *,
-    edition: str | None = None,
-    max_chars: int = MAX_CHARS,
-    max_rulings: int = MAX_RULINGS,
-    offset: int = 0,
-) -> SectionInContext:
-    """With as many whole levels of descendants as fit in `max_chars`, starting at the child `offset`."""
+def get_section(scope: Scope, ref: str, *, edition: str | None = None, offset: int = 0) -> SectionInContext:
     rule, rules = find_rule(scope, ref, edition)
-    return describe_section(scope, rule, rules, max_chars=max_chars, max_rulings=max_rulings, offset=offset)
+    return describe_section(scope, rule, rules, offset=offset)
 
 
 def describe_section(
@@ -111,6 +102,7 @@ def describe_section(
     max_rulings: int = MAX_RULINGS,
     offset: int = 0,
 ) -> SectionInContext:
+    """With as many whole levels of descendants as fit in `max_chars`, starting at the child `offset`."""
     children = rule.parts
     shown = _fitting(rule, children[max(offset, 0) :], max_chars)
     section = _Builder(scope, rules, shown, max_rulings).build(rule)

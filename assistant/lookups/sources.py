@@ -7,6 +7,8 @@ from corpus.errors import InvalidInput, NotFound
 from corpus.models import Edition, SourceFile
 from importing.editions.reading import stored_files
 
+_WIDTH = 1400  # pixels
+
 
 def shown_pages(scope: Scope, edition: Edition) -> int:
     """How many pages readers may see: none unless the owner allows it and the source is a PDF."""
@@ -33,12 +35,11 @@ def require_page(scope: Scope, edition: Edition, page: int) -> None:
         raise NotFound(f"There is no page {page}: {edition} has pages 1 to {pages}.")
 
 
-def picture_of_page(scope: Scope, edition: Edition, page: int, width: int) -> bytes:
-    """As a PNG."""
+def picture_of_page(edition: Edition, page: int) -> bytes:
+    """As a PNG. The caller has checked `require_page`."""
     from importing.documents.readers.pdf import render_page
 
-    require_page(scope, edition, page)
-    return render_page(source_data(edition), page, width)
+    return render_page(source_data(edition), page, _WIDTH)
 
 
 def _count(edition: Edition) -> int:

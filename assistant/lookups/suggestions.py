@@ -19,6 +19,7 @@ from corpus.stats import written
 from corpus.tree import Rule, standing, tree_of
 
 MAX_TYPED = 100
+_SHOWN = 8
 _OF_A_KIND = 4
 _LOOKED_AT = 200  # rulings that have the words
 
@@ -32,20 +33,20 @@ class Suggestion(BaseModel):
     url: str
 
 
-def suggest(scope: Scope, typed: str, limit: int = 8) -> list[Suggestion]:
+def suggest(scope: Scope, typed: str) -> list[Suggestion]:
     """Rules by number, then cards, terms and headings by name, then the questions of rulings."""
     typed = typed.replace("\0", "").strip()
     key = name_key(typed)
     if not key or len(typed) > MAX_TYPED:
         return []
-    found = list(islice(_numbered(scope, typed), limit))
+    found = list(islice(_numbered(scope, typed), _SHOWN))
     if len(key) > 1:
         named = [*_cards(scope, key), *_terms(scope, key), *_headings(scope, key)]
         found += sorted(
             named, key=lambda one: (name_key(one.text) != key, not name_key(one.text).startswith(key))
         )
         found += _questions(scope, key)
-    return list({one.url: one for one in found}.values())[:limit]
+    return list({one.url: one for one in found}.values())[:_SHOWN]
 
 
 def _numbered(scope: Scope, typed: str) -> Iterator[Suggestion]:

@@ -13,6 +13,8 @@ from corpus.models.cards import Card, PatchNote, card_known_on
 from corpus.models.disclosure import as_disclosed
 from corpus.models.games import Game, ImportedItem, Item, ItemQuerySet
 
+LIMITS = ("banned", "restricted", "suspended")  # the statuses that put a card on a format's list
+
 
 class Format(Item):
     game = models.ForeignKey(Game, models.CASCADE, related_name="formats")

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from corpus.models import Legality
+from corpus.models.legality import LIMITS
 from importing.tables.planning.batch import Target
-from importing.tables.planning.list_versions import LIMITS
 from importing.tables.records import Place
 
 _MOST_NAMED = 30

@@ -11,6 +11,7 @@ from corpus.dates import today
 from corpus.errors import Conflict, Remedy
 from corpus.folding import fingerprint, name_key
 from corpus.models import Card, Format, Legality
+from corpus.models.legality import LIMITS
 from importing.merging import as_json
 from importing.tables.planning.batch import Target, last_imported
 from importing.tables.planning.card_finder import CardFinder, FoundCard
@@ -18,7 +19,6 @@ from importing.tables.planning.liftings import some
 from importing.tables.planning.list_versions import (
     ALWAYS,
     ANNOUNCEMENT,
-    LIMITS,
     OF_ONE_STATUS,
     Event,
     Subject,

@@ -12,12 +12,12 @@ from itertools import pairwise
 
 from corpus.folding import wording_key
 from corpus.models import Legality
+from corpus.models.legality import LIMITS
 from importing.tables.records import LegalityRecord
 
 Subject = str  # a card's id, or "?" and the name that stands for it
 Version = Mapping[Subject, LegalityRecord]
 
-LIMITS = ("banned", "restricted", "suspended")
 ALWAYS = ""  # the day of an entry that has none
 ANNOUNCEMENT = "announcement"  # It is never the whole list, however much it restates.
 OF_ONE_STATUS = "of one status"  # It is silent on the others.

@@ -1,9 +1,7 @@
-from typing import Literal
-
 from pydantic import Field, RootModel
 
 from assistant.lookups import cards, patch_notes
-from assistant.lookups.legality import Legality, list_legality
+from assistant.lookups.legality import Legality, Status, list_legality
 from assistant.lookups.list_versions import ListVersion, list_versions
 from assistant.lookups.paging import Listing
 from rulesite.api.operations import Endpoint, operation
@@ -27,9 +25,7 @@ class VersionsQuery(Paged):
 
 class LegalityQuery(CardQuery):
     format: str | None = Field(None, description="A format's name or slug.")
-    status: Literal["legal", "banned", "restricted", "suspended", "not_legal"] | None = Field(
-        None, description="Only entries with this status."
-    )
+    status: Status | None = Field(None, description="Only entries with this status.")
     history: bool = Field(False, description="Add past entries, and those announced for later.")
 
 

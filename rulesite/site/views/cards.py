@@ -19,6 +19,7 @@ from assistant.lookups.rules import preview
 from corpus.errors import InvalidInput
 from corpus.folding import name_key
 from corpus.models import Legality
+from corpus.models.legality import LIMITS
 from corpus.namesakes import is_opaque
 from corpus.stats import written
 from rulesite.site.game_pages import reference_page
@@ -84,7 +85,7 @@ def _legality_options(visit: Visit) -> list[tuple[str, str]]:
     used = scope.game.legality.known_on(scope.day, scope.reader).values_list("format", "status").distinct()
     pairs = set(used)
     for one in scope.game.formats.all():
-        limits = [status for status in ("banned", "restricted", "suspended") if (one.pk, status) in pairs]
+        limits = [status for status in LIMITS if (one.pk, status) in pairs]
         options += [(f"list:{one.slug}", _("%(format)s: on the list") % {"format": one.name})] * bool(limits)
         statuses = [*limits, *["legal"] * ((one.pk, "not_legal") in pairs)]
         options += [(f"{status}:{one.slug}", f"{one.name}: {WORDS[status].lower()}") for status in statuses]

@@ -66,15 +66,13 @@ def game(visit: Visit) -> HttpResponse:
     # One question is often ruled on for each of several cards.
     questions = asked.filter(question__endswith="?").values_list("question", flat=True)[:CANDIDATES]
     guide = Guide(scope.links, scope.rules)
-    first = scope.editions[0] if scope.editions else None
-    roots = tree_of(first).roots if first else []
+    roots = tree_of(scope.editions[0]).roots if scope.editions else []
     chapters = [rule for rule in roots if rule.label] or roots
     return visit.render(
         "game",
         description=visit.game.description,
         tab="ask",
         examples=list({name_key(question): question for question in questions}.values())[:EXAMPLES],
-        edition=first,
         chapters=guide.contents(chapters[:CHAPTERS], 1),
         news=latest_news(scope, 5),
     )

@@ -13,7 +13,6 @@ from rulesite.site.game_pages import compressed_page, game_page
 from rulesite.site.views.reading import of_book
 from rulesite.site.visits import Visit
 
-WIDTH = 1400
 PICTURES = Limit("page pictures", 60, 60)
 
 
@@ -44,7 +43,7 @@ def source_picture(visit: Visit, book: str, edition: str, page: int) -> HttpResp
     response = get_conditional_response(visit.request, etag=tag)
     if response is None:
         PICTURES.spend(visitor(visit.request))
-        response = HttpResponse(picture_of_page(visit.scope, found, page, WIDTH), content_type="image/png")
+        response = HttpResponse(picture_of_page(found, page), content_type="image/png")
     response["ETag"] = tag
     patch_cache_control(response, private=True, no_cache=True)
     return response

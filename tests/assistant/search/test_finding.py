@@ -164,7 +164,7 @@ def test_a_ruling_lends_its_rule_to_a_similar_question(game, book, find):
     question = "surprise for guerrillas"
 
     assert [hit.ref for hit in find(question, kinds=["section"])] == ["2.1"]
-    assert search(scope(game), question, without_rulings={ruling.pk}).results == []
+    assert retrieve(scope(game), question, without_rulings={ruling.pk}).matches == []
 
 
 def test_books_are_filtered_and_preferred(game, book, find):
