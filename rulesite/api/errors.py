@@ -3,7 +3,8 @@
 import logging
 from typing import Any
 
-from django.core.exceptions import SuspiciousOperation
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig, SuspiciousOperation, TooManyFilesSent
 from django.db import InterfaceError, OperationalError
 from pydantic import BaseModel, Field, ValidationError
 from rest_framework.exceptions import APIException, UnsupportedMediaType
@@ -61,10 +62,15 @@ def problem_of(error: Exception) -> tuple[int, Problem]:
     if isinstance(error, APIException):
         code = "invalid" if error.status_code == 400 else str(error.default_code)
         return error.status_code, Problem(code=code, message=str(error.detail))
+    if isinstance(error, RequestDataTooBig):
+        most = settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2**20
+        message = f"This request is over the limit of {most} MB, which holds for all but its files."
+        return 413, Problem(code="too_large", message=message)
+    if isinstance(error, TooManyFilesSent):
+        message = f"Send at most {settings.DATA_UPLOAD_MAX_NUMBER_FILES:,} files at once."
+        return 400, Problem(code="invalid", message=message)
     if isinstance(error, SuspiciousOperation):
-        return 400, Problem(
-            code="invalid", message="The request has too many fields or files, or a bad host."
-        )
+        return 400, Problem(code="invalid", message="The request has too many fields, or a bad host.")
     if isinstance(error, OperationalError | InterfaceError):
         logger.error("The database failed: %s", error)
         return 503, Problem(code="unavailable", message=DATABASE_DOWN)

@@ -43,7 +43,8 @@ class BodyLimit:
 
 
 async def _refuse(send: Send, limit: int) -> None:
-    error: dict[str, object] = {"suggestions": [], "candidates": [], "fields": {}}  # the API's one shape
+    """In the shape of the API's errors."""
+    error: dict[str, object] = {"suggestions": [], "candidates": [], "fields": {}, "remedies": []}
     error |= {"code": "too_large", "message": f"This request is over the limit of {limit // MEGABYTE} MB."}
     await send(
         {"type": "http.response.start", "status": 413, "headers": [(b"content-type", b"application/json")]}

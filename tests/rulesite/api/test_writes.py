@@ -146,3 +146,14 @@ def test_a_refusal_has_a_code_and_remedies(api):
 
     assert refusal["code"] == "ambiguous_date"
     assert [one["options"] for one in refusal["remedies"]] == [{"date_order": "dmy"}, {"date_order": "mdy"}]
+
+
+def test_a_request_over_a_limit_is_told_the_limit(api):
+    editor = api.with_role("editor")
+    files = [SimpleUploadedFile(f"{number}.md", b"Words.") for number in range(1001)]
+
+    refusal = editor.post("rulings", 413, answer="a" * 11 * 2**20)
+    too_many = editor.client.post(editor.root + "imports", {"file": files})
+
+    assert (refusal["code"], "10 MB" in refusal["message"]) == ("too_large", True)
+    assert (too_many.status_code, "1,000 files" in too_many.json()["error"]["message"]) == (400, True)
