@@ -78,11 +78,9 @@ def search(
     k: int = 6,
     kinds: Collection[str] | None = None,
     prefer_books: Sequence[Book | str] | None = None,
-    *,
-    strategy: str = "reranked",
 ) -> SearchResults:
     """The `k` best hits."""
-    outcome = retrieve(scope, query, k, kinds, prefer_books, strategy=strategy)
+    outcome = retrieve(scope, query, k, kinds, prefer_books)
     corrected = outcome.query.corrected
     return SearchResults(
         results=describe_matches(scope, outcome.matches),

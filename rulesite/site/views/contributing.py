@@ -46,7 +46,7 @@ def contribute(visit: Visit) -> HttpResponse:
     posted = visit.request.POST if visit.request.method == "POST" else None
     form = SubmissionForm(posted, instance=submission, initial={"question": visit.param("q")[:1000]})
     form.fields["text"].label = _("What is wrong?") if is_report else _("The ruling that you suggest")
-    status = 200 if posted is None else 400
+    status, wait = 200 if posted is None else 400, 0
 
     def send() -> HttpResponse:
         submit(submission, reader=visit.request.user, visitor=visitor(visit.request))
@@ -58,9 +58,9 @@ def contribute(visit: Visit) -> HttpResponse:
                 return _thank(visit) if form.cleaned_data["website"] else once(visit.request, send)
         except (InvalidInput, Throttled, Busy) as error:  # The form comes back with all that was typed.
             form.add_error(None, str(error))
-            status = error.status
+            status, wait = error.status, error.retry_after if isinstance(error, Throttled) else 0
     title = _("Report a mistake") if is_report else _("Suggest a ruling")
-    return visit.render(
+    response = visit.render(
         "sent" if visit.param("sent") else "contribute",
         status=status,
         title=_("Thank you") if visit.param("sent") else title,
@@ -72,6 +72,9 @@ def contribute(visit: Visit) -> HttpResponse:
         is_report=is_report,
         subject=subject,
     )
+    if wait:
+        response["Retry-After"] = wait
+    return response
 
 
 def _thank(visit: Visit) -> HttpResponse:

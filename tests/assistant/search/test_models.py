@@ -29,7 +29,8 @@ def test_a_question_finds_a_rule_that_shares_no_word_with_it(game, edition):
     assert (outcome.matches[0].passage.rule.ref, outcome.notice, outcome.degraded) == ("2.2", "", False)
     assert outcome.matches[0].logit > outcome.matches[-1].logit
     for strategy in Strategy:
-        refs = [hit.ref for hit in search(scope(game), PARAPHRASE, 1, strategy=strategy).results]
+        matches = retrieve(scope(game), PARAPHRASE, 1, strategy=strategy).matches
+        refs = [match.passage.rule.ref for match in matches]
         assert refs == ([] if strategy == "keywords" else ["2.2"])
 
 

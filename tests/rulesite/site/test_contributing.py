@@ -47,6 +47,7 @@ def test_refused_form_keeps_what_was_typed(form, monkeypatch):
     throttled = send(refused, source_url="")
 
     assert (throttled.status, throttled.all("textarea")[1].value.strip()) == (429, "A long thought.")
+    assert 0 < int(throttled.response["Retry-After"]) <= 60
     assert not Submission.objects.exists()
 
 
