@@ -9,6 +9,7 @@ from corpus.actors import Actor
 from corpus.errors import Ambiguous, Choice, InvalidInput, NotFound
 from corpus.folding import fold, name_key
 from corpus.models import Book, Edition, Game
+from corpus.models.disclosure import sees_ahead
 
 MAX_SLUG = 80
 
@@ -72,10 +73,12 @@ def matching_book(books: Iterable[Book], typed: str) -> Book | None:
     return found[0] if found else None
 
 
-def find_book(game: Game, typed: str) -> Book:
-    """Among the books that have a published edition."""
+def find_book(game: Game, typed: str, reader: Actor = None) -> Book:
+    """Among the books that have a published edition, and for a member also those that are only drafts."""
     books = list(game.books.filter(editions__status=Edition.Status.PUBLISHED).distinct())
     if book := matching_book(books, typed):
+        return book
+    if sees_ahead(game, reader) and (book := matching_book(game.books.all(), typed)):
         return book
     raise NotFound(f"{game.name} has no book called “{typed[:80]}”.", [book.slug for book in books])
 

@@ -87,4 +87,4 @@ def open_scope(
     day = parse_day(as_of, "as_of") if as_of and isinstance(as_of, str) else as_of or today()
     assert isinstance(day, date)
     in_play = None if books is None else tuple(find_book(found, name) for name in books)
-    return Scope(found, day, reader, find_book(found, book) if book else None, in_play, origin)
+    return Scope(found, day, reader, find_book(found, book, reader) if book else None, in_play, origin)

@@ -103,3 +103,21 @@ def test_rulings_bans_and_errata_name_the_cards_of_a_waiting_list(office, game, 
     ]
     assert Legality.objects.get().card == game.errata.get().card == game.cards.get(name="Runner")
     assert office.waiting() == []
+
+
+def test_a_new_book_that_is_only_a_draft_can_be_named_by_members_alone(office, agents, game):
+    release(office)
+    office.send(text="1. Diving\n\n1.1 Hold your breath.\n", book="deep", kind="expansion", edition="Next")
+    ruling = {"answer": "For one turn.", "rules": ["1.1"], "edition": "Next"}
+    assert 'book="deep"' in office.agent.error("propose_ruling", **ruling)
+
+    office.agent.call("propose_ruling", **ruling, book="deep")
+    alias = office.propose(aliases=[{"rule": "1.1", "alias": "gulp"}], edition="Next", book="deep")
+
+    assert alias["how"] == "new"
+    assert office.agent.call("list_review_queue", edition="Next", book="deep")["count"] == 1
+    assert office.agent.call("search_rules", query="breath", book="deep")["results"] == []
+    assert office.agent.call("list_sections", book="deep")["count"] == 0
+    assert "no book called" in agents.here().error("list_sections", book="deep")
+    assert office.accept_all() == ["Accepted 4 proposals."]
+    assert Ruling.objects.get().citations.get().lineage == lineage(game.books.get(slug="deep"), "1.1")
