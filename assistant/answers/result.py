@@ -31,7 +31,7 @@ class Answer(BaseModel):
     question: str = ""
     status: Status = Field(
         description="answered: the cited text answers it. closest: these are the nearest rules, with no "
-        "claim. not_covered: there is no such rule or card, or a language model found no answer in the rules."
+        "claim. not_covered: there is no such rule, ban or ruling, or a language model found no answer."
     )
     stage: str = Field(description="What gave the answer, such as cache, rule, legality, model or quote.")
     text: str = Field(description="The whole answer as plain text, which needs nothing beside it.")
