@@ -72,10 +72,10 @@ class Quoter:
         given = self.spelt(quoted).casefold()
         if any(self.spelt(code).casefold() not in given for code in ICON.findall(new)):
             return new  # They have their own icons.
-        old, left_out = list[str](), list[tuple[int, str]]()
-        for token in _TOKEN.findall(stored):
+        old, left_out = list[str](), list[tuple[int, str, str]]()
+        for gap, token in re.findall(rf"(\s*)({_TOKEN.pattern})", stored):
             if ICON.fullmatch(token) and self.spelt(token).casefold() not in given:
-                left_out.append((len(old), token))
+                left_out.append((len(old), " " if gap else "", token))
             else:
                 old.append(token)
         tokens = list(_TOKEN.finditer(new))
@@ -86,10 +86,10 @@ class Quoter:
             if end - start == new_end - new_start
             for at in range(start, end)
         }
-        for at, code in reversed(left_out):
+        for at, gap, code in reversed(left_out):
             if at - 1 in kept:
                 place = kept[at - 1].end()
-                new = f"{new[:place]} {code}{new[place:]}"
+                new = f"{new[:place]}{gap}{code}{new[place:]}"
             elif at in kept:
                 head, tail = new[: kept[at].start()], new[kept[at].start() :]
                 new = f"{head}{code} {tail}" if old[at].isalnum() else f"{head} {code}{tail}"

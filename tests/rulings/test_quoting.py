@@ -58,6 +58,14 @@ def test_an_icon_is_quoted_by_its_name_or_left_out(game, rule, write, before, af
     assert (game.errata.count(), errata_to_review(RulesInForce(game, today()))) == (1, [])
 
 
+def test_icons_that_are_left_out_keep_their_spacing(game, book, rule):
+    publish(book, "2026", {"1": ("Combat", f"{TEXT} Roll dice ({HIT}{CRIT}) twice.")})
+
+    by_an_editor(game, rule, "dice () twice", "dice () once")
+
+    assert rule_text(game, "1") == f"{TEXT} Roll dice ({HIT}{CRIT}) once."
+
+
 def test_an_instruction_adds_words_beside_a_named_icon(game, rule):
     ingest("errata.md", "# Errata\n\nRule 1: Insert “or [critical hit]” after “one [hit]”.\n")
 
