@@ -120,7 +120,9 @@ def wanted_in(game: Game, selection: Selection | None = None) -> Wanted:
             wanted.add("term", term.pk, passages.term_passages(term), *span)
 
     for erratum in selected("erratum", Erratum.objects.published().select_related("card", "lineage")):
-        start, end = erratum.effective_date or date.min, erratum.revoked_date or date.max
+        released = erratum.card and erratum.card.released
+        start = max(erratum.effective_date or date.min, released or date.min)
+        end = erratum.revoked_date or date.max
         book = erratum.lineage.book_id if erratum.lineage else 0
         wanted.add("erratum", erratum.pk, passages.erratum_passages(erratum), start, end, book)
 

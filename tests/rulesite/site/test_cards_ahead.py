@@ -90,6 +90,7 @@ def test_an_erratum_waits_for_its_card(game, ahead, read):
     assert len(public.with_role("contributor").results("errata", as_of=LATER)) == 1
     for day in (today(), LATER):
         assert public.results("errata", as_of=day) == public.results("search", q="soars", as_of=day) == []
+        assert public.get("search", q="soasr", as_of=day)["corrected"] is None
         public.get(f"errata/{erratum.pk}", 404, as_of=day)
         assert "soars" not in read(f"changes/?as_of={day}").text()
 
