@@ -6,14 +6,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Model, Q, QuerySet
-from django.utils import timezone
+from django.db.models import Model, Q
 
 from corpus import models
 from corpus.actions.items import refusing_if_cited
 from corpus.actions.rows import write_rows
-from corpus.actors import Actor, account
-from corpus.bulk import in_batches, insert, insert_from
+from corpus.actions.versions import add_versions, keep_first_versions
+from corpus.bulk import in_batches, insert
 from corpus.changes import announce
 from corpus.fetching_pictures import follow_addresses, note_as_fetched
 from corpus.models import Book, Card, Edition, Game, Item, Lineage, PatchNote, SourceFile, Term
@@ -89,10 +88,8 @@ class Writer:
     def _close_histories(self, edits: dict[type[Model], list[Edit]]) -> None:
         """Record how each item began if nothing has yet, and which citations a ruling's versions had."""
         for model, of_model in edits.items():
-            history: Any = getattr(model, "history", None)
             ids = [edit.row.pk for edit in of_model if edit.before is not None and edit.is_version]
-            for batch in in_batches(model._default_manager.all(), ids if history else ()):
-                _add_versions(batch.exclude(pk__in=history.values("id")), "+", "As imported", Origin.IMPORT)
+            keep_first_versions(model, ids)
         citations: list[Any] = [edit.row for edit in edits[Citation] if not edit.before]
         revised = {edit.row.pk for edit in edits[Ruling] if edit.before is not None and not edit.removes}
         recited = revised & {citation.ruling_id for citation in citations}
@@ -131,7 +128,7 @@ class Writer:
         for sign, group in (("+", added), ("~", changed)) if hasattr(model, "history") else ():
             ids = [edit.row.pk for edit in group if edit.is_version]
             for batch in in_batches(model._default_manager.all(), ids):
-                _add_versions(batch, sign, self.reason[:100], self.origin, plan.by)
+                add_versions(batch, sign, self.reason[:100], self.origin, plan.by)
 
     def _remove(self, game: Game, model: type[Model], edits: Sequence[Edit]) -> None:
         for edit in edits:
@@ -163,20 +160,6 @@ class Writer:
                 if names := [name for name in was if was[name] != is_now[name]]:
                     entry = Entry({name: was[name] for name in names}, {name: is_now[name] for name in names})
                     self.journal.enter(key_of(row), entry)
-
-
-def _add_versions(rows: QuerySet[Any], sign: str, reason: str, origin: Origin, by: Actor = None) -> None:
-    """Copy the rows, as they are stored, into their history."""
-    versions = rows.model.history.model
-    about = {
-        "history_type": sign,
-        "history_date": timezone.now(),
-        "history_change_reason": reason,
-        "history_origin": origin,
-        "history_user": getattr(account(by), "pk", None),
-    }
-    copied = {field.name: field.attname for field in versions.tracked_fields}
-    insert_from(versions, rows.order_by("pk"), copied, about)
 
 
 def _follow_pictures(game: Game, edits: dict[type[Model], list[Edit]]) -> None:

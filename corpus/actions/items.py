@@ -10,11 +10,11 @@ from django.db import transaction
 from django.db.models import Model, ProtectedError, RestrictedError
 
 from corpus.access import holds, may_discard, require
+from corpus.actions.versions import keep_first_versions
 from corpus.actors import Actor, account
 from corpus.changes import announce
 from corpus.errors import Conflict, Forbidden, InvalidInput, NotFound
 from corpus.models import Edition, Game, Item, Role
-from corpus.models.base import Origin
 
 T = TypeVar("T", bound=Item)
 
@@ -63,7 +63,7 @@ def save_item(item: T, *, by: Actor, reason: str = "", action: str = "") -> T:
     require(by, _role_for(item), item.owning_game)
     validate(item)
     if stored:
-        keep_first_version(stored)
+        keep_first_versions(type(stored), [stored.pk])
         item.version += 1
     record_author(item, by, reason)
     item.save()
@@ -133,17 +133,6 @@ def record_author(item: Any, by: Actor, reason: str) -> None:
     """Who and why, for the entry that the next save adds to the item's history."""
     item._history_user = account(by)
     item._change_reason = reason
-
-
-def keep_first_version(stored: Any) -> None:
-    """An imported item may have no history yet, so its first edit records what it replaces."""
-    if hasattr(stored, "history") and not stored.history.exists():
-        stored._history_user = None
-        type(stored).history.bulk_history_create(
-            [stored],
-            default_change_reason="As imported",
-            custom_historical_attrs={"history_origin": Origin.IMPORT},
-        )
 
 
 @contextmanager

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from django.db.models import TextField, Value
 from django.db.models.functions import Cast, Concat
 
-from corpus.actions.items import keep_first_version, record_author
+from corpus.actions.items import record_author
+from corpus.actions.versions import keep_first_versions
 from corpus.actors import Actor
 from corpus.bulk import in_batches
 from corpus.models import Edition, Lineage, Section
@@ -33,12 +34,12 @@ def write_rows(
     gone = [section for lineage_id, section in stored.items() if lineage_id not in wanted]
     kept = [(section, wanted[lineage_id]) for lineage_id, section in stored.items() if lineage_id in wanted]
     edited = [(section, row) for section, row in kept if _differs(section, row)]
+    keep_first_versions(Section, [section.pk for section, _ in edited])
     # Two sections may swap numbers, so each number is given up before any is taken.
     freed = gone + [section for section, row in edited if section.ref != row.ref]
     for batch in in_batches(Section.objects.all(), [section.pk for section in freed]):
         batch.update(ref=Concat(Value("\n"), Cast("pk", TextField()), output_field=TextField()))
     for section, row in edited:
-        keep_first_version(section)
         record_author(section, by, reason)
         for name in COLUMNS:
             setattr(section, name, getattr(row, name))

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from django.db.models import Q
 
 from corpus.access import require
-from corpus.actions.items import keep_first_version, record_author, save_item
+from corpus.actions.items import record_author, save_item
+from corpus.actions.versions import keep_first_versions
 from corpus.actors import Actor
 from corpus.changes import announce
 from corpus.models import Edition, Lineage, Role, Term
@@ -33,7 +34,7 @@ def hand_over(holders: Holders, heir: Lineage, *, by: Actor, reason: str) -> Non
         citation.lineage = heir
         citation.save(update_fields=["lineage"])
     for item in items:
-        keep_first_version(item)
+        keep_first_versions(type(item), [item.pk])
         item.lineage, item.version = heir, item.version + 1
         record_author(item, by, reason)
         item.save()

@@ -7,7 +7,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from corpus.access import require
-from corpus.actions.items import InvalidItem, begin_edit, keep_first_version, save_item
+from corpus.actions.items import InvalidItem, begin_edit, save_item
+from corpus.actions.versions import keep_first_versions
 from corpus.actors import Actor, account
 from corpus.dates import today
 from corpus.errors import Conflict
@@ -66,7 +67,7 @@ def save_ruling(
     if stored is None:
         ruling.created_by = account(by)
     elif rules is not None or cards is not None:
-        keep_first_version(stored)
+        keep_first_versions(Ruling, [stored.pk])
         stored.history.filter(cited__isnull=True).update(cited=stored.cited_ids())
 
     save_item(ruling, by=by, reason=reason, action=ruling.status if stored and ruling.status != was else "")
