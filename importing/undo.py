@@ -13,6 +13,7 @@ from corpus.access import require
 from corpus.actions.items import lock
 from corpus.actors import Actor
 from corpus.bulk import in_batches
+from corpus.dates import today
 from corpus.errors import Conflict, Remedy
 from corpus.models import Edition, Game, Import, Legality, Role, Source, SourceFile, Term
 from corpus.models.base import Origin
@@ -103,6 +104,7 @@ class _Undo:
             if heir in self.heirs:
                 self.heirs[key] = self.heirs[heir]
         self._show_citations()
+        self._show_books_left_bare()
 
     def hand_over(self) -> None:
         """As if the later imports had found the site without this one."""
@@ -259,6 +261,20 @@ class _Undo:
                 was, will = ("; ".join(sorted(str(c) for c in side if c.kind != "mention")) for side in sides)
                 if was != will:
                     self.plan.show(ruling, "updated", "citations", was, will)
+
+    def _show_books_left_bare(self) -> None:
+        edits = {edit.row.pk: edit for edit in self.plan.edits.values() if isinstance(edit.row, Edition)}
+        for in_force in Edition.objects.on(today()).filter(pk__in=edits):
+            editions: list[Any] = [
+                edits[one.pk].row if one.pk in edits else one
+                for one in in_force.book.editions.all()
+                if not self.removal.removes(key_of(one))
+            ]
+            if not any(one.is_public and one.position[0] <= today() for one in editions):
+                said = f"No edition replaces “{in_force.label}”, so this book will have no rules in force."
+                self.plan.changes.insert(
+                    0, Change(kind="rules in force", item=str(in_force.book), after=said, outcome="removed")
+                )
 
 
 def _typed(model: type[Model], values: Values) -> Values:

@@ -145,3 +145,19 @@ def test_an_undo_that_is_not_the_one_shown_is_refused(game):
     with pytest.raises(Conflict, match="since you were shown"):
         undo(shown="another plan", discard_changes=True)
     assert game.rulings.count() == 2
+
+
+def test_an_undo_says_when_it_leaves_no_rules_in_force(game):
+    def left_without_rules():
+        return [
+            one.item for one in plan_undo(Import.objects.first(), by=OPERATOR) if one.kind == "rules in force"
+        ]
+
+    ingest("first.md", BOOK, draft=True)
+    assert left_without_rules() == []
+    ingest("first.md", BOOK)  # This only publishes it.
+    assert left_without_rules() == ["Orchard Rules"]
+    ingest("next.md", BOOK.replace("four", "six"))
+    assert left_without_rules() == []
+    ingest("bees.md", "# 1. Hives\n\n1.1. A swarm leaves in May.\n", book="Bees")
+    assert left_without_rules() == ["Bees"]
