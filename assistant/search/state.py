@@ -1,5 +1,6 @@
 """What state the index and the models are in. Every process imports this, so it leaves NumPy until asked."""
 
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -17,6 +18,8 @@ from corpus.errors import RulesiteError
 from corpus.jobs import drain
 from corpus.models import Game, Job
 from corpus.progress import Progress, silent
+
+REPORT_SECONDS = 1
 
 Status = Literal["ready", "updating", "missing", "failed"]  # "missing" includes damaged, and mends itself
 
@@ -85,12 +88,28 @@ def catch_up(game: Game, progress: Progress = silent) -> str:
     queue = jobs.jobs_of(game)
     # Doing the work here, and not through the job, shows its progress. The job then finds nothing left.
     if queue.filter(name=jobs.INDEX_GAME, status=Job.Status.QUEUED).exists() or not is_complete(game):
+        _follow_workers(game, progress)
         drain(queue.filter(status=Job.Status.RUNNING))
         indexing.index_game(game, progress)
+    _follow_workers(game, progress)
     queue.filter(status=Job.Status.QUEUED).update(due_at=timezone.now())
     for failed in drain(queue.unfinished()):
         raise RulesiteError(f"The content is saved, but could not be indexed yet: {failed.error}")
     return model_notice(game)
+
+
+def _follow_workers(game: Game, progress: Progress) -> None:
+    """Wait while another process has one of the game's jobs. The index shows how far it has come."""
+    held, reported = jobs.jobs_of(game).filter(status=Job.Status.RUNNING), time.monotonic()
+    while held.filter(due_at__gt=timezone.now()).exists():
+        if time.monotonic() >= reported + REPORT_SECONDS:
+            state = index_state(game)
+            if state.embedded < state.passages and not loading.failure(languages_of(game.pk).embedding_model):
+                progress("Embedding passages", state.embedded, state.passages)
+            else:
+                progress("Indexing keywords", 0, 0)
+            reported = time.monotonic()
+        time.sleep(0.1)
 
 
 def warm_up() -> str:

@@ -1,5 +1,10 @@
 import json
+from datetime import timedelta
 
+from django.utils import timezone
+
+from assistant.search import jobs, state
+from corpus.models import Job
 from tests.making import add_ruling, command
 
 
@@ -32,3 +37,18 @@ def test_reindex_reports_each_game(edition):
     assert (
         command("reindex") == command("reindex", "--fresh") == "skirmish: 6 passages, 0 of them embedded.\n"
     )
+
+
+def test_a_command_shows_progress_while_a_server_has_the_job(game, edition, monkeypatch):
+    monkeypatch.setattr(state, "REPORT_SECONDS", 0)
+    jobs.queue_game(game)
+    jobs.jobs_of(game).update(status=Job.Status.RUNNING, due_at=timezone.now() + timedelta(seconds=15))
+    steps = []
+
+    def progress(*step):
+        steps.append(step)
+        jobs.jobs_of(game).delete()  # The server has finished.
+
+    state.catch_up(game, progress)
+
+    assert steps == [("Indexing keywords", 0, 0)]
