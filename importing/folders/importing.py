@@ -20,6 +20,7 @@ _FLAGS = (
     "mapping",
     "official",
     "format",
+    "date_order",
     "language",
     "watch",
     "source",
@@ -62,6 +63,6 @@ def read_folder(path: Path, problems: Problems) -> Callable[[ImportRun], None]:
 
 def _refuse_flags(folder: Path, options: Options) -> None:
     for name in _FLAGS:
-        if getattr(options, name):
-            flag = "map" if name == "mapping" else name.replace("_", "-")
+        if (value := getattr(options, name)) != Options.model_fields[name].default:
+            flag = "map" if name == "mapping" else "no-" * (value is False) + name.replace("_", "-")
             raise InvalidInput(f"{folder} is a corpus folder, which describes itself. Leave out --{flag}.")

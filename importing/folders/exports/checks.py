@@ -15,6 +15,7 @@ MODELS: dict[type[schema.Shape], type[Model]] = {
     schema.Game: corpus.Game,
     schema.Word: corpus.VocabularyEntry,
     schema.Symbol: corpus.Symbol,
+    schema.Stat: corpus.Stat,
     schema.Format: corpus.Format,
     schema.Book: corpus.Book,
     schema.Rule: corpus.Lineage,
@@ -70,8 +71,9 @@ class _Checker:
 
     def check_game(self) -> None:
         game = self.export.game
-        self._check(schema.MARKER, game, *game.vocabulary, *game.symbols, *game.formats)
+        self._check(schema.MARKER, game, *game.vocabulary, *game.symbols, *game.stats, *game.formats)
         self._unique(schema.MARKER, "code", game.symbols)
+        self._unique(schema.MARKER, "name", game.stats)
         self._unique(schema.MARKER, "slug", game.formats)
         if not game.attribution:
             self.problems.note(

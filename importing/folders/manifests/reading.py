@@ -13,11 +13,11 @@ from importing.editions.reading import bundled, outline_of, read_book
 from importing.folders.files import Folder, parse
 from importing.folders.manifests.schema import MARKER, Manifest, TableEntry
 from importing.folders.problems import Problems
-from importing.options import Upload
-from importing.sorting import pictures_named, unpacked
+from importing.options import Options, Upload
+from importing.sorting import holds_table, pictures_named, unpacked
 from importing.suffixes import is_picture, suffix_of
 from importing.tables.faq import read_faq
-from importing.tables.options import TableOptions
+from importing.tables.options import table_options
 from importing.tables.reading import read_files
 from importing.tables.records import Records
 
@@ -96,9 +96,10 @@ def _file(folder: Folder, given: str, named: set[str]) -> Upload:
 
 
 def _records(file: Upload, table: TableEntry) -> Records:
-    options = TableOptions(
-        table.kind, table.map, table.official, table.format, table.book, table.effective, table.date_order
-    )
-    if suffix_of(file.name) in DOCUMENT_SUFFIXES:
+    flags = Options(mapping=table.map, **table.model_dump(exclude={"file", "map"}))
+    options = table_options(flags)
+    # Errata, like rulings, may be prose.
+    is_table = holds_table(file, flags.but(kind=None) if table.kind == "errata" else flags)
+    if suffix_of(file.name) in DOCUMENT_SUFFIXES and not is_table:
         return read_faq(file.name, read_document(*file), options)
     return read_files([file], lambda _, read: read(options))

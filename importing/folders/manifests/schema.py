@@ -40,7 +40,7 @@ class TableEntry(Shape):
     file: str
     kind: Kind | None = None
     map: dict[str, str] = {}
-    official: bool = False
+    official: bool | None = None
     format: str = ""
     book: str = ""
     effective: datetime.date | None = None

@@ -160,3 +160,14 @@ def test_each_game_in_a_folder_of_games_is_checked(tmp_path):
     first, second = faults(tmp_path)
 
     assert first.startswith("Error: kites/rules.json, line 1") and "rules.pdf is damaged" in second
+
+
+def test_an_exports_stats_are_checked(tmp_path):
+    command("ingest", write_rulekit(tmp_path / "kit", rulekit_files()))
+    command("export", out := tmp_path / "out")
+    stats = [{"name": "lift", "label": "Lift"}, {"name": "lift", "label": "L" * 101}]
+    edit_json(out / "rulesite.json", lambda header: header["game"].update(stats=stats))
+
+    too_long, twice = faults(out)
+
+    assert "at most 100 characters" in too_long and 'duplicate name "lift"' in twice
