@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
-from pydantic import BaseModel
+from pydantic import TypeAdapter
 
 from assistant.lookups.scope import Scope, open_scope
 from assistant.search.state import catch_up
@@ -43,15 +43,15 @@ class SiteCommand(BaseCommand):
         for notice in filter(None, notices):
             self.warn(notice)
 
-    def say(self, *lines: str) -> None:
+    def say(self, *lines: str, ending: str = "\n") -> None:
         for line in lines:
-            self.stdout.write(line.translate(_CONTROLS))
+            self.stdout.write(line.translate(_CONTROLS), ending=ending)
 
     def warn(self, message: str) -> None:
         self.stderr.write(message.translate(_CONTROLS), style_func=str)
 
-    def say_json(self, result: BaseModel) -> None:
-        self.stdout.write(result.model_dump_json(indent=2))
+    def say_json(self, result: object) -> None:
+        self.stdout.write(TypeAdapter(object).dump_json(result, indent=2).decode())
 
 
 class ReadCommand(SiteCommand):
@@ -64,7 +64,8 @@ class ReadCommand(SiteCommand):
         parser.add_argument("--json", action="store_true", help="print what the API would return")
 
     def scope(self, options: dict[str, Any]) -> Scope:
-        return open_scope(options["game"], reader=OPERATOR, as_of=options["as_of"], book=options["book"])
+        narrowed = {name: options.get(name) for name in ("as_of", "book", "books")}
+        return open_scope(options["game"], reader=OPERATOR, **narrowed)
 
 
 @contextmanager

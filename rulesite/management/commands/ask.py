@@ -7,9 +7,8 @@ from typing import Any
 from assistant.answers import Answer, AnswerEvent, Citation, StepEvent, Turn, ask_stream, clean_question
 from assistant.answers.composing import figure_lines, heading
 from assistant.lookups.icons import with_icons_named
-from assistant.lookups.scope import Scope, open_scope
+from assistant.lookups.scope import Scope
 from assistant.search.state import catch_up
-from corpus.actors import OPERATOR
 from corpus.errors import Ambiguous, InvalidInput, RulesiteError
 from rulesite.management.base import ReadCommand, progress_bar
 
@@ -33,13 +32,7 @@ class Command(ReadCommand):
 
     def _ready(self, options: dict[str, Any]) -> Scope:
         """A new scope for each question, so that a chat sees what editors publish meanwhile."""
-        scope = open_scope(
-            options["game"],
-            reader=OPERATOR,
-            as_of=options["as_of"],
-            book=options["book"],
-            books=options["books"],
-        )
+        scope = self.scope(options)
         with progress_bar() as progress:
             catch_up(scope.game, progress)
         return scope
@@ -90,7 +83,7 @@ class Command(ReadCommand):
                 self.warn("\n" * bool(streamed) + f"{event.step.label}…")
                 streamed = ""
             elif live and not isinstance(event, StepEvent):
-                self.stdout.write("\n\n" * (event.restart and bool(streamed)) + event.text, ending="")
+                self.say("\n\n" * (event.restart and bool(streamed)) + event.text, ending="")
                 self.stdout.flush()
                 streamed = event.text if event.restart else streamed + event.text
         if as_json:

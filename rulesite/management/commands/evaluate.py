@@ -1,4 +1,3 @@
-import json
 from argparse import ArgumentParser
 from typing import Any
 
@@ -67,8 +66,7 @@ class Command(ReadCommand):
     def _say_valid(self, questions: QuestionSet, as_json: bool) -> None:
         count = len(questions.questions)
         if as_json:
-            said = {"valid": True, "questions": count, "notes": questions.notes}
-            self.stdout.write(json.dumps(said, indent=2, ensure_ascii=False))
+            self.say_json({"valid": True, "questions": count, "notes": questions.notes})
         else:
             self.say(*questions.notes, f"{questions.name} is valid: {count:,} question{'s' * (count > 1)}.")
 

@@ -1,4 +1,3 @@
-import json
 import shlex
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction
@@ -66,21 +65,25 @@ class Command(SiteCommand):
         if options.publish and options.draft:
             raise InvalidInput("Give --draft or --publish, not both.")
         options = options.but(language=options.language and clean_language(options.language))
-        tasks = tasks_for(given["paths"], options)
+        try:
+            tasks = tasks_for(given["paths"], options)
+        except RulesiteError as error:
+            if given["json"]:
+                self.say_json({"imports": [], "failures": [_failure(given["paths"][0], error)]})
+            raise
         reports: list[Report] = []
         failures: list[dict[str, Any]] = []
         for task in tasks:
             try:
                 reports.append(self._run(task))
             except RulesiteError as error:
-                refusal = refusal_for(error).model_dump(mode="json", exclude={"message"})
                 error.args = ("\n".join([str(error), *_worded(error.remedies)]),)
-                failures.append({"source": task.name, "error": str(error), **refusal})
+                failures.append(_failure(task.name, error))
                 if len(tasks) > 1:
                     self.warn(f"Error: {error}")
                     continue
                 if given["json"]:
-                    self._say_all(reports, failures)
+                    self.say_json({"imports": reports, "failures": failures})
                 raise
             else:
                 if not given["json"]:
@@ -91,22 +94,24 @@ class Command(SiteCommand):
         if not options.dry_run:
             self.index(Game.objects.filter(slug__in=[report.game for report in reports]))
         if given["json"]:
-            self._say_all(reports, failures)
+            self.say_json({"imports": reports, "failures": failures})
         if failures:
             names = ", ".join(failure["source"] for failure in failures)
             raise RulesiteError(f"{len(failures)} of {len(tasks)} imports failed: {names}.")
-
-    def _say_all(self, reports: list[Report], failures: list[dict[str, Any]]) -> None:
-        imports = [report.model_dump(mode="json") for report in reports]
-        self.stdout.write(
-            json.dumps({"imports": imports, "failures": failures}, indent=2, ensure_ascii=False)
-        )
 
     def _run(self, task: Task) -> Report:
         with explained(), progress_bar() as progress:
             run = ImportRun(task.name, task.options, by=OPERATOR, progress=progress)
             task.work(run)
         return run.report
+
+
+def _failure(source: str, error: RulesiteError) -> dict[str, Any]:
+    return {
+        "source": source,
+        "error": str(error),
+        **refusal_for(error).model_dump(mode="json", exclude={"message"}),
+    }
 
 
 def _worded(remedies: Sequence[Remedy]) -> list[str]:

@@ -1,7 +1,5 @@
-import json
 import sys
 from argparse import ArgumentParser
-from dataclasses import asdict
 from typing import Any
 
 from corpus.errors import InvalidInput
@@ -22,10 +20,7 @@ class Command(SiteCommand):
             problems, reports = validate_path(given["path"], given["game"], progress)
         faults, notes = problems.at("error", "warning"), problems.at("note")
         if given["json"]:
-            found = [asdict(problem) for problem in (*faults, *notes)]
-            self.stdout.write(
-                json.dumps({"valid": not faults, "problems": found}, indent=2, ensure_ascii=False)
-            )
+            self.say_json({"valid": not faults, "problems": [*faults, *notes]})
         else:
             for report in reports:
                 self.say(f"{report.source} would give:")
