@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from corpus.errors import InvalidInput
 from importing.limits import check_zip
 from importing.options import Upload
-from importing.suffixes import TABLE_SUFFIXES, is_about_the_folder, is_picture, suffix_of
+from importing.suffixes import TABLE_SUFFIXES, is_about_the_folder, is_hidden, is_picture, suffix_of
 
 
 def files_in(archive: Upload) -> tuple[list[Upload], list[str]]:
@@ -22,7 +22,7 @@ def files_in(archive: Upload) -> tuple[list[Upload], list[str]]:
         with zipfile.ZipFile(io.BytesIO(archive.data)) as opened:
             for member in opened.infolist():
                 path = PurePosixPath(member.filename.replace("\\", "/"))
-                if member.is_dir() or any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts):
+                if member.is_dir() or any(map(is_hidden, path.parts)):
                     continue
                 is_read = suffix_of(path.name) in {*TABLE_SUFFIXES, *DOCUMENT_SUFFIXES}
                 if is_picture(path.name) or (is_read and not is_about_the_folder(path.name)):

@@ -28,7 +28,7 @@ def check_size(name: str, size: int, limit: int = MAX_FILE_BYTES) -> None:
 
 
 def check_zip(name: str, data: bytes) -> list[str]:
-    """The names of the members of a DOCX, XLSX or ODS file that is whole and small enough to unpack."""
+    """The names of the members of a ZIP, DOCX, XLSX or ODS file that is whole and small enough to unpack."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             members = archive.infolist()

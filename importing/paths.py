@@ -11,12 +11,20 @@ from urllib.parse import urlsplit
 
 from corpus.errors import Ambiguous, Choice, InvalidInput
 from corpus.models import Game
+from importing import folders
 from importing.files import import_files, import_url
 from importing.limits import MAX_FILE_BYTES, MEGABYTE, check_size
 from importing.options import Options, Upload
 from importing.run import ImportRun
 from importing.sorting import holds_table, is_table, pictures_named, unpacked
-from importing.suffixes import TABLE_SUFFIXES, is_about_the_folder, is_archive, is_picture, suffix_of
+from importing.suffixes import (
+    TABLE_SUFFIXES,
+    is_about_the_folder,
+    is_archive,
+    is_hidden,
+    is_picture,
+    suffix_of,
+)
 
 MAX_FOLDER_FILES = 20_000
 MAX_FOLDER_BYTES = 2 * MAX_FILE_BYTES
@@ -110,8 +118,6 @@ def import_folder(run: ImportRun, folder: Path) -> None:
 
 
 def _folder_tasks(folder: Path, options: Options) -> Iterator[Task]:
-    from importing import folders
-
     if folders.is_corpus_folder(folder):
         yield Task(folder.name, options, partial(folders.import_folder, folder=folder))
     elif options.game:
@@ -131,7 +137,7 @@ def _folder_tasks(folder: Path, options: Options) -> Iterator[Task]:
             if folders.is_corpus_folder(game):
                 yield from _folder_tasks(game, options)
             else:
-                yield from _game_tasks(game, options.model_copy(update={"game": game.name}))
+                yield from _game_tasks(game, options.but(game=game.name))
 
 
 def _game_tasks(folder: Path, options: Options) -> Iterator[Task]:
@@ -144,11 +150,9 @@ def _game_tasks(folder: Path, options: Options) -> Iterator[Task]:
             book = folder / path.relative_to(folder).parts[0]
             sizes[book] = sizes.get(book, 0) + path.stat().st_size
     for book in sorted(sizes, key=lambda book: (not _is_main(book, folder), -sizes[book])):
-        named = options.model_copy(update={"book": book.name if book.is_dir() else book.stem})
+        named = options.but(book=book.name if book.is_dir() else book.stem)
         if book.is_dir():
-            yield Task(
-                book.name, named.model_copy(update={"kind": "rules"}), partial(import_folder, folder=book)
-            )
+            yield Task(book.name, named.but(kind="rules"), partial(import_folder, folder=book))
         else:
             yield _files_task([book], named)
     if tables:
@@ -185,12 +189,12 @@ def _with_game(options: Options, name: str) -> Options:
     real = list(Game.objects.filter(is_demo=False, archived=False))
     if len(real) > 1:
         raise Ambiguous("Which game?", [Choice("game", game.slug, game.name) for game in real])
-    return options.model_copy(update={"game": real[0].slug if real else Path(name).stem[:80]})
+    return options.but(game=real[0].slug if real else Path(name).stem[:80])
 
 
 def _entries(folder: Path) -> list[Path]:
     try:
-        return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$", "__MACOSX")))
+        return sorted(path for path in folder.iterdir() if not is_hidden(path.name))
     except OSError as error:
         raise InvalidInput(f"{folder} cannot be read: {error.strerror}.") from None
 

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
 from django.db import connection, transaction
+from django.db.models import QuerySet
 
 from corpus.actors import OPERATOR, Actor, account
 from corpus.errors import InvalidInput, RulesiteError
@@ -55,10 +56,13 @@ def _keep(record: Import, file: Upload) -> None:
     ImportUpload.objects.create(run=record, name=file.name[-300:], source=SourceFile.objects.keep(file.data))
 
 
+def _unfinished(import_id: int) -> QuerySet[Import]:
+    return Import.objects.filter(pk=import_id, status__in=[Import.Status.QUEUED, Import.Status.RUNNING])
+
+
 def _fail(import_id: int, error: RulesiteError) -> None:
-    unfinished = Import.objects.filter(pk=import_id, status__in=[Import.Status.QUEUED, Import.Status.RUNNING])
     refusal = refusal_for(error).model_dump(mode="json", exclude={"message"})
-    unfinished.update(status=Import.Status.FAILED, error=str(error), refusal=refusal, step="")
+    _unfinished(import_id).update(status=Import.Status.FAILED, error=str(error), refusal=refusal, step="")
 
 
 @handler(
@@ -69,8 +73,7 @@ def _fail(import_id: int, error: RulesiteError) -> None:
 def run_import(import_id: int) -> None:
     from importing.files import download, import_files
 
-    unfinished = Import.objects.filter(pk=import_id, status__in=[Import.Status.QUEUED, Import.Status.RUNNING])
-    if not unfinished.update(status=Import.Status.RUNNING):
+    if not _unfinished(import_id).update(status=Import.Status.RUNNING):
         return
     record = Import.objects.get(pk=import_id)
     options = Options.model_validate(record.options)

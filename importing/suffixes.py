@@ -30,5 +30,10 @@ def is_about_the_folder(name: str) -> bool:
     return bool(_ABOUT_THE_FOLDER.fullmatch(name))
 
 
+def is_hidden(name: str) -> bool:
+    """Of a file or a folder that a system or an office program leaves behind."""
+    return name.startswith((".", "~$")) or name.lower() in ("__macosx", "thumbs.db", "desktop.ini")
+
+
 def is_archive(name: str) -> bool:
     return suffix_of(name) == ".zip"

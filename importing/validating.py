@@ -18,6 +18,7 @@ from importing.options import Options
 from importing.paths import tasks_for
 from importing.report import Report
 from importing.run import ImportRun
+from importing.suffixes import is_hidden
 from rulings.models import Citation
 
 
@@ -40,7 +41,7 @@ def validate_path(typed: str, game: str = "", progress: Progress = silent) -> tu
 
 
 def _inside(path: Path) -> list[Path]:
-    return sorted(entry for entry in path.iterdir() if not entry.name.startswith("."))
+    return sorted(entry for entry in path.iterdir() if not is_hidden(entry.name))
 
 
 def _holds_games(path: Path) -> bool:

@@ -16,6 +16,7 @@ from corpus.jobs import enqueue, handler
 from corpus.models import Edition, Import, Job, Role, Source, SourceFile
 from importing.editions.placing import MAX_LABEL, free_label
 from importing.options import Options, Upload
+from importing.queueing import queue_import
 from importing.run import ImportRun
 
 CHECK = "sources.check"
@@ -56,7 +57,6 @@ def check_all() -> None:
 @handler(CHECK, lane=Job.Lane.SLOW)
 def check(source_id: int) -> None:
     from importing.files import seen_in
-    from importing.queueing import queue_import
 
     row = Source.objects.filter(pk=source_id, watched=True, game__archived=False)
     if (source := row.select_related("game").first()) is None:

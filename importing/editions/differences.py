@@ -4,13 +4,24 @@ from collections import Counter
 from collections.abc import Iterator
 
 from corpus.folding import plain
-from importing.editions.merging import Merged, moved
+from importing.editions.merging import Merged, merge_outlines, moved
 from importing.plan import Plan, Sections
 from importing.report import Outcome
 from importing.sections import ref_of, wording
 from importing.showing import text_of
 
 _SHOWN = ("ref", "title", "text", "examples", "parent", "figures", "deprecated", "see_also", "keywords")
+
+
+def plan_merge(plan: Plan, base: Sections, theirs: Sections, ours: Sections) -> Sections:
+    """Show what a corrected file does to an edition, and return the sections that it is to have."""
+    if plan.options.overwrite:
+        show_differences(plan, ours, theirs, edited=edited_in(base, ours))
+        return theirs
+    result = merge_outlines(base, theirs, ours)
+    show_differences(plan, ours, result.sections)
+    show_conflicts(plan, result, theirs, ours)
+    return result.sections
 
 
 def show_differences(

@@ -118,13 +118,7 @@ def _correct(
     others = [other for other in place.editions if other != edition]
     theirs = identify(rows, known, others, edition.position[0], by_number=ours)
     settle_wordings(base, theirs)
-    if plan.options.overwrite:
-        differences.show_differences(plan, ours, theirs, edited=differences.edited_in(base, ours))
-        return theirs, ours, theirs
-    result = merge_outlines(base, theirs, ours)
-    differences.show_differences(plan, ours, result.sections)
-    differences.show_conflicts(plan, result, theirs, ours)
-    return theirs, ours, result.sections
+    return theirs, ours, differences.plan_merge(plan, base, theirs, ours)
 
 
 def _add(

@@ -12,11 +12,11 @@ from corpus.errors import InvalidInput
 from importing.decoding import decode
 from importing.folders.problems import Problems
 from importing.limits import check_size
+from importing.suffixes import is_hidden
 
 S = TypeVar("S", bound=BaseModel)
 
 _PROSE = ("readme", "license", "licence", "notice", "copying", "changelog")
-_LITTER = ("thumbs.db", "desktop.ini", "__macosx")
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,8 @@ class Folder:
                 raise InvalidInput(f"{name} cannot be read: {error.strerror}.") from None
 
         relative = (file.relative_to(root) for file in root.rglob("*") if file.is_file())
-        return cls(root.name, sorted(name.as_posix() for name in relative if not _is_hidden(name)), read)
+        names = sorted(name.as_posix() for name in relative if not any(map(is_hidden, name.parts)))
+        return cls(root.name, names, read)
 
     def report_unknown(self, known: set[str], problems: Problems, advice: str) -> None:
         for name in self.names:
@@ -103,10 +104,6 @@ def is_prose(name: str) -> bool:
 def _shown(value: object) -> str:
     text = json.dumps(value, ensure_ascii=False, default=str)
     return text if len(text) <= 60 else f"{text[:59]}…"
-
-
-def _is_hidden(name: Path) -> bool:
-    return any(part.startswith((".", "~$")) or part.lower() in _LITTER for part in name.parts)
 
 
 def _refuse_constant(name: str) -> None:

@@ -8,7 +8,6 @@ from corpus.models import Book, Edition, Import, Section
 from corpus.models.base import Origin
 from importing.editions import differences
 from importing.editions.identities import plan_lineages
-from importing.editions.merging import merge_outlines
 from importing.folders.exports import schema
 from importing.folders.exports.entries import Entries
 from importing.merging import Values
@@ -77,7 +76,11 @@ def _plan_edition(
         # The last export of an edition that was made here may hold this site's own edits.
         remembers = last is not None and (not edition.report or last == packed(theirs))
         base = unpacked(last or []) if remembers else ours if _is_as_imported(edition, ours) else None
-        wanted = _merged(plan, base, theirs, ours)
+        if base is None and not plan.options.overwrite:
+            differences.show_differences(plan, ours, theirs, outcome="conflict")
+            wanted = ours
+        else:
+            wanted = differences.plan_merge(plan, base or {}, theirs, ours)
     if not (now and are_same(ours, wanted)):
         plan.rewrites.append(Rewrite(edition, ours, wanted))
         plan.touch(edition)
@@ -101,19 +104,6 @@ def _plan_edition(
     plan.editions.append((edition, report))
     plan.restated += [edition] * bool(now)
     return list(wanted)
-
-
-def _merged(plan: Plan, base: Sections | None, theirs: Sections, ours: Sections) -> Sections:
-    if plan.options.overwrite:
-        differences.show_differences(plan, ours, theirs, edited=differences.edited_in(base or {}, ours))
-        return theirs
-    if base is None:
-        differences.show_differences(plan, ours, theirs, outcome="conflict")
-        return ours
-    result = merge_outlines(base, theirs, ours)
-    differences.show_differences(plan, ours, result.sections)
-    differences.show_conflicts(plan, result, theirs, ours)
-    return result.sections
 
 
 def _is_as_imported(edition: Edition, ours: Sections) -> bool:

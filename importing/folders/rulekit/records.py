@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from importing.folders.games import Profile, Values
+from importing.folders.games import Profile
 from importing.folders.rulekit import schema
+from importing.merging import Values
 from importing.tables import records
 from importing.tables.values import legality_status
 
