@@ -64,8 +64,8 @@ class ReadCommand(SiteCommand):
         parser.add_argument("--json", action="store_true", help="print what the API would return")
 
     def scope(self, options: dict[str, Any]) -> Scope:
-        narrowed = {name: options.get(name) for name in ("as_of", "book", "books")}
-        return open_scope(options["game"], reader=OPERATOR, **narrowed)
+        as_of, book, books = options["as_of"], options["book"], options.get("books")
+        return open_scope(options["game"], reader=OPERATOR, as_of=as_of, book=book, books=books)
 
 
 @contextmanager
