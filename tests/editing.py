@@ -89,6 +89,11 @@ class Desk:
         url = f"{model._meta.app_label}/{model._meta.model_name}/"
         return self.post(url, action=action, _selected_action=[item.pk for item in items], **data)
 
+    def share_login(self, page, live_server):
+        """Log a real browser in as this editor."""
+        session = self.client.cookies["sessionid"].value
+        page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
+
     def choices(self, kind, game, term):
         found = self.client.get(f"/admin/{kind}/choices/", {"game": game.pk, "term": term}).json()
         return [choice["text"] for choice in found["results"]]

@@ -3,7 +3,6 @@
 A person is a function from the consent page's address to the address that their browser ends at.
 """
 
-import re
 import threading
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -16,8 +15,6 @@ from mcp.client.auth import OAuthClientProvider
 from mcp.shared.auth import AuthorizationCodeResult, OAuthClientMetadata
 
 from tests.servers import free_port
-
-BUTTONS = {"edit": re.compile("^Allow reading and editing$"), "read": re.compile("^Allow reading( only)?$")}
 
 
 def query_of(url):
@@ -95,7 +92,7 @@ def with_password(username, password, allow="edit"):
     return person
 
 
-def in_browser(page, username, password, allow="edit"):
+def in_browser(page, username, password):
     """For a site in real processes. The page stays logged in."""
 
     def person(url):
@@ -108,7 +105,7 @@ def in_browser(page, username, password, allow="edit"):
                     page.get_by_label("Username").fill(username)
                     page.locator("[name=password]").fill(password)
                     page.get_by_role("button", name="Log in").click()
-                page.get_by_role("button", name=BUTTONS[allow]).click()
+                page.get_by_role("button", name="Allow reading and editing", exact=True).click()
                 page.wait_for_url(lambda reached: reached.startswith(callback))
                 return page.url
             finally:

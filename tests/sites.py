@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import httpx2
@@ -125,6 +126,21 @@ class Site:
             process = self.processes.pop()
             process.kill()
             process.wait()
+
+
+@contextmanager
+def serving(folder, *commands, **env):
+    """With no commands to import anything, it serves the demo."""
+    site = Site(folder, **env)
+    with closing(site.http):
+        try:
+            for command in commands:
+                site.run(*command)
+            site.start(demo=not commands)
+            site.settle()
+            yield site
+        finally:
+            site.stop()
 
 
 @pytest.fixture

@@ -63,7 +63,7 @@ def test_two_calls_lead_from_a_question_to_the_rule_with_its_erratum_and_ruling(
     assert [ruling["answer"] for ruling in section["rulings"]] == ["Even with a tailwind."]
 
 
-def test_fault_14_characters_arrive_unescaped(agent, agents, book):
+def test_characters_arrive_unescaped(agent, agents, book):
     publish(book, "2025", RULES)
     call = {"name": "get_section", "arguments": {"section_id": "4.1"}}
 
@@ -80,7 +80,7 @@ def test_fault_14_characters_arrive_unescaped(agent, agents, book):
         assert "\\u" not in text
 
 
-def test_fault_10_a_whole_chapter_and_every_ruling_come_in_bounded_parts(agent, book):
+def test_a_whole_chapter_and_every_ruling_come_in_bounded_parts(agent, book):
     rules = {f"1.{n}": f"Rule {n} says this. " + "It goes on at length. " * 20 for n in range(1, 101)}
     publish(book, "2025", {"1": ("Everything", ""), **rules})
     answers = {add_ruling(book, answer=f"Ruling {n}. " + "So it is. " * 200).answer for n in range(20)}
@@ -144,6 +144,7 @@ def test_instructions_resources_and_the_prompt(agent, book):
         "# Adding a rulebook",
     ]
     assert json.loads(agent.read(uris[3]))["results"][0]["title"] == "Moving"
+    assert templates
     for template in templates:
         uri = template.format(game="skirmish", book="rules", ref="Rule%205")
         assert json.loads(agent.read(uri))["text"] == "Rest at dusk."

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 import pytest
 
 from tests.agents import Agents
-from tests.sites import Site
+from tests.sites import serving
 
 RULES = "1. Setting up\n\n1.1 Shuffle the deck.\n\n1.2 Stand 3½’ apart.\n"
 
@@ -54,13 +54,8 @@ print(json.dumps([importlib.metadata.version("mcp"), *results]))
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    site = Site(tmp_path_factory.mktemp("mcp"))
-    try:
-        site.start(demo=True)
+    with serving(tmp_path_factory.mktemp("mcp")) as site:
         yield site
-    finally:
-        site.stop()
-        site.http.close()
 
 
 @pytest.fixture

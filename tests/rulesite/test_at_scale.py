@@ -36,8 +36,8 @@ on_sqlite = pytest.mark.skipif(
 def fill(game, book, tmp_path):
     publish(book, "2026", {"1": "Draw a card."})
 
-    def fill(count, first=0):
-        numbers = range(first, first + count)
+    def fill(count):
+        numbers = range(count)
         cards = [
             {
                 "oracle_id": f"c{n}",

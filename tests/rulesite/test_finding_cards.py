@@ -85,7 +85,8 @@ def test_filters_and_sorting_go_by_what_is_in_force(fleet):
 def test_a_filter_that_means_nothing_is_refused(fleet, where, api, read):  # noqa: F811
     with pytest.raises(InvalidInput):
         found(fleet, where)
-    assert read(f"cards/?where={where}", status=400).text(".empty")
+    page = read(f"cards/?where={where}")
+    assert (page.status, page.text(".empty")) == (400, api.get("cards", 400, where=where)["message"])
 
 
 def test_one_call_lists_a_guilds_cards_on_the_list(fleet, api):  # noqa: F811

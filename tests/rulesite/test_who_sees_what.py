@@ -112,7 +112,7 @@ TABLE = [
     *gets(API, "? /search?q=ambush /sections?depth=9&edition={edition} /sections?parent={ref}"),
     *gets(API, "/sections/{ref} /sections/{ref}?edition={edition} /sections/{ref}/history"),
     *gets(API, "/terms /terms/{term} /rulings /rulings/{ruling} /errata?revoked=true /errata/{erratum}"),
-    *gets(GAME, "/bans/versions/ /cards/?where=type:x&sort=name"),
+    *gets(GAME, "/cards/?where=type:x&sort=name"),
     *gets(API, "/legality/versions /cards?brief=true&sort=name"),
     *gets(API, "/cards /cards/{card} /legality?history=true /patch-notes /patch-notes/spring /changes"),
     *gets(API, "/books /books/{book} /books/{book}/editions /books/{book}/diff?from=2024&to={edition}"),

@@ -4,7 +4,7 @@ import pytest
 
 from rulings.actions.submissions import submit
 from rulings.models import Submission
-from tests.editing import desk
+from tests.editing import desk, words
 from tests.making import add_ruling, lineage, publish
 
 QUEUE = "rulings/submission/"
@@ -30,10 +30,7 @@ def test_a_moderator_sees_likely_duplicates(game, rules):
 
     page = desk(game).open(QUEUE)
 
-    assert [
-        [" ".join(link.text_content().split()) for link in case.xpath(".//ul//a")]
-        for case in page.html.xpath("//article")
-    ] == [
+    assert [[words(link) for link in case.xpath(".//ul//a")] for case in page.html.xpath("//article")] == [
         ["Can a coach enter the court? Only in a timeout. Published ruling"],
         [],
     ]

@@ -208,10 +208,7 @@ def test_the_list_takes_no_more_queries_for_more_questions(game, editor):
 
 @pytest.mark.slow
 def test_in_a_browser_the_list_fills_in_when_the_run_ends(live_server, page, editor, questions):
-    cookies = editor.client.cookies.items()
-    page.context.add_cookies(
-        [{"name": name, "value": one.value, "url": live_server.url} for name, one in cookies]
-    )
+    editor.share_login(page, live_server)
     page.goto(f"{live_server.url}/admin/{LIST}upload/")
     page.set_input_files("input[type=file]", questions(DRAW, WINS))
     page.get_by_role("button", name="Add them").click()

@@ -129,8 +129,8 @@ def test_the_switch_sends_no_members_only_text_outside(game, book, writer):
     assert (drain(), writer.requests) == ([], [])
 
 
-def on_rule(editor, ref="1"):
-    page = editor.edit(Section.objects.get(ref=ref))
+def on_rule(editor):
+    page = editor.edit(Section.objects.get(ref="1"))
     return page, page.texts("//section[h2='Prepared questions']//li")[:-2]
 
 

@@ -83,10 +83,12 @@ def test_a_future_edition_takes_effect_without_a_job(book, rules, find):
 
 def test_a_draft_or_unpublished_edition_is_never_found(book, rules, find):
     draft = publish(book, "2026", rules | {"6": "Dragons burn castles."}, draft=True)
-    assert find("dragons") == find("6", kinds=["term"]) == []
+    assert find("dragons") == []
+    assert "6" not in [hit.ref for hit in find("6")]
 
     draft = publish_edition(draft, by=OPERATOR)
     assert texts(find("dragons")) == ["Dragons burn castles."]
+    assert find("6")[0].ref == "6"
 
     unpublish_edition(draft, by=OPERATOR)
     assert find("dragons", stale=True) == []

@@ -149,8 +149,7 @@ def test_the_list_finds_cards_with_no_picture_and_fetches_them_again(game, edito
 
 @pytest.mark.slow
 def test_choosing_a_file_in_a_browser_uploads_it_without_an_error(live_server, game, editor, card, page):
-    session = editor.client.cookies["sessionid"].value
-    page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
+    editor.share_login(page, live_server)
     page.goto(live_server.url + admin_url(card, "picture"))
 
     page.set_input_files("[type=file]", {"name": "skiff.png", "mimeType": "image/png", "buffer": png("red")})

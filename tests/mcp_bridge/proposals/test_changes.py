@@ -12,20 +12,14 @@ from corpus.actions.games import delete_game
 from corpus.actions.items import delete_item, save_item
 from corpus.actors import OPERATOR
 from corpus.models import ChangeEvent, Game, Legality
-from rulings.actions.rulings import save_ruling
 from rulings.actions.submissions import reject_submission
-from rulings.models import Erratum, Ruling, Submission
+from rulings.models import Erratum, Submission
+from tests.importing.scenes import change as edit
 from tests.making import add_book, add_erratum, add_member, add_ruling, command, lineage, publish, scope
 from tests.picturing import ICON, add_icon, doubt, opened, printed_edition
 
 ERRATUM = {"rule": "1.2", "before": "six", "after": "five"}
 BAN = {"card": "Scout", "format": "Standard", "status": "banned", "reason": "Too quick."}
-
-
-def edit(item, **fields):
-    item.refresh_from_db()
-    vars(item).update(fields)
-    (save_ruling if isinstance(item, Ruling) else save_item)(item, by=OPERATOR)
 
 
 def section(office, ref):

@@ -25,7 +25,7 @@ def test_a_change_from_outside_the_batch_still_outdates_it(office, book):
 
 
 def test_two_editions_of_a_book_are_accepted_together(office, book):
-    for year, cards in (("2026", "seven"), ("2027", "eight")):
+    for year, cards in (("2026", "seven"), ("2999", "eight")):
         text = f"# 1 Setting up\n\n1.1 Shuffle the deck well.\n\n1.2 Draw {cards} cards, then discard one.\n"
         office.send(text=text, filename=f"{year}.md", edition=year, effective=f"{year}-01-01")
 

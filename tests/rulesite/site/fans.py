@@ -1,28 +1,10 @@
 """A fan with a real browser, on a real server."""
 
-from contextlib import closing, contextmanager
-
 from axe_playwright_python.sync_playwright import Axe
 
 from tests.servers import eventually
-from tests.sites import Site
 
 WIDTHS = [375, 1280]
-
-
-@contextmanager
-def serving(folder, *commands, **env):
-    """With no commands to import anything, it serves the demo."""
-    site = Site(folder, **env)
-    with closing(site.http):
-        try:
-            for command in commands:
-                site.run(*command)
-            site.start(demo=not commands)
-            site.settle()
-            yield site
-        finally:
-            site.stop()
 
 
 class Fan:

@@ -44,7 +44,7 @@ def furnish(slug="skirmish", words="Plain words", size=1, **fields):
     return game
 
 
-def entrances(slug="skirmish"):
+def entrances():
     """The pages that no link leads to, and the game's front page."""
     pages = ["", "ask?q=ships", "ask?q=1.1", "search?q=ships", "suggestions?q=ships", "sitemap.xml"]
-    return [f"/games/{slug}/{page}" for page in pages]
+    return [f"/games/skirmish/{page}" for page in pages]

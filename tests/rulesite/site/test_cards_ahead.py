@@ -118,3 +118,4 @@ def test_filters_keep_their_own_day_while_a_member_reads_another(game, ahead, mo
     monkeypatch.setattr(card_table._Follower, "of", overtaken)
 
     assert list_briefly(scope(game, as_of=LATER), Selection(where=["set:zeppelins"])).count == 0
+    assert card_table._Follower.of is not overtaken  # so the other reader did get in between

@@ -1,7 +1,8 @@
 import pytest
 
 from tests.picturing import png
-from tests.rulesite.site.fans import Fan, serving
+from tests.rulesite.site.fans import Fan
+from tests.sites import serving
 
 pytestmark = pytest.mark.slow
 

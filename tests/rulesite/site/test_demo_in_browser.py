@@ -1,7 +1,8 @@
 import pytest
 
 from tests.browsing import PATIENCE
-from tests.rulesite.site.fans import WIDTHS, Fan, serving
+from tests.rulesite.site.fans import WIDTHS, Fan
+from tests.sites import serving
 
 pytestmark = pytest.mark.slow
 

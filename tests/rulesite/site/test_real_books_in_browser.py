@@ -1,6 +1,7 @@
 import pytest
 
-from tests.rulesite.site.fans import WIDTHS, Fan, serving
+from tests.rulesite.site.fans import WIDTHS, Fan
+from tests.sites import serving
 
 pytestmark = pytest.mark.slow
 

@@ -2,7 +2,8 @@ import pytest
 
 from tests import fake_claude
 from tests.fake_claude import cites, fails, says
-from tests.rulesite.site.fans import Fan, serving
+from tests.rulesite.site.fans import Fan
+from tests.sites import serving
 
 pytestmark = pytest.mark.slow
 

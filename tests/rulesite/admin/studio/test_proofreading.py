@@ -180,8 +180,7 @@ def test_a_bad_picture_is_refused(game, edition, monkeypatch, data, problem):
 
 @pytest.mark.slow
 def test_proofreading_by_keyboard(live_server, game, edition, page):
-    session = desk(game).client.cookies["sessionid"].value
-    page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
+    desk(game).share_login(page, live_server)
     page.goto(live_server.url + admin_url(edition, "proofread"))
 
     for keys in (["n"], ["p"], ["y"], ["e", "Control+End", "y", "Control+Enter"]):
@@ -195,8 +194,7 @@ def test_proofreading_by_keyboard(live_server, game, edition, page):
 
 @pytest.mark.slow
 def test_choosing_a_picture_does_not_fill_in_its_caption(live_server, game, edition, page):
-    session = desk(game).client.cookies["sessionid"].value
-    page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
+    desk(game).share_login(page, live_server)
     page.goto(live_server.url + admin_url(edition.sections.get(ref="1.1"), "figures"))
 
     page.set_input_files("[name=new-file]", {"name": "port.png", "mimeType": "image/png", "buffer": png()})

@@ -17,8 +17,8 @@ EXPANSION = "# 1. Storms\n\n1.1. Roll the weather die every round.\n\n1.2. Light
 FAQ = "Q1: May I keep my hand?\nA: Yes, always.\n\nQ2: Who starts?\nA: The youngest.\n"
 
 
-def published(editor, name="2025.md", text=FIRST):
-    upload(editor, {name: text})
+def published(editor):
+    upload(editor, {"2025.md": FIRST})
     return publish_edition(Edition.objects.latest("pk"), by=OPERATOR)
 
 
@@ -196,6 +196,7 @@ def test_undo_is_refused_while_a_ruling_cites_the_book(editor):
     page = editor.edit(Import.objects.get(), "undo")
 
     assert "it is cited by 1 ruling" in page.text
+    assert "it is cited by 1 ruling" in editor.post(page.url).messages[0]
     assert Edition.objects.count() == 1
 
 

@@ -23,7 +23,7 @@ def desk_open(editor):
     return editor.open("corpus/edition/add/").press("Start writing", edition="First").save(text=BOOK)
 
 
-def test_references_and_rulings_follow_a_rule_into_the_next_edition(editor, desk_open):
+def test_references_and_rulings_follow_a_rule_into_the_next_edition(desk_open):
     first = Edition.objects.get()
     page = desk_open.follow("Publish…").press("Publish")
     ruling = add_ruling(first.book, cites=["1.2", "2.1"])
