@@ -148,7 +148,7 @@ def test_a_long_rebuild_neither_holds_up_an_edit_nor_undoes_it(game, book, rules
     monkeypatch.setattr(indexing, "_add_words", slowly)
     rebuild = threading.Thread(target=run)
     rebuild.start()
-    paused.wait(60)
+    assert paused.wait(60)
     add_ruling(book, answer="Swamps count.")
     drain(Job.objects.filter(lane="quick"))
     during = find("swamps", stale=True)
