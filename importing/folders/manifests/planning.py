@@ -1,5 +1,6 @@
 """Planning the contents of a folder with a game.toml."""
 
+from dataclasses import replace
 from functools import partial
 
 from corpus.card_names import matching_cards
@@ -13,8 +14,10 @@ from importing.folders.patch_notes import NoteRecord, plan_note_links, plan_note
 from importing.merging import merged
 from importing.plan import Plan, Planner
 from importing.run import ImportRun
+from importing.tables.faq import place_entries
 from importing.tables.planning import table_planners
-from importing.tables.records import Place
+from importing.tables.planning.batch import Target
+from importing.tables.records import Place, Records
 from rulings.citations import Citer
 
 
@@ -30,6 +33,8 @@ def import_contents(run: ImportRun, contents: Contents) -> None:
         for one in manifest.books
     }
 
+    placing = [partial(_place, *faq) for faq in contents.faqs]
+
     def planners() -> list[Planner]:
         return [
             partial(plan_profile, profile=_profile(manifest), books=books),
@@ -39,7 +44,7 @@ def import_contents(run: ImportRun, contents: Contents) -> None:
                 for one in book.editions
             ),
             *(partial(_plan_aliases, book) for book in manifest.books if book.aliases),
-            *table_planners(run, contents.records, is_alone=not books),
+            *table_planners(run, contents.records, is_alone=not books, placing=placing),
             lambda plan: plan_notes(plan, _notes(plan, manifest)),
             lambda plan: plan_note_links(plan, _notes(plan, manifest)),
         ]
@@ -56,6 +61,10 @@ def _plan_edition(contents: Contents, book: BookEntry, given: EditionEntry, plan
         draft=plan.options.draft or given.draft,
     )
     plan_edition(plan, source, lambda: outline, options)
+
+
+def _place(faq: Records, book: str, target: Target) -> None:
+    place_entries(replace(faq, notices=target.notices), target.plan.game, book)
 
 
 def _plan_aliases(entry: BookEntry, plan: Plan) -> None:

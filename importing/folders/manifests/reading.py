@@ -27,6 +27,7 @@ class Contents:
     manifest: Manifest
     books: dict[str, tuple[Upload, Outline]] = field(default_factory=dict)  # by file
     records: Records = field(default_factory=Records)
+    faqs: list[tuple[Records, str]] = field(default_factory=list)  # parts of those, each with its book
     pictures: dict[str, Callable[[], bytes]] = field(default_factory=dict)  # for cards, by file
 
 
@@ -47,7 +48,7 @@ def read_contents(folder: Folder, problems: Problems) -> Contents:
             problems.error("", str(error))
     for table in manifest.tables:
         try:
-            contents.records.extend(_records(_file(folder, table.file, named), table))
+            _read_table(contents, _file(folder, table.file, named), table)
         except InvalidInput as error:
             problems.error("", str(error))
     if contents.records.cards:
@@ -95,11 +96,14 @@ def _file(folder: Folder, given: str, named: set[str]) -> Upload:
     return unpacked(Upload(name, folder.read(name)))
 
 
-def _records(file: Upload, table: TableEntry) -> Records:
+def _read_table(contents: Contents, file: Upload, table: TableEntry) -> None:
     flags = Options(mapping=table.map, **table.model_dump(exclude={"file", "map"}))
     options = table_options(flags)
     # Errata, like rulings, may be prose.
     is_table = holds_table(file, flags.but(kind=None) if table.kind == "errata" else flags)
     if suffix_of(file.name) in DOCUMENT_SUFFIXES and not is_table:
-        return read_faq(file.name, read_document(*file), options)
-    return read_files([file], lambda _, read: read(options))
+        records = read_faq(file.name, read_document(*file), options)
+        contents.faqs.append((records, options.book))
+    else:
+        records = read_files([file], lambda _, read: read(options))
+    contents.records.extend(records)

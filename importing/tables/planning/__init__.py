@@ -1,6 +1,6 @@
 """From records to a plan: each is paired with the item that it is a later version of, and merged with it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from corpus.errors import InvalidInput, Remedy
@@ -19,20 +19,28 @@ from importing.tables.planning.terms import plan_terms
 from importing.tables.planning.waiting import attach_waiting, is_waiting
 from importing.tables.records import Notice, Place, Records
 
+Step = Callable[[Target], None]
+
 _NEVER_DRAFTS = ("cards", "terms", "legality", "questions")
 
 
-def table_planners(run: ImportRun, records: Records, *, is_alone: bool) -> list[Planner]:
-    """They go after those of the books and patch notes that the records cite."""
+def table_planners(
+    run: ImportRun, records: Records, *, is_alone: bool, placing: Sequence[Step] = ()
+) -> list[Planner]:
+    """They go after those of the books and patch notes that the records cite.
+
+    `placing` completes records that name the rules or cards of this same import.
+    """
     if run.options.draft:
         records = _drafts_only(run, records, is_alone)
     game = run.existing_game()
     if records.by_file().keys() - records.lists.keys():
         Lists(game, run.options).place(records)
     # Terms, errata and legality need only the cards. Rulings and questions need the errata too.
-    stages: list[list[Callable[[Target], None]]] = [
+    stages: list[list[Step]] = [
         [plan_cards] * bool(records.cards),
         [attach_waiting] * bool(records.cards and game and is_waiting(game)),
+        list(placing),
         [
             *[plan_terms] * bool(records.terms),
             *[plan_errata] * bool(records.errata),
@@ -45,7 +53,7 @@ def table_planners(run: ImportRun, records: Records, *, is_alone: bool) -> list[
     stages = list(filter(None, stages)) or [[]]
     memories: dict[str, dict[str, object]] = {}
 
-    def planner(steps: list[Callable[[Target], None]]) -> Planner:
+    def planner(steps: list[Step]) -> Planner:
         def fill(plan: Plan) -> None:
             target = Target(plan, records, memories)
             for step in steps:
