@@ -44,7 +44,8 @@ _FORMS: list[tuple[Literal["replace", "delete", "add"], str]] = [
     ),
     (
         "add",
-        r"(?:add|insert|append) (?:(?:the \w+ )?<(?P<new>\d+)>|(?:the following|a new|this)(?: \w+)*?)"
+        r"(?:add|insert|append)"
+        r"(?: (?:the \w+ )?<(?P<new>\d+)>| (?:the following|a new|this)(?: \w+)*?|(?= \w+ \S))"
         r"(?: (?:(?:to|at) the (?P<edge>end|start|beginning)(?: of)?|(?P<side>after|before))"
         r" ?(?P<target>.*))?",
     ),

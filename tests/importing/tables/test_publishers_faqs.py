@@ -192,6 +192,9 @@ def test_a_printing_that_has_the_change_already_is_left_alone(ingest, game, prin
         ("Add the following sentence after the first sentence: “Roll.”", "a charge.", "a charge. Roll."),
         ("Insert “straight” after “Move”.", "Move the", "Move straight the"),
         ("Add the following paragraph at the end: “Rest.”", "hexes.", "hexes.\n\nRest."),
+        ("Add to the end: “Rest.”", "hexes.", "hexes. Rest."),
+        ("Add to the end of the first paragraph: “Roll.”", "the unit.", "the unit. Roll."),
+        ("Insert after “Move”: “straight”", "Move the", "Move straight the"),
     ],
 )
 def test_instructions_are_followed(said, old, new):
