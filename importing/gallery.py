@@ -43,7 +43,7 @@ class Gallery:
                 and is_picture(path)
                 and _is_inside(file := self.folders[by] / path, self.folders[by])
             ):
-                self.add_paths([(name := f"{self.folders[by].name}/{path}", file)])
+                self.add_paths([(name := posixpath.join(self.folders[by].name, path), file)])
                 return name
             alike = self._by_last_name.get(posixpath.basename(path).casefold(), [])
             ending = [name for name in alike if _share_an_end(name, path)]

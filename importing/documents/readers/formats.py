@@ -6,6 +6,7 @@ from pathlib import PurePath
 from corpus.errors import InvalidInput
 from corpus.progress import Progress, silent
 from importing.documents.readers.lines import Document
+from importing.documents.readers.pictures import unusable_warnings
 from importing.documents.readers.sizes import check_text
 from importing.documents.readers.surroundings import Surroundings
 from importing.limits import MAX_TEXT_BYTES, check_size
@@ -38,6 +39,7 @@ def read_among(around: Surroundings, name: str, data: bytes, progress: Progress,
     if not document.lines:
         raise InvalidInput(f"{name} holds no text. Check that it is the right file.")
     document.language = language
+    document.warnings += unusable_warnings(document)
     return document
 
 

@@ -106,6 +106,7 @@ class _Reader:
         self._doubts: tuple[str, ...] = ()  # about the line that is being read
         self._marker = ""  # the number or bullet that the next line starts with
         self._continues = False
+        self._preceding = ""  # for a cell, the line before its table
 
     def read(self, element: HtmlElement, outer: _Setting) -> None:
         check_nesting(self.name, outer.depth)
@@ -161,7 +162,8 @@ class _Reader:
         return bool(tidy("".join(run.text for run in self._runs)))
 
     def _image(self, image: HtmlElement) -> str:
-        read = read_image(image, self.name, self.around or Surroundings(), self.document)
+        preceding = self.lines[-1].text if self.lines else self._preceding
+        read = read_image(image, self.name, self.around or Surroundings(), self.document, preceding)
         if read is None:
             self._doubts = (_HOLE,)
             return ""
@@ -254,6 +256,7 @@ class _Reader:
 
     def _text_of(self, cell: HtmlElement, setting: _Setting) -> str:
         inner = _Reader(self.name, self.styles, self.document, self.around)
+        inner._preceding = self.lines[-1].text if self.lines else self._preceding
         inner.read(cell, setting)
         self.figures += [*(figure for line in inner.lines for figure in line.figures), *inner.figures]
         self._doubts = next((line.doubts for line in inner.lines if line.doubts), self._doubts)

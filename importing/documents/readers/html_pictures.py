@@ -7,7 +7,7 @@ from lxml.html import HtmlElement
 
 from corpus.pictures import Encoded
 from importing.documents.readers.lines import Document, Illustration
-from importing.documents.readers.pictures import Unusable, add_icon, is_ornament, note_unusable
+from importing.documents.readers.pictures import Oversize, Unusable, add_icon, is_ornament, note_unusable
 from importing.documents.readers.runs import tidy
 from importing.documents.readers.surroundings import Surroundings
 from importing.documents.readers.svg import LARGEST_ICON, stated_size
@@ -17,7 +17,7 @@ _WRAPPERS = ("a", "span", "b", "strong", "i", "em", "picture")
 
 
 def read_image(
-    image: HtmlElement, name: str, around: Surroundings, document: Document
+    image: HtmlElement, name: str, around: Surroundings, document: Document, preceding: str
 ) -> str | Illustration | None:
     """The figure, or else the text that stands for the image. None if it leaves a hole in a sentence."""
     address, is_drawn = image.get("src", "").strip(), image.tag == "svg"
@@ -32,9 +32,12 @@ def read_image(
             around.inline(tostring(image, with_tail=False)) if is_drawn else around.picture(name, address)
         )
     except Unusable as problem:
-        if in_sentence and symbol:
+        is_replaced = in_sentence and symbol
+        if not is_replaced or isinstance(problem, Oversize):
+            file = "" if address.startswith("data:") else address
+            note_unusable(document, words or file, before or after or preceding, problem)
+        if is_replaced:
             return symbol
-        note_unusable(document, words or ("" if address.startswith("data:") else address), problem)
         return None if before and after else ""
     width, height = stated_size(image) if is_drawn else _shown_size(image, picture)
     if is_drawn and height <= LARGEST_ICON and not (before and after):

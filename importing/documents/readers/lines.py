@@ -101,6 +101,7 @@ class Document:
     warnings: list[str] = field(default_factory=list)
     holds: list[str] = field(default_factory=list)  # why the book should stay a draft
     icons: dict[str, Encoded] = field(default_factory=dict)  # by the code that stands for each in the text
+    unusable_pictures: dict[str, list[str]] = field(default_factory=dict)  # their names, by the cause
     language: str = ""  # if it was given
     blank_pages: list[int] = field(default_factory=list)  # on which nothing at all is drawn
     unread_pages: list[int] = field(default_factory=list)  # which are damaged, or scans that were not read

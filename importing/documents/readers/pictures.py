@@ -2,12 +2,14 @@
 
 import hashlib
 import io
+from collections.abc import Iterator
+from textwrap import shorten
 from typing import NamedTuple
 
 from PIL import Image, ImageOps
 
 from corpus.pictures import LONGEST_SIDE, Encoded, encode
-from importing.documents.readers.lines import Document
+from importing.documents.readers.lines import Document, without_icons
 from importing.documents.readers.svg import drawn_svg, is_svg
 
 MAX_PICTURE_BYTES = 25 * 1024 * 1024
@@ -17,12 +19,16 @@ MAX_FIGURES_BYTES = 100 * 1024 * 1024  # of a whole book, as stored
 ICON_SIDE = 96  # pixels
 PICTURE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".bmp", ".tif", ".tiff"})
 
-_MOST_WARNINGS = 5
+_MOST_NAMED = 50
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
 
 
 class Unusable(Exception):
     """Says why a picture cannot be shown, in words that follow its name."""
+
+
+class Oversize(Unusable):
+    """It is over a limit."""
 
 
 class Crop(NamedTuple):
@@ -48,7 +54,7 @@ class Album:
         key = hashlib.sha256(data).digest(), crop
         if key not in self._opened:
             if is_full(len(self._opened), self._bytes):
-                raise Unusable("is over the limit on a book's pictures")
+                raise Oversize("is over the limit on a book's pictures")
             self._opened[key] = _opened(data, crop)
             self._bytes += len(self._opened[key].data)
         return self._opened[key]
@@ -60,8 +66,8 @@ def is_full(count: int, size: int) -> bool:
 
 def _opened(data: bytes, crop: Crop) -> Encoded:
     if len(data) > MAX_PICTURE_BYTES:
-        raise Unusable(f"is over {MAX_PICTURE_BYTES // 1024**2} MB")
-    too_large = Unusable(f"has over {MAX_PICTURE_PIXELS // 1_000_000} million pixels")
+        raise Oversize(f"is over {MAX_PICTURE_BYTES // 1024**2} MB")
+    too_large = Oversize(f"has over {MAX_PICTURE_PIXELS // 1_000_000} million pixels")
     try:
         if is_svg(data):
             drawn = drawn_svg(data)
@@ -91,13 +97,26 @@ def is_ornament(width: float, height: float) -> bool:
     return min(width, height) < 24 or max(width, height) > 14 * min(width, height)
 
 
-def note_unusable(document: Document, name: str, problem: Unusable) -> None:
-    named = f"The picture “{name[:80]}”" if name else "A picture"
-    warning = f"{named} {problem}, and was left out."
-    if sum(other.endswith(", and was left out.") for other in document.warnings) >= _MOST_WARNINGS:
-        warning = "More pictures were left out."
-    if warning not in document.warnings:
-        document.warnings.append(warning)
+def note_unusable(document: Document, name: str, near: str, problem: Unusable) -> None:
+    """One with no name is known by `near`: the text of its paragraph, or else of the one before."""
+    words = shorten(without_icons(near[:500]), 50, placeholder="…")
+    known_as = f"“{name[:80]}”" if name else f"near “{words}”" if words else "at the start"
+    document.unusable_pictures.setdefault(str(problem), []).append(known_as)
+
+
+def unusable_warnings(document: Document) -> Iterator[str]:
+    """One for each cause, so that many missing pictures do not hide one that is too large."""
+    for problem, pictures in document.unusable_pictures.items():
+        names = list(dict.fromkeys(pictures))
+        listed = ", ".join(names[:_MOST_NAMED])
+        if more := len(names[_MOST_NAMED:]):
+            listed += f", and {more:,} more"
+        if len(names) > 1:
+            yield f"Each of these pictures {problem}, and was left out: {listed}."
+        elif listed.startswith("“"):
+            yield f"The picture {listed} {problem}, and was left out."
+        else:
+            yield f"A picture {problem}, and was left out: {listed}."
 
 
 def icon_code(identity: bytes) -> str:

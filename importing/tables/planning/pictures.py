@@ -72,18 +72,14 @@ class CardPictures:
         for printing in Printing.objects.filter(card__game=plan.game):
             printings[printing.card_id].append(printing)
         files = dict(self._files_of(cards, printings))
-        unusable = []
         for card in cards:
             if card.pk not in files:
                 continue
             opened = self.gallery.open(files[card.pk])
             if isinstance(opened, InvalidInput):
-                unusable.append(f"{card} did not get its picture: {opened}")
+                plan.notes.append(f"{card} did not get its picture: {opened}")
             else:
                 _merge(plan, card, files[card.pk], opened)
-        plan.notes += unusable[:_MOST_NAMED]
-        if more := len(unusable[_MOST_NAMED:]):
-            plan.notes.append(f"{more:,} more pictures could not be used.")
         shown = {_key(card) for card in cards if card.shown_picture}
         if missing := [
             f"{one.name} ({path[:80]})" for one, path in self.missing if name_key(one.name) not in shown

@@ -27,18 +27,25 @@ class Drawings:
         if is_background or drawing.find(".//{*}decorative") is not None:
             return
         if next(drawing.iter("{*}wgp", "{*}wpc", "{*}chart", "{*}relIds"), None) is not None:
-            note_unusable(self._document, words, Unusable("is drawn with Word's own shapes"))
+            note_unusable(
+                self._document, words, self._near(drawing), Unusable("is drawn with Word's own shapes")
+            )
         for source, crop in self._sources(drawing):
             try:
                 picture = self._album.open(self._package.picture(source), crop)
             except Unusable as problem:
-                note_unusable(self._document, words, problem)
+                note_unusable(self._document, words, self._near(drawing), problem)
                 continue
             width, height = _points(drawing) or (picture.width * 0.75, picture.height * 0.75)
             if in_sentence and anchor is None and 0 < height <= _TALLEST_ICON * size:
                 yield add_icon(self._document, picture)
             elif not is_ornament(width / 0.75, height / 0.75):
                 yield Illustration(picture, description=words)
+
+    def _near(self, drawing: Element) -> str:
+        paragraph, lines = next(drawing.iterancestors(f"{W}p"), drawing), self._document.lines
+        own = tidy("".join(text.text or "" for text in paragraph.iter(f"{W}t")))
+        return own or (lines[-1].text if lines else "")
 
     @staticmethod
     def _sources(drawing: Element) -> list[tuple[str, Crop]]:
