@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Annotated, Literal
 
+from django.utils.timezone import localdate
 from pydantic import Field
 
 from assistant.citations import Citation
@@ -107,7 +108,7 @@ def _questions(scope: Scope, window: Window) -> Inbox:
             ),
             asked=group.count,
             thumbs_down=group.thumbs_down,
-            date=group.last_asked.date(),
+            date=localdate(group.last_asked),
             was_shown=[_named(cited) for cited in group.answer.citations],
             ruling=group.draft.pk if group.draft else None,
         )
@@ -128,7 +129,7 @@ def _submissions(scope: Scope, window: Window) -> Inbox:
             id=one.pk,
             kind=one.get_kind_display().lower(),
             from_reader=FromReader(question=one.question, text=one.text, source_url=one.source_url),
-            date=one.created_at.date(),
+            date=localdate(one.created_at),
             book=scope.rules.edition_of(rule).book.slug if rule else "",
             ref=rule.ref if rule else "",
             card=one.card.label if one.card else "",
@@ -176,7 +177,7 @@ def _proposals(scope: Scope, window: Window) -> Inbox:
             id=one.pk,
             kind=one.kind,
             title=one.summary,
-            date=one.created_at.date(),
+            date=localdate(one.created_at),
             ruling=one.ruling_id,
             proposal=standing,
             obstacle=case_of(one).obstacle() if standing.status in UNDECIDED else "",

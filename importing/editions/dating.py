@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from django.utils.timezone import localdate
+
 from corpus.models import Edition
 from corpus.rows import Row
 from importing.documents.outline.nodes import Outline
@@ -34,7 +36,7 @@ def cover_of(outline: Outline, rows: Sequence[Row]) -> str:
 def older_than(names: str, cover: str, in_force: Edition) -> str:
     """Why it seems older, or nothing."""
     their_names = f"{in_force.label} {in_force.source_name}"
-    is_dated = in_force.published_at and in_force.effective_date != in_force.published_at.date()
+    is_dated = in_force.published_at and in_force.effective_date != localdate(in_force.published_at)
     their_start = str(in_force.effective_date or "") if is_dated else ""
     dates = _date(names) or _date(cover), _date(their_names) or _date(in_force.report.get("cover", ""))
     for ours, theirs, separator in (
