@@ -78,3 +78,10 @@ def book(game):
     from tests.making import add_book
 
     return add_book(game)
+
+
+@pytest.fixture
+def editor(game):
+    from tests.editing import desk
+
+    return desk(game)

@@ -28,8 +28,8 @@ def edition_text(number):
 
 
 class Newsroom:
-    def __init__(self, site, seed=1):
-        self.site, self.random = site, random.Random(seed)
+    def __init__(self, site):
+        self.site, self.random = site, random.Random(1)
         self.standing, self.withdrawn, self.imports = {}, {}, []
         self.written = self.editions = 0
         site.run("ingest", self.next_edition(), "--game", "skirmish")
@@ -98,9 +98,7 @@ class Newsroom:
         found, address = [], httpx2.URL(API + path, params=query)
         while address:
             response = self.site.http.get(address)
-            if (
-                response.status_code == 429
-            ):  # Polling may use up a rate limit, on a machine that is quick at it.
+            if response.status_code == 429:  # Polling may use up a rate limit.
                 time.sleep(int(response.headers["Retry-After"]))
                 continue
             assert response.status_code == 200, response.text

@@ -9,6 +9,7 @@ import pytest
 from tests.faults.newsroom import Newsroom
 
 KILLS = int(os.environ.get("TEST_KILLS", "50"))
+PLANNING = "Planning…"
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(2400)]
 
@@ -30,11 +31,12 @@ def test_killing_the_server_a_worker_or_an_import(request, set_up):
         newsroom.edit()  # However slow the machine, each kill has an acknowledged edit to lose.
         with newsroom.editing():
             if victim == "import":
-                started = site.printed().count("Matching sections")
+                started = site.printed().count(PLANNING)
                 process = site.spawn("ingest", newsroom.next_edition(), "--game", "skirmish")
                 # Most of a command's life is its start, where a kill proves little.
-                while site.printed().count("Matching sections") == started and process.poll() is None:
+                while site.printed().count(PLANNING) == started and process.poll() is None:
                     time.sleep(0.01)
+                assert site.printed().count(PLANNING) > started, site.printed()
                 time.sleep(chance.uniform(0, 0.8))
             else:
                 process = running[victim]

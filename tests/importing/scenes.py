@@ -1,6 +1,10 @@
 """Importing, editing and undoing, as an editor does them."""
 
+import io
 import json
+import zipfile
+
+import openpyxl
 
 from corpus.actions.items import save_item
 from corpus.actors import OPERATOR
@@ -31,14 +35,34 @@ BOOK = """# Orchard Rules
 """
 
 
-def ingest(name, content, by=OPERATOR, progress=silent, **options):
-    data = (
-        content
-        if isinstance(content, bytes)
-        else (content if isinstance(content, str) else json.dumps(content)).encode()
-    )
-    run = ImportRun(name, Options(**{"game": "skirmish"} | options), by=by, progress=progress)
-    import_files(run, [Upload(name, data)])
+def as_bytes(name, content):
+    """Text as it is, a workbook from its rows or its sheets of rows, and anything else as JSON."""
+    if isinstance(content, bytes | str):
+        return content.encode() if isinstance(content, str) else content
+    if not name.endswith(".xlsx"):
+        return json.dumps(content).encode()
+    workbook = openpyxl.Workbook()
+    workbook.remove(workbook.active)
+    for title, rows in (content if isinstance(content, dict) else {"Sheet1": content}).items():
+        sheet = workbook.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    workbook.save(out := io.BytesIO())
+    return out.getvalue()
+
+
+def zipped(files):
+    with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return out.getvalue()
+
+
+def ingest(name, content=None, by=OPERATOR, progress=silent, **options):
+    """Imports one file, or a dictionary of several, and returns the report."""
+    files = name if isinstance(name, dict) else {name: content}
+    run = ImportRun(next(iter(files)), Options(**{"game": "skirmish"} | options), by=by, progress=progress)
+    import_files(run, [Upload(name, as_bytes(name, content)) for name, content in files.items()])
     return run.report
 
 

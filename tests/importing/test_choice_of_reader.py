@@ -162,10 +162,11 @@ def test_a_new_game_takes_the_visibility_asked_for(db):
 
 @pytest.mark.slow
 def test_a_real_games_files_are_not_taken_for_another_kind(game, data):
-    for path in sorted((data / "arkham").glob("cards*/**/*.json")):
-        if b'"name"' in path.read_bytes():
-            records = read_file(path.name, path.read_bytes(), TableOptions())
-            assert (path.name, len(records)) == (path.name, len(records.cards))
+    packs = [path for path in (data / "arkham").glob("cards*/**/*.json") if b'"name"' in path.read_bytes()]
+    assert packs
+    for path in sorted(packs):
+        records = read_file(path.name, path.read_bytes(), TableOptions())
+        assert (path.name, len(records)) == (path.name, len(records.cards))
     command("ingest", data / "arkham" / "rules.json")
     assert (game.cards.count(), Edition.objects.get().sections.count() > 200) == (0, True)
 

@@ -147,10 +147,10 @@ def read_with_holds(text, holds=(), doubts=(), **options):
 
 
 def test_missing_content_keeps_a_draft_and_corrects_nothing_published(game):
-    for _ in range(2):
+    for outcome in ("added", "unchanged"):
         lines = list(read_with_holds("Pick.", ["Page 2 is damaged."]).lines())
         assert lines[1:3] == [
-            lines[1].replace("published", "a draft"),
+            f"Book rules, edition scan: {outcome} (a draft)",
             "  Kept as a draft: Page 2 is damaged.",
         ]
     assert read_with_holds("Pick.", ["Page 2 is damaged."], publish=True).editions[0].published

@@ -12,8 +12,7 @@ from corpus.models import Import
 from rulings.actions.errata import revoke_erratum
 from rulings.actions.rulings import withdraw_ruling
 from rulings.spreadsheets import rulings_csv
-from tests.importing.scenes import BOOK, change, ingest, plan
-from tests.importing.tables.conftest import as_bytes
+from tests.importing.scenes import BOOK, as_bytes, change, ingest, plan
 from tests.importing.tables.reading_back import cards_of, rules_of
 from tests.making import add_card, add_member, add_ruling, command, lineage, publish
 
@@ -327,7 +326,7 @@ def test_a_contributor_does_not_change_how_a_list_is_read(game):
 def test_a_look_alike_in_another_months_list_replaces_nothing(game, first, second):
     ingest("list-jan.csv", first)
 
-    assert {one.outcome for one in ingest("list-jun.csv", second).changes} <= {"added", "gone"}
+    assert {one.outcome for one in ingest("list-jun.csv", second).changes} - {"gone"} == {"added"}
 
 
 def test_of_two_like_lists_a_correction_continues_its_own_or_asks(game):

@@ -1,8 +1,8 @@
 """What the first release stored opens whole, and its imports can still be corrected and undone.
 
-That release wrote the archives in version-1/, from the files beside them. Never regenerate them. Its editor
-corrected log.csv and storms.md, published and relabelled the latter, deleted rule 1.1, moved 1.3, reworded
-2.3 and one ruling, and left a game, "secret", with only a draft.
+That release wrote the archives in version-1/, from the files beside them and storms.md. Never regenerate
+them. Its editor corrected log.csv and storms.md, published and relabelled the latter, deleted rule 1.1,
+moved 1.3, reworded 2.3 and one ruling, and left a game, "secret", with only a draft.
 """
 
 import json

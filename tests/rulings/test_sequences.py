@@ -21,8 +21,8 @@ def in_days(count):
     return today() + timedelta(days=count)
 
 
-def answers(game, days=0, reader=OPERATOR):
-    found = list_rulings(scope(game, as_of=in_days(days), reader=reader)).results
+def answers(game, days=0):
+    found = list_rulings(scope(game, as_of=in_days(days), reader=OPERATOR)).results
     return sorted(ruling.answer for ruling in found)
 
 

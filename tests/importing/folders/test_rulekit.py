@@ -87,9 +87,9 @@ def test_what_is_deprecated_is_kept_and_never_current(ingest):
 
     assert game.rulings.values_list("status", "status_note").get(key="r3") == ("withdrawn", "Outdated.")
     assert Section.objects.values_list("deprecated", "deprecation_note").get(ref="1.2") == (True, "See 1.1.")
-    assert "Launch two" not in command("search", "launch two") and "Launch both" not in command(
-        "search", "both"
-    )
+    assert "Launch one" in command("search", "launch")
+    assert "Launch two" not in command("search", "launch two")
+    assert "Launch both" not in command("search", "both")
 
 
 def test_a_deprecated_rule_gives_way_to_the_one_with_its_number(files, ingest):

@@ -1,43 +1,14 @@
-import io
-import json
+from functools import partial
 
-import openpyxl
 import pytest
 
-from corpus.actors import OPERATOR
-from importing.files import import_files
-from importing.options import Options, Upload
-from importing.run import ImportRun
+from tests.importing import scenes
 from tests.making import publish
-
-
-def as_bytes(name, content):
-    """Text as it is, a workbook from its rows or its sheets of rows, and anything else as JSON."""
-    if isinstance(content, bytes | str):
-        return content.encode() if isinstance(content, str) else content
-    if not name.endswith(".xlsx"):
-        return json.dumps(content).encode()
-    workbook = openpyxl.Workbook()
-    workbook.remove(workbook.active)
-    for title, rows in (content if isinstance(content, dict) else {"Sheet1": content}).items():
-        sheet = workbook.create_sheet(title)
-        for row in rows:
-            sheet.append(row)
-    workbook.save(out := io.BytesIO())
-    return out.getvalue()
 
 
 @pytest.fixture
 def ingest(game):
-    """Imports one file, or a dictionary of several, and returns the report."""
-
-    def ingest(name, content=None, by=OPERATOR, **options):
-        files = name if isinstance(name, dict) else {name: content}
-        run = ImportRun(next(iter(files)), Options(**{"game": game.slug} | options), by=by)
-        import_files(run, [Upload(name, as_bytes(name, content)) for name, content in files.items()])
-        return run.report
-
-    return ingest
+    return partial(scenes.ingest, game=game.slug)
 
 
 @pytest.fixture

@@ -43,7 +43,11 @@ def counts(report):
     return {kind: str(tally) for kind, tally in report.counts.items()}
 
 
+def changes(report):
+    return sum(tally.added + tally.updated for tally in report.counts.values())
+
+
 def plan_of(report, *outcomes):
     """Each change as (outcome, field, before, after)."""
-    changes = [change for change in report.changes if change.outcome in outcomes or not outcomes]
-    return [(change.outcome, change.field, change.before, change.after) for change in changes]
+    chosen = [change for change in report.changes if change.outcome in outcomes or not outcomes]
+    return [(change.outcome, change.field, change.before, change.after) for change in chosen]

@@ -26,7 +26,6 @@ BOAT = {
 }
 REPRINT = {"code": "101", "duplicate_of": "001", "pack_code": "second"}
 REWORDED = REPRINT | {"text": "Move 2.", "errata_date": "2026-07-14"}
-YESTERDAY = str(today() - timedelta(1))
 
 
 def test_a_row_that_points_at_its_original_is_a_printing(ingest, game):
@@ -89,7 +88,7 @@ def test_an_undated_list_rewords_from_today_and_can_be_undone(ingest, game):
     ingest("cards.json", [BOAT | {"text": "Move 9.", "cost": 3}])
     ingest("cards.json", [BOAT | {"text": "Move 2.", "cost": 3}])
 
-    before, now = (get_card(scope(game, as_of=day), "Boat") for day in (YESTERDAY, None))
+    before, now = (get_card(scope(game, as_of=day), "Boat") for day in (today() - timedelta(1), None))
     assert [(card.text, card.stats["cost"]) for card in (before, now)] == [("Move 1.", 2), ("Move 2.", 3)]
     assert ([one.label for one in now.rewordings], before.rewordings) == (["Text", "Cost"], [])
     for record in game.imports.order_by("-pk")[:2]:

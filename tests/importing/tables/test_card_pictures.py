@@ -1,8 +1,5 @@
 """Cards' pictures that come as files."""
 
-import io
-import zipfile
-
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -12,7 +9,7 @@ from corpus.errors import InvalidInput
 from corpus.models import Game, Import
 from importing.undo import ChangedSince
 from tests.editing import desk
-from tests.importing.scenes import BOOK, plan, undo
+from tests.importing.scenes import BOOK, plan, undo, zipped
 from tests.making import command
 from tests.picturing import picture_on, png, shown
 from tests.rulesite.admin.studio.scenes import finish
@@ -22,13 +19,6 @@ LIST = (
 )
 FILES = {"cards.csv": LIST.encode(), "art/skiff.png": png("red"), "art/barge.png": png("blue")}
 PICTURED = {"B-1": "red", "B-2": "blue", "B-3": None}
-
-
-def zipped(files):
-    with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return out.getvalue()
 
 
 def written(folder, files):

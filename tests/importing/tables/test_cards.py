@@ -55,7 +55,7 @@ def test_a_source_that_numbers_both_cards_and_printings_is_believed(ingest, game
 
 
 @pytest.mark.parametrize("reprinted_text", ["Deal 3 damage.", "Deal 2 damage."])
-def test_fault_7_every_printing_shows_the_erratum_and_the_rulings(ingest, game, reprinted_text):
+def test_every_printing_shows_the_erratum_and_the_rulings(ingest, game, reprinted_text):
     ingest("alpha.csv", "code,name,set,text\nA-1,Ember,Alpha,Deal 3 damage.\n")
     ingest("errata.csv", "card,before,after,date\nA-1,3 damage,2 damage,2026-02-01\n")
     ingest("faq.csv", "card,answer\nA-1,It can hit your own units.\n")

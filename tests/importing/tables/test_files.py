@@ -3,7 +3,6 @@
 import datetime
 import io
 import json
-import zipfile
 
 import openpyxl
 import pytest
@@ -15,7 +14,7 @@ from importing.tables.preview import preview
 from importing.tables.reading import read_files
 from importing.tables.records import KINDS
 from importing.tables.table import MAX_ROWS
-from tests.importing.tables.conftest import as_bytes
+from tests.importing.scenes import as_bytes, zipped
 
 CLEAN = 'question,answer,date\nCafé first?,"Yes, it’s ""first"".",2026-03-14\nTwice?,No; once.,2026-04-03\n'
 ROWS = [
@@ -37,16 +36,15 @@ def ods(rows_xml):
     spaces = " ".join(
         f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text")
     )
-    with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest/>")
-        archive.writestr(
-            "content.xml",
-            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+    return zipped(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": "<manifest/>",
+            "content.xml": f"<office:document-content {spaces}><office:body><office:spreadsheet>"
             f'<table:table table:name="Sheet1">{rows_xml}</table:table>'
             "</office:spreadsheet></office:body></office:document-content>",
-        )
-    return out.getvalue()
+        }
+    )
 
 
 def ods_row(cells, repeated=1):

@@ -13,6 +13,7 @@ from openpyxl.worksheet.table import Table
 from corpus.errors import InvalidInput
 from importing.tables.files import read_tables, xlsx_appearance
 from importing.tables.files.appearance import without_struck
+from tests.importing.scenes import zipped
 from tests.importing.tables.test_files import read
 
 FAQ = [["Question", "Answer"], ["One?", "Yes."], ["Two?", "No."], ["Three?", "Twice."], ["Four?", "Never."]]
@@ -27,13 +28,6 @@ def sheet_of(rows=FAQ):
 
 def saved(sheet):
     sheet.parent.save(out := io.BytesIO())
-    return out.getvalue()
-
-
-def zipped(parts):
-    with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
-        for name, content in parts.items():
-            archive.writestr(name, content)
     return out.getvalue()
 
 

@@ -5,8 +5,9 @@ from corpus.actors import OPERATOR
 from corpus.errors import InvalidInput
 from corpus.models import ChangeEvent, Printing
 from importing.undo import undo_import
-from rulings.actions.rulings import save_ruling, withdraw_ruling
+from rulings.actions.rulings import withdraw_ruling
 from rulings.models import Ruling
+from tests.importing.scenes import change
 from tests.importing.tables.reading_back import cards_of, counts, plan_of, rules_of
 from tests.making import add_member, publish
 
@@ -21,11 +22,7 @@ EVERYTHING = {
 
 
 def edit(game, **fields):
-    ruling = game.rulings.order_by("pk").first()
-    cited = {"cards": fields.pop("cards")} if "cards" in fields else {}
-    for name, value in fields.items():
-        setattr(ruling, name, value)
-    return save_ruling(ruling, by=OPERATOR, **cited)
+    return change(game.rulings.order_by("pk").first(), **fields)
 
 
 def test_the_same_files_twice_change_nothing(ingest, game, rules):

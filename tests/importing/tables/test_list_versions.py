@@ -15,7 +15,7 @@ from corpus.dates import today
 from corpus.errors import Conflict
 from corpus.models import Legality
 from importing.undo import ChangedSince, plan_undo, undo_import
-from tests.importing.tables.reading_back import counts
+from tests.importing.tables.reading_back import changes, counts
 from tests.making import scope
 
 NAMES = ["Boat", "Net", "Oar", "Trap", "Lamp", "Reed"]
@@ -40,10 +40,6 @@ def limits(game, day=None):
     game.refresh_from_db()
     entries = list_legality(scope(game, as_of=day)).results
     return {one.card: (one.standing, str(one.effective_date)) for one in entries if one.limits}
-
-
-def changes(report):
-    return sum(tally.added + tally.updated for tally in report.counts.values())
 
 
 @pytest.mark.parametrize("step", [1, -1])

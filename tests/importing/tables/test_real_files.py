@@ -8,7 +8,7 @@ import pytest
 from corpus.models import Game, Printing
 from rulings.in_force import RulesInForce
 from rulings.models import Citation
-from tests.importing.tables.reading_back import card_text, cards_of, counts, rules_of, standing
+from tests.importing.tables.reading_back import card_text, cards_of, changes, counts, rules_of, standing
 from tests.making import command
 
 
@@ -20,10 +20,6 @@ def load(data, ingest):
         )
 
     return load
-
-
-def changes(report):
-    return sum(tally.added + tally.updated for tally in report.counts.values())
 
 
 @pytest.mark.slow

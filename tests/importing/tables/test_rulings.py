@@ -33,7 +33,7 @@ def test_the_documented_columns(ingest, game, rules, cards):
         "card 1,card 2,ruling\nEmber,A-2,They resolve in order.\n",
     ],
 )
-def test_fault_8_a_ruling_on_two_cards_is_stored_once_and_listed_under_both(ingest, game, cards, content):
+def test_a_ruling_on_two_cards_is_stored_once_and_listed_under_both(ingest, game, cards, content):
     ingest("rulings.csv", content)
 
     ruling = game.rulings.get()

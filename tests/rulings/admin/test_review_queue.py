@@ -20,11 +20,6 @@ def rulings(book):
 
 
 @pytest.fixture
-def editor(game):
-    return desk(game)
-
-
-@pytest.fixture
 def queue(book, rulings, editor):
     publish(book, "2026", SECOND)
     return editor.open("review/")

@@ -152,6 +152,7 @@ def test_two_rejections_at_the_same_moment_blame_nobody(game, suggestion):
     replies = at_the_same_moment(lambda: inbox.press("Reject").messages)
 
     assert {message for reply in replies for message in reply} <= {"Rejected 1 submission.", TWICE}
+    assert Submission.objects.get().status == "rejected"
 
 
 def test_a_resend_waits_for_the_reply_that_another_process_is_working_on(game, suggestion, monkeypatch):

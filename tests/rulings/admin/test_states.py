@@ -18,11 +18,6 @@ from tests.rulesite.api.calling import Api
 
 
 @pytest.fixture
-def editor(game):
-    return desk(game)
-
-
-@pytest.fixture
 def card(game):
     return add_card(game, "Scout", "It flies over one hill at dawn.")
 

@@ -38,11 +38,6 @@ def rulings(book):
 
 
 @pytest.fixture
-def editor(game):
-    return desk(game)
-
-
-@pytest.fixture
 def settled(editor):
     """Opens a page once the jobs have run."""
 

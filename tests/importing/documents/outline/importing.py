@@ -6,10 +6,15 @@ from corpus.refs import RefEntry, RefIndex
 from importing.documents.outline import build_outline
 from importing.documents.outline.nodes import Node, Outline, walk
 from importing.documents.readers import read_document
+from tests.pdf_making import Drawing, draw_pdf
 
 
 def outline_of(content: str | bytes, name: str = "rules.txt") -> Outline:
     return build_outline(read_document(name, content.encode() if isinstance(content, str) else content))
+
+
+def drawn(*pages: Drawing) -> Outline:
+    return outline_of(draw_pdf(*pages), "rules.pdf")
 
 
 def sections(outline: Outline) -> dict[str, Node]:

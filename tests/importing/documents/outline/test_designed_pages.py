@@ -4,14 +4,10 @@ import pytest
 from PIL import Image
 from reportlab.lib.utils import ImageReader
 
-from tests.importing.documents.outline.importing import outline_of, shape, texts
-from tests.pdf_making import BOLD, HEIGHT, ITALIC, WIDTH, draw_pdf, prose, put, write
+from tests.importing.documents.outline.importing import drawn, shape, texts
+from tests.pdf_making import BOLD, HEIGHT, ITALIC, WIDTH, prose, put, write
 
 SLOOP, BARGE, FERRY = (prose(boat, 6) for boat in ("sloop", "barge", "ferry"))
-
-
-def read(*pages):
-    return outline_of(draw_pdf(*pages), "rules.pdf")
 
 
 def opening(canvas):
@@ -28,11 +24,11 @@ def titled(title, lines):
 
 
 def test_a_title_of_its_own_kind_centred_on_a_page_is_no_subheading():
-    assert shape(read(opening, titled("Storms", FERRY)).roots) == "sailing trading storms"
+    assert shape(drawn(opening, titled("Storms", FERRY)).roots) == "sailing trading storms"
 
 
 def test_a_series_of_such_titles_are_subheadings():
-    outline = read(opening, titled("Wool", FERRY), titled("Salt", prose("yawl", 6)), opening)
+    outline = drawn(opening, titled("Wool", FERRY), titled("Salt", prose("yawl", 6)), opening)
 
     assert "{wool salt}" in shape(outline.roots)
 
@@ -48,7 +44,7 @@ def test_a_list_in_two_columns_keeps_its_order_and_its_wrapped_item():
             put(canvas, f"• {name}", 250, 120 + 22 * n)
         write(canvas, [wide], top=216)
 
-    items = texts(read(page, opening))["flags"].split("\n\n")[1:-1]
+    items = texts(drawn(page, opening))["flags"].split("\n\n")[1:-1]
 
     assert [item[2:] for item in items] == [
         "Red",
@@ -66,7 +62,7 @@ def test_a_note_in_italics_is_a_paragraph_of_its_own():
         write(canvas, ["# Tolls", *FERRY[:-1], "until the ferry is home and has paid its toll."])
         put(canvas, "Important: A pilot pays no toll.", 72, 169, font=ITALIC)
 
-    assert texts(read(page, opening))["tolls"].endswith("toll.\n\nImportant: A pilot pays no toll.")
+    assert texts(drawn(page, opening))["tolls"].endswith("toll.\n\nImportant: A pilot pays no toll.")
 
 
 @pytest.mark.parametrize(("grey", "kept"), [(0.9, False), (0.7, True)])
@@ -77,4 +73,4 @@ def test_a_line_too_pale_to_read_is_an_ornament(grey, kept):
         canvas.setFillGray(grey)
         put(canvas, "Fair winds and following seas", 72, 400, 12)
 
-    assert ("Fair winds" in " ".join(texts(read(page)).values())) == kept
+    assert ("Fair winds" in " ".join(texts(drawn(page)).values())) == kept

@@ -9,11 +9,7 @@ from importing.documents.outline import build_outline
 from importing.documents.readers import pictures, read_chapters, read_document
 from tests.importing.documents.outline.importing import outline_of, sections, texts
 from tests.importing.documents.readers.test_word import docx, paragraph, run
-
-
-def png(width=300, height=200, colour="teal"):
-    Image.new("RGB", (width, height), colour).save(file := io.BytesIO(), "PNG")
-    return file.getvalue()
+from tests.picturing import png
 
 
 def embedded(data):
@@ -44,9 +40,9 @@ def test_a_web_pages_figure_has_its_caption_and_description(order):
 
 
 def test_a_small_picture_in_a_sentence_is_an_icon_and_a_spacer_is_nothing():
-    coin = f'<img src="{embedded(png(20, 20))}">'
+    coin = f'<img src="{embedded(png(size=(20, 20)))}">'
 
-    outline = page(f'<p>Pay {coin} or {coin}.</p><img src="{embedded(png(600, 4))}">')
+    outline = page(f'<p>Pay {coin} or {coin}.</p><img src="{embedded(png(size=(600, 4)))}">')
     [code] = outline.icons
 
     assert texts(outline)["setup"].endswith(f"Pay {code} or {code}.")
@@ -93,7 +89,7 @@ def test_a_path_that_a_document_names_is_never_opened(tmp_path):
 
 @pytest.mark.parametrize(
     ("data", "problem"),
-    [(png(1500, 1000), "has over 1 million pixels"), (png()[:60], "is damaged")],
+    [(png(size=(1500, 1000)), "has over 1 million pixels"), (png()[:60], "is damaged")],
     ids=["large", "cut"],
 )
 def test_a_picture_that_cannot_be_used_is_left_out_with_the_reason(monkeypatch, data, problem):

@@ -7,14 +7,10 @@ from reportlab.lib.utils import ImageReader
 
 from importing.documents.readers import pictures
 from importing.documents.readers.lines import ICON
-from tests.importing.documents.outline.importing import outline_of, sections
+from tests.importing.documents.outline.importing import drawn, outline_of, sections
 from tests.pdf_making import BOLD, HEIGHT, ITALIC, WIDTH, draw_pdf, prose, put, write
 
 SLOOP, BARGE = prose("sloop", 5), prose("barge", 5)
-
-
-def read(*pages):
-    return outline_of(draw_pdf(*pages), "rules.pdf")
 
 
 def photo(canvas, top=170, colour="teal"):
@@ -47,7 +43,7 @@ def captions(outline):
 
 @pytest.mark.parametrize("draw", [photo, diagram])
 def test_a_figure_sits_with_its_rule_and_its_words_stay_out_of_the_text(draw):
-    outline = read(chapters(draw, lambda canvas: put(canvas, "Figure 1: The harbour", 72, 305, 9, ITALIC)))
+    outline = drawn(chapters(draw, lambda canvas: put(canvas, "Figure 1: The harbour", 72, 305, 9, ITALIC)))
 
     assert captions(outline) == {"sailing": ["Figure 1: The harbour"], "trading": []}
     assert sections(outline)["sailing"].text == " ".join(SLOOP)
@@ -57,13 +53,13 @@ def test_a_figure_sits_with_its_rule_and_its_words_stay_out_of_the_text(draw):
 
 
 def test_a_diagrams_labels_describe_it():
-    [figure] = sections(read(chapters(diagram)))["sailing"].figures
+    [figure] = sections(drawn(chapters(diagram)))["sailing"].figures
 
     assert figure["description"] == "North quay · Buoy · Canal · Reef"
 
 
 def test_a_figure_goes_to_the_rule_that_names_it_too():
-    outline = read(
+    outline = drawn(
         chapters(photo, lambda canvas: put(canvas, "Illustration C", 72, 305)),
         lambda canvas: write(canvas, ["# Storms", "Move every boat as Illustration C shows."]),
     )
@@ -83,7 +79,7 @@ def test_a_figure_that_goes_on_across_the_fold_is_one(colour, shapes):
         half(0, colour)(canvas)
         write(canvas, ["# Storms", *prose("ketch", 5)])
 
-    outline = read(chapters(half(WIDTH - 210, "teal")), storms)
+    outline = drawn(chapters(half(WIDTH - 210, "teal")), storms)
 
     shape = {picture.digest: round(2 * picture.width / picture.height) / 2 for picture in outline.pictures}
     assert [[shape[one["picture"]] for one in node.figures] for node in outline.roots] == shapes
@@ -94,7 +90,7 @@ def test_a_picture_that_is_part_of_the_background_is_found_and_the_background_is
     ImageDraw.Draw(ground).rectangle((20, 20, WIDTH - 20, HEIGHT - 20), outline="brown", width=6)
     ImageDraw.Draw(ground).ellipse((80, 180, 200, 300), fill="navy")
 
-    [picture] = read(chapters(lambda c: c.drawImage(ImageReader(ground), 0, 0, WIDTH, HEIGHT))).pictures
+    [picture] = drawn(chapters(lambda c: c.drawImage(ImageReader(ground), 0, 0, WIDTH, HEIGHT))).pictures
 
     assert picture.width == pytest.approx(120 * 2.5, rel=0.15)
 
@@ -112,7 +108,7 @@ def test_logos_banners_and_panels_are_no_figures():
 
         return draw
 
-    outline = read(*map(page, ("Sloop", "Barge", "Ferry")))
+    outline = drawn(*map(page, ("Sloop", "Barge", "Ferry")))
 
     assert (outline.pictures, list(sections(outline))) == ([], ["sloop", "barge", "ferry"])
 
@@ -120,7 +116,7 @@ def test_logos_banners_and_panels_are_no_figures():
 def test_figures_over_the_limit_are_left_out_with_a_warning(monkeypatch):
     monkeypatch.setattr(pictures, "MAX_FIGURES", 1)
 
-    outline = read(chapters(photo), chapters(lambda canvas: photo(canvas, 190, "navy")))
+    outline = drawn(chapters(photo), chapters(lambda canvas: photo(canvas, 190, "navy")))
 
     assert len(outline.pictures) == 1
     assert outline.warnings == ["The book has more figures than the limit, so those on page 2 were left out."]
@@ -146,7 +142,7 @@ def test_drawn_icons_stand_in_their_sentences_and_the_same_one_has_the_same_code
             canvas.setFillColor("black")
             put(canvas, "to the bank.", end + 16, top)
 
-    outline = read(page)
+    outline = drawn(page)
     [node] = outline.roots
     gold, again, red = ICON.findall(node.text)
 
@@ -165,7 +161,7 @@ def test_a_picture_rounded_to_another_width_is_the_same_icon():
             canvas.drawImage(ImageReader(coin), end + 3, HEIGHT - top - 1, width, 11.25, mask="auto")
             put(canvas, "to the bank.", end + 17, top)
 
-    assert len(read(page).icons) == 1
+    assert len(drawn(page).icons) == 1
 
 
 def test_a_letter_of_an_icon_font_is_an_icon_and_never_the_letter():
@@ -189,7 +185,7 @@ def test_a_letter_that_is_too_wide_to_be_one_is_an_icon_whatever_its_font_is_cal
         canvas.drawText(letter)
         put(canvas, " to the bank.", end + 11, 100)
 
-    assert ICON.sub("@", sections(read(page))["1.1"].text) == "Pay one @ to the bank."
+    assert ICON.sub("@", sections(drawn(page))["1.1"].text) == "Pay one @ to the bank."
 
 
 def test_an_ornament_before_a_number_and_a_pale_cell_are_no_icons():
@@ -201,7 +197,7 @@ def test_an_ornament_before_a_number_and_a_pale_cell_are_no_icons():
             canvas.setFillColor("whitesmoke")
             canvas.rect(end + 4, HEIGHT - 203 - 30 * number, 20, 14, stroke=0, fill=1)
 
-    outline = read(page)
+    outline = drawn(page)
 
     assert (list(sections(outline)), outline.icons) == (["1.1", "1.2", "1.3"], {})
 
@@ -218,7 +214,7 @@ def test_pictures_with_words_between_them_are_one_figure():
             put(canvas, worth, 145, top + 28)
             small(canvas, 210, top, "gold")
 
-    node = sections(read(chapters(table)))["sailing"]
+    node = sections(drawn(chapters(table)))["sailing"]
 
     assert node.text == " ".join(SLOOP)
     assert [figure["description"] for figure in node.figures] == ["= 1 coin · = 2 coins"]
@@ -230,7 +226,7 @@ def test_a_count_under_a_picture_stays_in_the_text_and_heads_nothing():
             small(canvas, 72, top, "teal")
             put(canvas, count, 72, top + 62, font=BOLD)
 
-    nodes = sections(read(chapters(counts)))
+    nodes = sections(drawn(chapters(counts)))
 
     assert list(nodes) == ["sailing", "trading"]
     assert nodes["sailing"].text.endswith("1 Harbour Board\n\n2 Tide Cards")
@@ -252,7 +248,7 @@ def test_like_pictures_beside_as_many_headings_are_one_for_each():
         write(canvas, ["## Barges", *prose("barge", 2)], top=245)
         write(canvas, ["## Ferries", *prose("ferry", 5)], top=300)
 
-    assert figure_counts(read(page)) == {"sloops": 1, "barges": 1, "ferries": 1}
+    assert figure_counts(drawn(page)) == {"sloops": 1, "barges": 1, "ferries": 1}
 
 
 def test_a_picture_over_a_heading_at_the_top_of_a_column_closes_the_column_before():
@@ -261,7 +257,7 @@ def test_a_picture_over_a_heading_at_the_top_of_a_column_closes_the_column_befor
         card(canvas, 380, 72, "teal")
         write(canvas, ["# Trading", *prose("barge", 12)], x=330, top=170)
 
-    assert figure_counts(read(page)) == {"sailing": 1, "trading": 0}
+    assert figure_counts(drawn(page)) == {"sailing": 1, "trading": 0}
 
 
 @pytest.mark.parametrize(("words", "count"), [("© Harbour Games", 0), ("The flag of a pilot", 1)])
@@ -270,7 +266,7 @@ def test_a_picture_beside_the_imprint_is_a_logo(words, count):
         write(canvas, ["# Storms", *prose("ferry", 5), "", f"{words} and of all of its many boats."])
         card(canvas, 340, 130, "teal")
 
-    assert figure_counts(read(chapters(), last))["storms"] == count
+    assert figure_counts(drawn(chapters(), last))["storms"] == count
 
 
 def test_a_title_over_a_picture_does_not_head_a_separate_text_in_the_next_column():
@@ -281,7 +277,7 @@ def test_a_title_over_a_picture_does_not_head_a_separate_text_in_the_next_column
         write(canvas, ["# Trading", *prose("barge", 8)], x=330, top=230)
         write(canvas, prose("ferry", 6), x=330)
 
-    nodes = sections(read(page))
+    nodes = sections(drawn(page))
 
     assert "ferry" in nodes["sailing"].text
     assert (nodes["cargo"].text, len(nodes["cargo"].figures)) == ("", 1)

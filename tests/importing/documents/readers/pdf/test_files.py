@@ -106,6 +106,7 @@ def test_the_book_is_read_whole_when_a_helper_fails(helpers, monkeypatch, tmp_pa
     document = read_pdf("rules.pdf", make_pdf(PAGES[:8]))
 
     assert [line.text for line in document.lines] == [line for page in PAGES[:8] for line in page]
+    assert len(helpers) == (fault == "dies")
 
 
 def test_a_cancelled_import_leaves_no_process_behind(helpers):

@@ -14,7 +14,6 @@ def text_of(document):
 
 
 def test_no_sentence_mixes_columns_captions_or_boxes(data):
-    """Fault 9."""
     trains, miners = read(data, "boardgames/ticket-to-ride.pdf"), read(data, "boardgames/saboteur.pdf")
 
     for sentence in (

@@ -4,14 +4,10 @@ import pytest
 from reportlab.pdfbase.pdfdoc import PDFArray, PDFDictionary, PDFName, PDFString
 
 from importing.documents.readers.pdf import read_pdf
-from tests.importing.documents.outline.importing import outline_of, sections, shape, texts
-from tests.pdf_making import BOLD, HEIGHT, PLAIN, draw_pdf, make_pdf, prose, put, write
+from tests.importing.documents.outline.importing import drawn, outline_of, sections, shape, texts
+from tests.pdf_making import BOLD, HEIGHT, PLAIN, make_pdf, prose, put, write
 
 SLOOP, BARGE, FERRY = (prose(boat, 4) for boat in ("sloop", "barge", "ferry"))
-
-
-def read(*pages):
-    return outline_of(draw_pdf(*pages), "rules.pdf")
 
 
 def bookmarked(*bookmarks):
@@ -21,7 +17,7 @@ def bookmarked(*bookmarks):
             canvas.bookmarkPage(str(number))
             canvas.addOutlineEntry(title, str(number), level)
 
-    return read(page)
+    return drawn(page)
 
 
 def test_bookmarks_give_the_headings_and_their_levels():
@@ -76,7 +72,7 @@ def test_boxes_side_by_side_keep_their_own_headings():
                 canvas.setFont(PLAIN if at else BOLD, 10)
                 canvas.drawCentredString(x, HEIGHT - 210 - 12 * at, line)
 
-    found = texts(read(page))
+    found = texts(drawn(page))
 
     assert found["with-2-players"] == "Put six shells of every colour back in the box."
     assert found["with-3-players"] == "Put four shells of every colour back in the box."
@@ -90,7 +86,7 @@ def test_a_word_on_a_coloured_band_is_kept():
         canvas.line(start, HEIGHT - 197, start + 14, HEIGHT - 197)
         put(canvas, "You may not cast a net.", 72, 200)
 
-    assert read(page).roots[0].text == "You may not cast a net."
+    assert drawn(page).roots[0].text == "You may not cast a net."
 
 
 def annotate(canvas, kind, left, right, top=200, **entries):
@@ -110,7 +106,7 @@ def test_a_word_that_an_annotation_deletes_is_left_out_with_a_doubt(kind, entrie
         put(canvas, " two points.", end, 200)
         annotate(canvas, kind, start - 1, end + 1, **entries)
 
-    [node] = read(page).roots
+    [node] = drawn(page).roots
 
     assert (node.text, len(node.doubts)) == ("A goal scores two points.", 1)
 
@@ -124,7 +120,7 @@ def test_a_typed_correction_is_read_in_its_place_with_a_doubt(kind):
         annotate(canvas, "StrikeOut", start, end)
         annotate(canvas, kind, start, end, Contents=PDFString("two"))
 
-    [node] = read(page).roots
+    [node] = drawn(page).roots
 
     assert node.text == "A goal scores two points."
     assert "Words were typed onto page 1 as a correction." in node.doubts
