@@ -12,10 +12,10 @@ from tests.making import command, publish
 pytestmark = pytest.mark.django_db
 
 
-def refusal(path, *flags):
+def refusal(path):
     printed = StringIO()
     with pytest.raises(InvalidInput, match=r"has \d+ problem"):
-        call_command("validate", str(path), *flags, stdout=printed)
+        call_command("validate", str(path), stdout=printed)
     return printed.getvalue()
 
 
