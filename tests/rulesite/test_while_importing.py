@@ -16,7 +16,7 @@ from corpus.models import Import
 from corpus.waiting import Busy, write_aside
 from mcp_bridge.visits import in_thread
 from rulesite.failures import explained
-from tests.editing import Desk, desk
+from tests.editing import Desk
 from tests.making import add_card, add_member, publish, scope
 from tests.rulesite.api.calling import Api
 from tests.rulesite.test_at_scale import import_being_saved, on_sqlite
@@ -31,11 +31,6 @@ BUSY = str(Busy())
 def edition(book, monkeypatch):
     monkeypatch.setattr("corpus.admin.pages.PATIENCE", 0.1)
     return publish(book, "2026", {"1": "Draw a card."})
-
-
-@pytest.fixture
-def editor(game):
-    return desk(game)
 
 
 def wait_a_moment():

@@ -15,11 +15,6 @@ from tests.rulesite.admin.studio.scenes import problems
 
 
 @pytest.fixture
-def editor(game):
-    return desk(game)
-
-
-@pytest.fixture
 def card(game):
     return add_card(game, "Skiff", "Sails.")
 
