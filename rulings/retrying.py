@@ -2,20 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Any
 
+from django.db import transaction
 from django.dispatch import receiver
 
+from corpus.actions.items import lock
 from corpus.card_names import matching_cards, name_keys
 from corpus.changes import announce
 from corpus.folding import name_key
+from corpus.jobs import handler
 from corpus.models import Card, Edition, Game
 from corpus.signals import content_changed
 from corpus.timeline import periods
 from rulings.citations import CHECKED, Citer
 from rulings.formatting import labels_by_address
 from rulings.links import Linker, kinds_of
-from rulings.models import Citation, Ruling
+from rulings.models import Citation, Erratum, Ruling
 
 _FEW = 100
 
@@ -33,6 +37,19 @@ def _on_change(game: Game, kind: str, ids: Sequence[int], action: str, **kwargs:
         retry_cards(game, ids if kind == "card" and len(ids) <= _FEW else None)
     if kind in ("edition", "section", "card", "printing"):
         retry_links(game, Citation.Kind.RULE if kind in ("edition", "section") else Citation.Kind.CARD)
+
+
+@handler("retry_undated", every=timedelta(hours=1))
+def retry_undated() -> None:
+    """Their numbers mean today's editions, and an upcoming one starts with no change to tell of it."""
+    citations = Citation.objects.filter(ruling__date=None, lineage=None).exclude(kind=Citation.Kind.CARD)
+    errata = Erratum.objects.filter(effective_date=None, lineage=None, card=None, cites_card=False)
+    waiting = {*citations.values_list("ruling__game", flat=True), *errata.values_list("game", flat=True)}
+    for game in Game.objects.filter(pk__in=waiting):
+        with transaction.atomic():
+            lock(game)
+            retry_rules(game)
+            retry_links(game, Citation.Kind.RULE)
 
 
 def retry_rules(game: Game) -> None:

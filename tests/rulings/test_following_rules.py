@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 
 from assistant.lookups.rulings import get_ruling, list_rulings
 from assistant.lookups.sections import get_section
@@ -11,6 +12,8 @@ from corpus.actions.items import save_item
 from corpus.actors import OPERATOR
 from corpus.dates import today
 from corpus.errors import NotFound
+from corpus.jobs import drain
+from corpus.jobs.queue import sweep
 from rulings.actions.rulings import confirm_ruling, save_ruling, supersede_ruling, withdraw_ruling
 from rulings.doubtful import rulings_to_review
 from rulings.in_force import RulesInForce
@@ -180,6 +183,20 @@ def test_unresolved_citation_is_kept_and_tried_again_at_publication(book):
     publish_edition(draft, by=OPERATOR)
 
     assert [ruling.needs_review for ruling in rulings(book, section="4.2")] == [False]
+
+
+def test_undated_ruling_finds_its_rule_once_an_upcoming_edition_starts(book, monkeypatch):
+    publish(book, "2025", {"4.1": DRAW})
+    publish(book, "2026", {"4.1": DRAW, "7.1": UNTAP}, effective=today() + timedelta(days=30))
+    add_ruling(book, cites="7.1")
+    assert [(cite.ref, cite.cited_as) for cite in rulings(book)[0].cites] == [(None, "7.1")]
+
+    later = timezone.now() + timedelta(days=30)
+    monkeypatch.setattr(timezone, "now", lambda: later)
+    sweep()
+    drain()
+
+    assert [ruling.needs_review for ruling in rulings(book, section="7.1")] == [False]
 
 
 def test_a_number_in_the_prose_links_to_the_rule_that_was_meant_even_after_an_edit(book):
