@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any
 
 from django.db.models import CASCADE, SET_NULL, Model
@@ -30,7 +31,7 @@ from importing.merging import UNKNOWN, Values
 from importing.plan import Plan
 from importing.showing import wording_of
 from importing.writer import ORDER
-from rulings.models import Citation, Erratum, Ruling
+from rulings.models import Citation, Erratum, PreparedQuestion, Ruling
 
 # Other things live in these, so they stay for as long as anything does.
 _CONTAINERS = (Book, Format, Source)
@@ -96,13 +97,20 @@ class Removal:
         for row in list(self._going.values()):
             if (owner := owner_of(row)) in self._staying:
                 self.stays(row, owner)
+        generated: list[tuple[Model, Model]] = []
         for model in reversed(ORDER):
             self._keep_what_is_needed(model)
             for row, holder in self._dependants(Lineage) if model is Lineage else ():
-                self._note_addition(row, holder)
+                if self._is_generated(holder):
+                    generated.append((row, holder))
+                else:
+                    self._note_addition(row, holder)
             for key, edits in self._edits.items():
                 if edits and type(self._going.get(key)) is model:
                     self.edited(self._going[key], edits)
+        self._going |= {
+            key_of(question): question for rule, question in generated if self.removes(key_of(rule))
+        }
         for row in self._going.values():
             if isinstance(row, Edition):
                 self._refuse_to_strand(row)
@@ -122,6 +130,19 @@ class Removal:
             and (isinstance(holder, Item) or (isinstance(holder, Citation) and holder.kind != "mention"))
             and (model is Lineage or not self.is_of_an_import(holder))
         ]
+
+    def _is_generated(self, row: Model) -> bool:
+        """A model's question is nobody's work, and of no use without its rule."""
+        return (
+            isinstance(row, PreparedQuestion)
+            and row.written_by == PreparedQuestion.Writer.MODEL
+            and row.pk not in self._edited_questions
+            and not self.is_of_an_import(row)
+        )
+
+    @cached_property
+    def _edited_questions(self) -> set[int]:
+        return set(PreparedQuestion.history.filter(game=self.plan.game.pk).values_list("id", flat=True))
 
     def _note_addition(self, row: Model, holder: Model) -> None:
         self.plan.show(
