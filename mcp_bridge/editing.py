@@ -15,6 +15,10 @@ from mcp_bridge.preparing import list_unprepared_passages, save_prepared_questio
 from mcp_bridge.proposing import propose_changes, propose_ruling
 from mcp_bridge.visits import Visit
 
+_FOR_A_PERSON = (
+    "An erratum or a term takes no proposal, and its id is not a ruling's: give the editor its admin_url."
+)
+
 
 class Waiting(Compact):
     kind: Literal["ruling", "erratum", "term"]
@@ -22,6 +26,8 @@ class Waiting(Compact):
     why: Literal["text_changed", "does_not_fit", "guess", "in_review", "draft"]
     question: str = ""
     answer: str = ""
+    name: str = ""
+    after: str = ""
     doubts: list[review.Doubt] = []
     admin_url: str
 
@@ -52,7 +58,10 @@ def list_review_queue(
         for one in drafts.results
     ]
     shown, count = fitting(waiting[: window.limit]), doubted.count + drafts.count
-    return Queue(count=count, results=shown, more=page_hint(len(shown), count, offset, "Nothing is waiting."))
+    reply = Queue(
+        count=count, results=shown, more=page_hint(len(shown), count, offset, "Nothing is waiting.")
+    )
+    return reply.add_hint(_FOR_A_PERSON) if any(one.kind != "ruling" for one in shown) else reply
 
 
 def editors_tools(visit: Visit) -> list[Tool]:

@@ -29,7 +29,10 @@ def test_terms_errata_and_guesses_are_listed_under_a_draft(office, game, book):
         "1.2",
         True,
     )
-    assert office.agent.call("list_review_queue", edition="2026")["count"] == 3
+    listed = office.agent.call("list_review_queue", edition="2026")
+    assert listed["count"] == 3
+    assert (listed["results"][0]["after"], listed["results"][1]["name"]) == ("twice", "Hand")
+    assert "An erratum or a term takes no proposal" in listed["more"]
 
 
 @pytest.mark.parametrize("outcome", ["confirm", "supersede", "withdraw"])
