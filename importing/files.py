@@ -9,6 +9,7 @@ from corpus.errors import InvalidInput, Remedy
 from corpus.fetch import Fetched, fetch
 from corpus.models import Role
 from importing.archives import files_in
+from importing.coming import citer_for
 from importing.documents.outline.nodes import Outline
 from importing.editions.placing import already_imported, continues_a_book
 from importing.editions.planning import plan_edition
@@ -140,7 +141,7 @@ def _read_documents(
             file.name, document() if file is source else read_book([file], run.progress), table
         )
         if game:
-            place_entries(records, game, table.book)
+            place_entries(records, citer_for(game, run.options), table.book)
         return records
 
     records = Records()

@@ -55,6 +55,7 @@ class Options(BaseModel):
     plan: str = ""  # Save nothing unless the plan is still the one with this id.
     read_again: bool = False  # even if an edition came from these very bytes
     for_review: bool = False  # A book or a new FAQ arrives as a draft, and anything else waits as a plan.
+    after: list[int] = []  # earlier imports, whose draft editions count as published for its rule numbers
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)

@@ -60,11 +60,11 @@ class Plan:
     def writes(self) -> bool:
         return bool(self.edits or self.rewrites)
 
-    def add(self, row: M, *, shown: bool = True, history: bool = True) -> M:
+    def add(self, row: M, *, shown: bool = True, history: bool = True, name: str = "") -> M:
         """Without `history`, its first edit records how it began."""
         self.edits[id(row)] = Edit(row, None, is_version=history)
         if shown:
-            self.show(row, "added", after=wording_of(row))
+            self.show(row, "added", after=wording_of(row), name=name)
         return row
 
     def remove(self, row: Model, *, shown: bool = True) -> None:

@@ -24,10 +24,11 @@ _BEFORE_FAQ = re.compile(r" (?:in|of) the FAQ\b")
 class Citer:
     """Makes unsaved citations with the wording that they were checked against. One serves an import."""
 
-    def __init__(self, game: Game, under: Edition | None = None) -> None:
-        """`under`, which may be a draft, stands for its book on every day."""
-        self.game = game
+    def __init__(self, game: Game, under: Edition | None = None, coming: Iterable[Edition] = ()) -> None:
+        """`under`, which may be a draft, stands for its book on every day. `coming` drafts do from theirs."""
+        self.game, self._under, self._coming = game, under, list(coming)
         self._published = list(Edition.objects.published().filter(book__game=game).select_related("book"))
+        self._published += self._coming
         if under:
             self._published = [under, *(one for one in self._published if one.book_id != under.book_id)]
         self._published.sort(key=lambda edition: edition.position)
@@ -43,7 +44,10 @@ class Citer:
         prefix, colon, number = typed.partition(": ")  # as kept for a book that was not there yet
         if colon and not book and (book := matching_book({one.book for one in self._published}, prefix)):
             typed = number
-        return self.rules_on(day).find(typed, [book] if book else None)
+        rules = self.rules_on(day)
+        found = rules.find(typed, [book] if book else None)
+        # A book that had yet to start is meant only where no other has the number.
+        return [rule for rule in found if self._stands(rules.edition_of(rule), day)] or found
 
     def rule(self, ruling: Ruling, typed: str, book: Book | None = None) -> Citation:
         """Kept as written, and tried again later, unless the number means exactly one rule."""
@@ -121,6 +125,9 @@ class Citer:
             erratum.lineage_id = holder_of(erratum, found[0]).lineage_id
         return found
 
+    def _stands(self, edition: Edition, day: date | None) -> bool:
+        return edition == self._under or edition.position[0] <= (day or today())
+
     def _checker(self, day: date | None) -> Checker:
         # Nothing changes between two turning days, so one checker serves all the rulings dated between them.
         if self._turning_days is None:
@@ -136,7 +143,8 @@ class Citer:
         if day not in self._checkers:
             chosen: dict[int, Edition] = {}
             for edition in self._published:
-                if edition.book_id not in chosen or edition.position[0] <= day:
+                is_earliest = edition.book_id not in chosen and edition not in self._coming
+                if is_earliest or edition.position[0] <= day:
                     chosen[edition.book_id] = edition
             self._checkers[day] = Checker(RulesInForce(self.game, day, editions=list(chosen.values())))
         return self._checkers[day]

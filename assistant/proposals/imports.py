@@ -15,10 +15,12 @@ from assistant.proposals.base import Case, Line, Outcome, Showing, brief
 from corpus.actions.editions import publish_edition
 from corpus.actions.items import lock
 from corpus.actors import Actor, account
+from corpus.dates import today
 from corpus.errors import Conflict
 from corpus.folding import fingerprint
 from corpus.models import Edition, Import
 from importing.actions import drafts_of, is_trial, publish_draft, repeat_import, report_of
+from importing.coming import coming_editions
 from importing.options import Options, Upload, described
 from importing.queueing import queue_import
 from importing.report import OUTCOMES, Change, Report
@@ -28,6 +30,7 @@ from rulings.models import Ruling
 # For this long, the same address counts as the same file.
 FRESH = timedelta(minutes=10)
 _CHANGES = 8  # on the page of proposals
+_CITING = ("ruling", "erratum", "term", "question")  # the kinds of change that may name a rule
 
 Status = Proposal.Status
 
@@ -46,6 +49,9 @@ def propose_import(
     if (twin := twins.last()) and twin.run and _stands(twin, twin.run):
         return twin.run, Outcome(twin, "repeated")
     former = twins.exclude(status__in=[Status.SETTLED, Status.IMPORTING]).last()
+    if game:
+        pending = game.proposals.filter(status__in=[Status.IMPORTING, Status.WAITING], run__isnull=False)
+        options = options.but(after=sorted(pending.values_list("run", flat=True)))
     record = queue_import(options, by=by, files=files, url=url)
     proposal = Proposal.objects.create(
         game=record.game,
@@ -162,6 +168,15 @@ class ImportCase(Case):
             raise Conflict("None of its drafts is left to publish.")
         if reasons := [reason for one in self.report.editions for reason in one.reasons]:
             raise Conflict(f"{' '.join(reasons)} To publish it anyway, open the edition.")
+
+    def check_ready(self) -> None:
+        """Its rule numbers were read as those of the editions that waited when it was sent."""
+        if not any(change["kind"] in _CITING for change in self.record.changes):
+            return
+        options = Options.model_validate(self.record.options)
+        for edition in coming_editions(self.game, options):
+            if edition != self.edition and edition.position[0] <= max(options.effective or today(), today()):
+                raise Conflict(f"It can be accepted once {edition} is published.")
 
     def show(self) -> Showing:
         report = self.report

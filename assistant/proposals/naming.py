@@ -12,6 +12,7 @@ from corpus.dates import today
 from corpus.errors import InvalidInput
 from corpus.folding import name_key
 from corpus.models import Card, Edition, Import, Lineage, Role
+from corpus.tree import Rule
 from rulings.citations import Citer
 
 
@@ -36,16 +37,25 @@ class Names:
         game, book = self.scope.game, self.scope.book
         citer = Citer(game, self.edition)
         waiting = Edition.objects.filter(pk__in=game.proposals.waiting().values("run__edition"))
-        for coming in () if self.edition else waiting.select_related("book"):
-            now, then = (
-                {rule.lineage_id for rule in one.candidates(ref[:300], day, book)}
-                for one in (citer, Citer(game, coming))
-            )
-            if then - now and not (day and day < (coming.effective_date or today())):
+        now = citer.candidates(ref[:300], day, book)
+        for coming in waiting.select_related("book"):
+            if day and day < (coming.effective_date or today()):
+                continue
+            then = Citer(game, coming).candidates(ref[:300], day, book)
+            if not self.edition and _lineages(then) - _lineages(now):
                 raise InvalidInput(
                     f"{ref[:80]} is a new or renumbered rule in {coming}, which waits for an editor. "
                     f"Give `edition`: “{coming.label}”, or else the label of the edition that you mean."
                 )
+            if self.edition and self.edition.book_id != coming.book_id:
+                its_own = _lineages(Citer(game, coming).candidates(ref[:300], day, coming.book))
+                books = {citer.rules_on(day).edition_of(rule).book_id for rule in now}
+                if books <= {coming.book_id} and (its_own & _lineages(then)) - _lineages(now):
+                    raise InvalidInput(
+                        f"{ref[:80]} is a new or renumbered rule in {coming}, which waits for an editor. "
+                        f"A proposal rests on one waiting edition: give `edition`: “{coming.label}”, "
+                        f"or to cite {self.edition} too, send it once one of them is accepted."
+                    )
         return cited_rule(citer, ref, day, book)
 
     def card_or_name(self, name: str) -> Card | str:
@@ -66,3 +76,7 @@ class Names:
                 "or as a table to ingest_rulebook."
             )
         return card
+
+
+def _lineages(rules: list[Rule]) -> set[int]:
+    return {rule.lineage_id for rule in rules}

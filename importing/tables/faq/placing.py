@@ -27,9 +27,9 @@ _NAMES_BOOK = re.compile(
 _ANY_BOOK = {"the", "rulebook", "rule", "rules", "book", "core", "base", "main", "game", "cards", "printed"}
 
 
-def place_entries(records: Records, game: Game, book: str) -> None:
+def place_entries(records: Records, citer: Citer, book: str) -> None:
     """Fills in what `read_faq` could not know. It never guesses: what is not found stays as it was."""
-    citer = Citer(game)
+    game = citer.game
     shelves: dict[date | None, _Shelf] = {}
     for record in (*records.errata, *records.rulings):
         if not isinstance(record, InstructionRecord | NamedRuling):

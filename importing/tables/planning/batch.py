@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from corpus.models import ImportedItem
+from importing.coming import citer_for
 from importing.merging import Values, as_json, merged
 from importing.plan import Plan, recall
 from importing.showing import label_of, wording_of
@@ -35,7 +36,7 @@ class Target:
 
     @cached_property
     def rules(self) -> RuleFinder:
-        return RuleFinder(self.game)
+        return RuleFinder(citer_for(self.game, self.plan.options))
 
     def notice(self, place: Place, message: str) -> None:
         self.notices.append(Notice(place, message))
@@ -93,7 +94,16 @@ class Batch(Generic[T]):
         self._deleted = {name.partition(" ")[2] for name in names.values_list("name", flat=True)}
         target.start_saying(kind)
 
-    def add(self, item: T, record: Record, values: Values, about: Values, *, history: bool = True) -> bool:
+    def add(
+        self,
+        item: T,
+        record: Record,
+        values: Values,
+        about: Values,
+        *,
+        history: bool = True,
+        called: str = "",
+    ) -> bool:
         """False if an editor has deleted it. `about` is kept beside the values, to find the item by."""
         values = self._fitted(record.place, values)
         for name, value in values.items():
@@ -104,7 +114,7 @@ class Batch(Generic[T]):
         if item.open_to_contributors:
             item.imported["drafted"] = self.plan.options.draft
         item.key = item.key[:300]
-        self.plan.add(item, history=history)
+        self.plan.add(item, history=history, name=called)
         self.see(item, record)
         return True
 

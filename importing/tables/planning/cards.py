@@ -91,9 +91,12 @@ def plan_cards(target: Target) -> None:
             if day := record.date or target.plan.options.effective:
                 about["dated"] = [day.isoformat()]
             release(target, card, record)
-            if not batch.add(card, record, values, about):
+            others = None if record.distinct else namesakes.get(new[position].face.name)
+            # Said in the change itself, so that a plan from before its namesake came is no longer the plan.
+            called = f"{record.name} (another of that name)" if others else ""
+            if not batch.add(card, record, values, about, called=called):
                 continue
-            if not record.distinct and (others := namesakes.get(new[position].face.name)):
+            if others:
                 target.notice(
                     record.place,
                     f"“{record.name}” differs from the {target.game.piece_name} of that name with the id "

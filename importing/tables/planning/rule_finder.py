@@ -4,7 +4,7 @@ import datetime
 import re
 from dataclasses import dataclass
 
-from corpus.models import Book, Game
+from corpus.models import Book
 from corpus.naming import matching_book
 from corpus.tree import Rule
 from importing.tables.records import RuleRef
@@ -27,9 +27,9 @@ class FoundRule:
 
 
 class RuleFinder:
-    def __init__(self, game: Game) -> None:
-        self.citer = Citer(game)
-        self.books = list(game.books.all())
+    def __init__(self, citer: Citer) -> None:
+        self.citer = citer
+        self.books = list(citer.game.books.all())
         self._found: dict[tuple[RuleRef, datetime.date | None], list[FoundRule]] = {}
 
     def find(self, ref: RuleRef, day: datetime.date | None) -> list[FoundRule]:

@@ -121,3 +121,63 @@ def test_a_new_book_that_is_only_a_draft_can_be_named_by_members_alone(office, a
     assert "no book called" in agents.here().error("list_sections", book="deep")
     assert office.accept_all() == ["Accepted 4 proposals."]
     assert Ruling.objects.get().citations.get().lineage == lineage(game.books.get(slug="deep"), "1.1")
+
+
+FAQ = (
+    "Q: Who starts?\nA: Roll for it, as rule 1.2 says.\n\nQ: May I keep seven?\nA: No, see rule 1.3.\n\n"
+    "Q: May I cut?\nA: Yes.\n\n# Errata\n\nRule 1.2: “a die” should read “two dice”.\n"
+)
+
+
+@pytest.mark.parametrize("start", [None, str(LATER)])
+def test_files_sent_with_an_edition_use_its_numbers_and_wait_for_it(office, game, start):
+    release(office, effective=start)
+    office.send(text=FAQ, filename="faq.md", effective=start)
+    table = office.send(text="rule,before,after\n1.3,seven,eight\n", filename="errata.csv", effective=start)
+    office.send(text=CARDS, filename="new.csv", effective=start)
+
+    assert not [line for line in table["report"] if line.startswith("Note")]
+    assert office.page().of_class("rs-notice") == ["It can be accepted once Rules, Next is published."] * 2
+    assert office.accept_all()[0] == "Accepted 4 proposals."
+    rules = RulesInForce(game, LATER)
+    [rolling], [drawing] = rules.find("1.2"), rules.find("1.3")
+    assert cited(Ruling.objects.get(question="Who starts?"), rules) == {("1.2", rolling.text)}
+    assert cited(Ruling.objects.get(question="May I keep seven?"), rules) == {("1.3", drawing.text)}
+    assert rules.wording(rolling).text == "Roll two dice for the first turn."
+    assert rules.wording(drawing).text == "Draw eight cards, then discard one."
+    assert office.waiting() == []
+
+
+def test_a_file_from_before_a_waiting_edition_keeps_the_numbers_of_its_day(office, game, book):
+    release(office, effective=str(LATER))
+    office.send(text="1. Diving\n\n1.2 Hold your breath.\n", book="deep", effective=str(LATER))
+    office.send(text="rule,before,after\n1.2,six,five\n", filename="errata.csv")
+
+    assert office.page().of_class("rs-notice") == []
+    office.accept_all()
+    assert game.errata.get().lineage == book.editions.get(label="2025").sections.get(ref="1.2").lineage
+
+
+def test_naming_one_waiting_edition_does_not_guess_at_the_numbers_of_another(office):
+    release(office)
+    office.send(text="1. Diving\n\n1.1 Hold your breath.\n\n1.2 Come up.\n", book="deep", edition="First")
+    ruling = {"answer": "Roll first.", "edition": "First"}
+
+    assert "`edition`: “Next”" in office.agent.error("propose_ruling", **ruling, rules=["rules: 1.2"])
+    assert "`edition`: “Next”" in office.agent.error("propose_ruling", **ruling, rules=["1.3"])
+    office.agent.call("propose_ruling", **ruling, rules=["rules: 1.1", "deep: 1.2"])
+
+
+def test_a_card_list_comes_back_if_its_new_card_would_now_be_a_namesake(office, game):
+    office.send(text="name,type,cost,text\nOar,Item,2,Paddle hard.\n", filename="promo.csv")
+    office.send(
+        text="name,type,cost,text\nOar,Item,1,Row.\nKeel,Item,3,Float.\nJib,Item,1,Sail.\n",
+        filename="set.csv",
+    )
+
+    office.accept_all()
+
+    assert game.cards.filter(name="Oar").count() == 1
+    assert "Added: card Oar (another of that name)" in office.page().text
+    office.accept_all()
+    assert game.cards.filter(name="Oar").count() == 2
