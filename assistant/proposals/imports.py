@@ -134,6 +134,10 @@ class ImportCase(Case):
         return report_of(self.record)
 
     @cached_property
+    def options(self) -> Options:
+        return Options.model_validate(self.record.options)
+
+    @cached_property
     def edition(self) -> Edition | None:
         return self.record.edition
 
@@ -173,9 +177,9 @@ class ImportCase(Case):
         """Its rule numbers were read as those of the editions that waited when it was sent."""
         if not any(change["kind"] in _CITING for change in self.record.changes):
             return
-        options = Options.model_validate(self.record.options)
-        for edition in coming_editions(self.game, options):
-            if edition != self.edition and edition.position[0] <= max(options.effective or today(), today()):
+        day = max(self.options.effective or today(), today())
+        for edition in coming_editions(self.game, self.options):
+            if edition != self.edition and edition.position[0] <= day:
                 raise Conflict(f"It can be accepted once {edition} is published.")
 
     def show(self) -> Showing:
@@ -189,8 +193,7 @@ class ImportCase(Case):
 
     def accept(self, by: Actor) -> None:
         if is_trial(self.record):
-            options = Options.model_validate(self.record.options)
-            chosen = options.but(game=self.game.slug, dry_run=False, plan=self.report.plan)
+            chosen = self.options.but(game=self.game.slug, dry_run=False, plan=self.report.plan)
             repeat_import(self.record, chosen, by=by)
         if self.edition:
             publish_edition(self.edition, by=by, reason=self.reason)

@@ -37,26 +37,27 @@ class Names:
         game, book = self.scope.game, self.scope.book
         citer = Citer(game, self.edition)
         waiting = Edition.objects.filter(pk__in=game.proposals.waiting().values("run__edition"))
-        now = citer.candidates(ref[:300], day, book)
         for coming in waiting.select_related("book"):
-            if day and day < (coming.effective_date or today()):
-                continue
-            then = Citer(game, coming).candidates(ref[:300], day, book)
-            if not self.edition and _lineages(then) - _lineages(now):
-                raise InvalidInput(
-                    f"{ref[:80]} is a new or renumbered rule in {coming}, which waits for an editor. "
-                    f"Give `edition`: “{coming.label}”, or else the label of the edition that you mean."
-                )
-            if self.edition and self.edition.book_id != coming.book_id:
-                its_own = _lineages(Citer(game, coming).candidates(ref[:300], day, coming.book))
-                books = {citer.rules_on(day).edition_of(rule).book_id for rule in now}
-                if books <= {coming.book_id} and (its_own & _lineages(then)) - _lineages(now):
-                    raise InvalidInput(
-                        f"{ref[:80]} is a new or renumbered rule in {coming}, which waits for an editor. "
-                        f"A proposal rests on one waiting edition: give `edition`: “{coming.label}”, "
-                        f"or to cite {self.edition} too, send it once one of them is accepted."
-                    )
+            is_before = day and day < (coming.effective_date or today())
+            if not is_before and not (self.edition and self.edition.book_id == coming.book_id):
+                self._refuse_to_guess(citer, coming, ref, day)
         return cited_rule(citer, ref, day, book)
+
+    def _refuse_to_guess(self, citer: Citer, coming: Edition, ref: str, day: date | None) -> None:
+        later, book = Citer(self.scope.game, coming), self.scope.book
+        now = citer.candidates(ref[:300], day, book)
+        new = _lineages(later.candidates(ref[:300], day, book)) - _lineages(now)
+        problem = f"{ref[:80]} is a new or renumbered rule in {coming}, which waits for an editor."
+        if new and not self.edition:
+            raise InvalidInput(
+                f"{problem} Give `edition`: “{coming.label}”, or else the label of the edition that you mean."
+            )
+        books = {citer.rules_on(day).edition_of(rule).book_id for rule in now}
+        if books <= {coming.book_id} and new & _lineages(later.candidates(ref[:300], day, coming.book)):
+            raise InvalidInput(
+                f"{problem} A proposal rests on one waiting edition: give `edition`: “{coming.label}”, "
+                f"or to cite {self.edition} too, send it once one of them is accepted."
+            )
 
     def card_or_name(self, name: str) -> Card | str:
         """A card that a waiting import adds is kept by name, and linked when it arrives."""

@@ -158,12 +158,14 @@ class _Reader:
         self.lines.append(line)
         add_figures(self.lines, self.figures)
 
+    def _last_line(self) -> str:
+        return self.lines[-1].text if self.lines else self._preceding
+
     def _has_words(self) -> bool:
         return bool(tidy("".join(run.text for run in self._runs)))
 
     def _image(self, image: HtmlElement) -> str:
-        preceding = self.lines[-1].text if self.lines else self._preceding
-        read = read_image(image, self.name, self.around or Surroundings(), self.document, preceding)
+        read = read_image(image, self.name, self.around or Surroundings(), self.document, self._last_line())
         if read is None:
             self._doubts = (_HOLE,)
             return ""
@@ -256,7 +258,7 @@ class _Reader:
 
     def _text_of(self, cell: HtmlElement, setting: _Setting) -> str:
         inner = _Reader(self.name, self.styles, self.document, self.around)
-        inner._preceding = self.lines[-1].text if self.lines else self._preceding
+        inner._preceding = self._last_line()
         inner.read(cell, setting)
         self.figures += [*(figure for line in inner.lines for figure in line.figures), *inner.figures]
         self._doubts = next((line.doubts for line in inner.lines if line.doubts), self._doubts)

@@ -64,7 +64,7 @@ def _plan_edition(contents: Contents, book: BookEntry, given: EditionEntry, plan
 
 
 def _place(faq: Records, book: str, target: Target) -> None:
-    place_entries(replace(faq, notices=target.notices), Citer(target.game), book)
+    place_entries(replace(faq, notices=target.notices), target.rules.citer, book)
 
 
 def _plan_aliases(entry: BookEntry, plan: Plan) -> None:
